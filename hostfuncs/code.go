@@ -17,7 +17,8 @@ type CodeAccess struct {
 
 func semgrepScan(c *Call, r abi.SemgrepRequest) (abi.SemgrepResponse, error) {
 	if c.Semgrep == nil {
-		return abi.SemgrepResponse{}, abi.Errorf(abi.Denied, "policy turns Semgrep off; the operator turns it on with semgrep.enabled")
+		return abi.SemgrepResponse{}, trail.Faultf("semgrep_off", abi.Denied,
+			"policy turns Semgrep off; the operator turns it on with semgrep.enabled")
 	}
 	runner, err := c.Semgrep()
 	if err != nil {
@@ -30,7 +31,7 @@ func semgrepScan(c *Call, r abi.SemgrepRequest) (abi.SemgrepResponse, error) {
 
 func workspaceChecks(c *Call, _ abi.Empty) (abi.Checks, error) {
 	if c.Workspace == nil {
-		return abi.Checks{}, abi.Errorf(abi.Denied, "there is no workspace outside source-free mode")
+		return abi.Checks{}, trail.Faultf("no_workspace", abi.Denied, "there is no workspace outside source-free mode")
 	}
 	return c.Workspace.Checks()
 }

@@ -3,6 +3,7 @@ package hostfuncs
 import (
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/files"
+	"cordon/hostfuncs/trail"
 )
 
 func filesList(c *Call, r abi.ListRequest) (abi.Batch, error) {
@@ -31,7 +32,7 @@ func dataScan(c *Call, r abi.ScanRequest) (abi.Batch, error) {
 func inSet[Request, Response any](c *Call, set string, run func(*files.Session, Request) (Response, error), r Request) (none Response, err error) {
 	session, ok := c.Data[set]
 	if !ok {
-		return none, abi.Errorf(abi.Denied, "policy names no such data set")
+		return none, trail.Faultf("unknown_data_set", abi.Denied, "policy names no such data set")
 	}
 	return run(session, r)
 }
@@ -40,4 +41,12 @@ func policyView(c *Call, _ abi.Empty) (abi.PolicyView, error) { return c.Policy(
 
 func handleClose(c *Call, r abi.CloseRequest) (abi.Empty, error) {
 	return abi.Empty{}, c.Handles.Close(r.Handle)
+}
+
+func pageContinue(c *Call, r abi.ContinueRequest) (abi.FirstPage, error) {
+	return c.View.Continue(c.Bookmark(), r), nil
+}
+
+func pageFinish(c *Call, r abi.FinishRequest) (abi.Changes, error) {
+	return c.View.Finish(c.Bookmark(), r), nil
 }

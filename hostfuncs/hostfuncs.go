@@ -78,6 +78,9 @@ type Call struct {
 
 	Handles *files.Handles
 	Files   *files.Session
+	// View keeps Files steady, and Bookmark says where it is kept between pages.
+	View     *files.View
+	Bookmark func() string
 	// FixedList, if set, answers files_list in place of Files.
 	FixedList func(abi.ListRequest) (abi.Batch, error)
 	// Data holds the data sets, by name.

@@ -50,6 +50,10 @@ var Table = []Func{
 		Doc: "Read the calling agent's newest audit records."},
 	{Name: "policy_view", Capability: abi.PolicyRead, Handler: handle(policyView),
 		Doc: "Read a fixed view of policy, without any module's settings."},
+	{Name: "page_continue", Handler: handle(pageContinue),
+		Doc: "See files as the first page of this call's result saw them."},
+	{Name: "page_finish", Handler: handle(pageFinish),
+		Doc: "Learn which of the files that this call read have changed, and say whether a page follows."},
 	{Name: "handle_close", Handler: handle(handleClose),
 		Doc: "Release one of this call's own files or walks."},
 }

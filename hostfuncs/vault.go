@@ -2,6 +2,7 @@ package hostfuncs
 
 import (
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 	"cordon/hostfuncs/vault"
 )
 
@@ -13,7 +14,7 @@ type VaultAccess struct {
 	RecentCalls func(abi.CallsRequest) (abi.Calls, error)
 }
 
-func noAgent() error { return abi.Errorf(abi.Denied, "this needs a valid access token") }
+func noAgent() error { return trail.Faultf("no_token", abi.Denied, "this needs a valid access token") }
 
 func vaultGet(c *Call, r abi.SecretRequest) (abi.Secret, error) {
 	if c.Secrets == nil {

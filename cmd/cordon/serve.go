@@ -65,7 +65,7 @@ func serveStdio(ctx context.Context, s *settings) error {
 	}
 	g := confinedGate(p)
 	defer g.Close()
-	return server.New(g, p, version()).ServeStdio(ctx, os.Stdin, out)
+	return server.New(g, p, version()).ServeStdio(ctx, os.Stdin, out, p.Secrets.AgentToken)
 }
 
 // serveHTTP is started by a person or a service manager, who can read an error.
@@ -93,7 +93,7 @@ func serveHTTP(ctx context.Context, s *settings, address, certFile, keyFile stri
 // toolsCanRead reports whether any module's policy would let it open a file.
 func toolsCanRead(ctx context.Context, p *policy.Policy, path string) bool {
 	path, _ = filepath.Abs(path) // without a working directory, the file cannot be loaded either
-	path, _ = filepath.EvalSymlinks(path)
+	path, _ = files.RealPath(path)
 	options := files.Options{AllowCredentials: p.Files.AllowCredentials, Handles: new(files.Handles)}
 	for _, module := range p.Modules {
 		options.AllowCredentials = append(module.AllowCredentials, options.AllowCredentials...)

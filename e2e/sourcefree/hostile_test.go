@@ -48,7 +48,7 @@ func TestMain(m *testing.M) {
 		Name: builtin.Name, Toolset: builtin.Toolset, Grant: builtin.Grant, Description: description,
 		Read: func() ([]byte, error) { return binary, nil },
 	}})
-	must(server.New(g, p, "test").ServeStdio(context.Background(), os.Stdin, os.Stdout))
+	must(server.New(g, p, "test").ServeStdio(context.Background(), os.Stdin, os.Stdout, ""))
 }
 
 // project has the canary in its path, in names and in contents.

@@ -199,8 +199,9 @@ func TestBadRequestsAreNamed(t *testing.T) {
 	}{
 		{request{body: "{"}, 400, `"code":-32700`},
 		{request{body: " "}, 400, `"code":-32700`},
-		{request{body: "[" + readCall + "]"}, 400, "not one JSON-RPC"},
-		{request{body: `{"id":1}`}, 400, "malformed"},
+		{request{body: "[" + readCall + "]", headers: map[string]string{"Mcp-Protocol-Version": "2025-06-18"}}, 400, "no batches"},
+		{request{body: "[" + strings.Repeat(readCall+",", 64) + readCall + "]"}, 400, "1 to 64 messages"},
+		{request{body: `{"id":1}`}, 400, "not JSON-RPC 2.0"},
 		{request{body: readCall + strings.Repeat(" ", 8<<20+1-len(readCall))}, 413, "larger than 8 MiB"},
 		{request{body: readCall, headers: map[string]string{"Content-Type": "text/plain"}}, 415, "application/json"},
 		{request{body: readCall, headers: map[string]string{"Mcp-Protocol-Version": "2001-01-01"}}, 400, "Unsupported protocol version"},
@@ -216,6 +217,8 @@ func TestBadRequestsAreNamed(t *testing.T) {
 	assert.Equal(t, 431, padded.status)
 	assert.Empty(t, records(t, s, "read_text_file"))
 	assert.Contains(t, request{url: s.URL, body: "\ufeff" + readCall + "\r\n"}.send(t).body, "evidence")
+	batch := request{url: s.URL, body: "[" + readCall + "]", headers: map[string]string{"Mcp-Protocol-Version": "2025-03-26"}}
+	assert.Regexp(t, `^\[{.*evidence`, batch.send(t).body)
 }
 
 // A call that waits for approval lasts until something stops it.
@@ -233,7 +236,11 @@ func TestACallStopsAndIsAudited(t *testing.T) {
 				ctx, disconnect := context.WithCancel(t.Context())
 				defer disconnect()
 				mine := map[string]string{"Mcp-Session-Id": "mine"}
-				go request{url: s.URL, body: body, headers: mine}.try(ctx) //nolint:errcheck // The audit record is the outcome.
+				replied := make(chan string, 1)
+				go func() {
+					answer, _ := request{url: s.URL, body: body, headers: mine}.try(ctx) // the audit record is the outcome
+					replied <- answer.body
+				}()
 				require.Eventually(t, func() bool {
 					return strings.Contains(cordon(t, s.Home, "approvals", "list"), "a.txt")
 				}, 30*time.Second, 20*time.Millisecond)
@@ -246,6 +253,7 @@ func TestACallStopsAndIsAudited(t *testing.T) {
 					}
 					require.Never(t, func() bool { return len(records(t, s, "read_text_file")) > 0 }, 300*time.Millisecond, 50*time.Millisecond)
 					request{url: s.URL, body: cancellation, headers: mine}.send(t)
+					assert.NotContains(t, <-replied, `"id":1`, "a cancelled call gets no reply")
 				case "disconnection":
 					disconnect()
 				case "shutdown":

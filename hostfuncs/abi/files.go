@@ -95,6 +95,8 @@ type Coverage struct {
 	Special    int `json:"special,omitempty"`
 	Excluded   int `json:"excluded,omitempty"`
 	Unreadable int `json:"unreadable,omitempty"`
+	// OnlineOnly counts those of the unreadable that a cloud drive would have to download.
+	OnlineOnly int `json:"online_only,omitempty"`
 	// FirstBinary names the first of the binary files.
 	FirstBinary string `json:"first_binary,omitempty"`
 	// Problems names the first few unreadable paths, with the cause.
@@ -117,6 +119,7 @@ func (c *Coverage) Add(o Coverage) {
 	c.Special += o.Special
 	c.Excluded += o.Excluded
 	c.Unreadable += o.Unreadable
+	c.OnlineOnly += o.OnlineOnly
 	c.FirstBinary = cmp.Or(c.FirstBinary, o.FirstBinary)
 	const maxProblems = 3
 	c.Problems = append(c.Problems, o.Problems[:max(0, min(len(o.Problems), maxProblems-len(c.Problems)))]...)

@@ -42,6 +42,8 @@ type Param struct {
 	Required    bool            `json:"required,omitempty"`
 	// Secret keeps the value out of what is shown to the operator.
 	Secret bool `json:"secret,omitempty"`
+	// Paging marks an argument that only chooses a page of the result.
+	Paging bool `json:"paging,omitempty"`
 }
 
 // Call is a module's input. Its body holds the arguments, a JSON object.

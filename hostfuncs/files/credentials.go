@@ -1,6 +1,7 @@
 package files
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -23,108 +24,125 @@ func fold(name string) string {
 	return strings.ToLower(name)
 }
 
-// A lineage is what the folders above an entry say about withholding it.
-type lineage struct {
-	withheld, inGit bool
-	parent          string
+// A route is one way to spell a place, with what its names say about withholding
+// it. A place that was reached through links has a route for each of them.
+type route struct {
+	path []string
+	// secret is set for a credential file, a folder of them, and all under that.
+	secret bool
+	// public is set for a name that holds no secret wherever it is.
+	public bool
+	inGit  bool
+	// last is the last name, without the marks of a copy.
+	last string
 }
 
-func lineageOf(path []string) (l lineage) {
+func newRoute(path []string) (r route) {
 	for _, name := range path {
-		l = l.child(fold(name))
+		r = r.child(name, fold(name))
 	}
-	return l
+	return r
 }
 
-// child judges a folded name, and each name that it may be a backup of.
-func (l lineage) child(name string) lineage {
-	c := lineage{withheld: l.withheld, inGit: l.inGit}
-	for ; name != "" && !c.withheld; name = original(name) {
-		c.withheld = isCredential(name) || isCredentialIn(l.parent, name) || l.inGit && (name == "config" || name == "objects")
-		c.inGit, c.parent = c.inGit || name == ".git", name
+// child judges a name, and each name that it may be a copy of. The child's path
+// is valid until the next child of r is made.
+func (r route) child(name, folded string) route {
+	c := route{path: append(r.path, name), secret: r.secret, inGit: r.inGit}
+	for original := range originals(folded) {
+		isRepository := r.inGit && (original == "config" || original == "objects")
+		c.secret = c.secret || isRepository || isCredential(original) || isCredentialIn(r.last, original)
+		c.inGit = c.inGit || strings.HasSuffix(original, ".git")
+		c.last = original
 	}
+	c.public = c.secret && isPublic(folded)
 	return c
 }
 
-// original strips one backup or compression mark, or returns "" if it has none.
-func original(name string) string {
-	for _, mark := range []string{"~", "-", "#", " copy", " - copy", "_bak", "-bak", "_old", "-old", "_backup", "-backup"} {
-		if base, ok := strings.CutSuffix(name, mark); ok {
-			return strings.TrimSuffix(strings.TrimPrefix(base, "#"), " -")
+// withholds reports whether any route to a place makes it a credential file that
+// policy does not let this call read.
+func (s *Session) withholds(r route) bool {
+	return r.secret && !r.public && !slices.ContainsFunc(s.options.AllowCredentials, func(entry string) bool {
+		// An entry is an absolute path, which covers what is under it, or a glob for one name.
+		if strings.ContainsAny(entry, `/\`) {
+			allowed := s.tree.respell(split(entry))
+			return hasPrefix(s.tree.respell(r.path), allowed)
+		}
+		matched, _ := path.Match(fold(entry), fold(r.path[len(r.path)-1])) // policy has checked the glob
+		return matched
+	})
+}
+
+// originals yields a folded name, and then the names that it may be a copy of,
+// with one mark fewer each.
+func originals(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for name != "" && yield(name) {
+			extension := path.Ext(name)
+			stem := strings.TrimSuffix(name, extension)
+			// Vim hides the swap file of id_rsa as .id_rsa.swp, and that of .env as .env.swp.
+			if vimExtensions[extension] && len(stem) > 1 && stem[0] == '.' && !yield(stem[1:]) {
+				return
+			}
+			name = unmark(stem, extension)
 		}
 	}
-	base, extension := strings.TrimSuffix(name, path.Ext(name)), path.Ext(name)
-	switch extension {
-	case "":
-		return ""
-	case ".gz", ".bak", ".old", ".orig", ".backup", ".save", ".swp", ".swo", ".tmp", ".copy", ".bkp", ".lock", ".rpmsave", ".dpkg-old":
-		return base
+}
+
+// unmark removes one mark of a copy, a backup or an archive. It returns "" if there is none.
+func unmark(stem, extension string) string {
+	if isBackup(extension) || archiveExtensions[extension] || vimExtensions[extension] {
+		return stem
 	}
-	if strings.Trim(extension[1:], "0123456789-_") == "" {
-		return base
+	if strings.ContainsAny(extension, " (~#") || stem == "" {
+		stem, extension = stem+extension, ""
+	}
+	if bare := strings.TrimRight(strings.TrimLeft(stem, "#~$"), "#~-_ 0123456789"); bare != stem {
+		return bare + extension
+	}
+	for _, mark := range []string{"copy of ", "kopie von ", "copie de ", "copia de "} {
+		if bare, marked := strings.CutPrefix(stem, mark); marked {
+			return bare + extension
+		}
+	}
+	// File managers, browsers and sync clients add " - Kopie", " copy 2" or "(1)", in every language.
+	if at := strings.LastIndexAny(stem, " ("); at > 0 {
+		return stem[:at] + extension
+	}
+	if at := strings.LastIndexAny(stem, ".-_"); at > 0 && backupWords[stem[at+1:]] {
+		return stem[:at] + extension
 	}
 	return ""
 }
 
+func isBackup(extension string) bool {
+	return extension != "" && (backupWords[extension[1:]] || strings.Trim(extension[1:], "0123456789-_") == "")
+}
+
+// isPublic picks out public keys and lists of them, which are where an intruder persists.
+func isPublic(name string) bool {
+	name = strings.TrimSuffix(name, "~")
+	if isBackup(path.Ext(name)) {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return publicNames[name] || path.Ext(name) == ".pub"
+}
+
 func isCredential(name string) bool {
-	switch name {
-	case ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".oci", ".password-store", ".envrc",
-		".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", "pgpass.conf", ".my.cnf", ".git-credentials", ".htpasswd",
-		".vault-token", ".s3cfg", ".boto", ".dockercfg", ".terraformrc", "credentials.tfrc.json", "kubeconfig",
-		"credentials.json", "application_default_credentials.json", "service-account.json", "service_account.json",
-		".history", ".histfile", ".zhistory", "fish_history", "consolehost_history.txt",
-		"login data", "login data-journal", "login data for account", "logins.json", "logins-backup.json", "key3.db", "key4.db",
-		"cookies.sqlite", "ntds.dit":
+	extension := path.Ext(name)
+	switch {
+	case credentialNames[name] || credentialExtensions[extension]:
 		return true
-	}
-	switch extension := path.Ext(name); extension {
-	case ".example", ".sample", ".template", ".dist", ".tpl", ".pub":
+	case templateWords[strings.TrimPrefix(extension, ".")]:
 		return false
-	case ".env":
-		return !slices.Contains([]string{"example", "sample", "template"}, strings.Trim(strings.TrimSuffix(name, extension), "."))
-	case ".pem", ".key", ".p8", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", ".keytab", ".keychain", ".keychain-db", ".tfstate":
-		return true
+	case extension == ".env":
+		return !templateWords[strings.Trim(strings.TrimSuffix(name, extension), ".")]
 	}
-	for _, start := range []string{".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"} {
-		if strings.HasPrefix(name, start) {
-			return true
-		}
-	}
-	return name[0] == '.' && strings.HasSuffix(name, "_history") || strings.HasPrefix(name, "ssh_host_") && strings.HasSuffix(name, "_key")
+	return slices.ContainsFunc(credentialShapes, func(s shape) bool {
+		return strings.HasPrefix(name, s.start) && strings.HasSuffix(name, s.end)
+	})
 }
 
 // isCredentialIn judges names that are ordinary anywhere else.
-func isCredentialIn(parent, name string) bool {
-	switch parent {
-	case ".config", "roaming":
-		return name == "gcloud" || name == "gh" || name == "rclone"
-	case ".docker":
-		return name == "config.json"
-	case ".cargo", ".gem":
-		return strings.HasPrefix(name, "credentials")
-	case "etc":
-		return name == "shadow" || name == "gshadow"
-	case "config":
-		return name == "sam"
-	case "microsoft":
-		return name == "credentials" || name == "protect" || name == "vault"
-	case "library":
-		return name == "keychains"
-	case "network", "default":
-		return name == "cookies"
-	}
-	return false
-}
-
-// lifted reports whether policy lets this call read a credential file. An entry
-// is an absolute path, which covers what is under it, or a glob for one name.
-func (s *Session) lifted(real []string) bool {
-	return slices.ContainsFunc(s.options.AllowCredentials, func(entry string) bool {
-		if strings.ContainsAny(entry, `/\`) {
-			allowed := split(entry)
-			return hasPrefix(real, allowed) || hasPrefix(real, s.tree.respell(allowed))
-		}
-		matched, _ := path.Match(fold(entry), fold(real[len(real)-1])) // policy has checked the glob
-		return matched
-	})
+func isCredentialIn(folder, name string) bool {
+	return slices.Contains(credentialsByFolder[folder], name)
 }

@@ -2,13 +2,22 @@ package files
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"cordon/hostfuncs/abi"
 )
 
-// batchBytes is about how much a guest is handed at once.
-const batchBytes = 256 << 10
+const (
+	// batchBytes is about how much a guest is handed at once.
+	batchBytes = 256 << 10
+	// pieceBytes is the size at which rows are passed on.
+	pieceBytes = 32 << 10
+	// queueBytes is how far a walk may run ahead of the part that the guest is reading.
+	queueBytes = 1 << 20
+	// partPieces is how far it may run ahead within that part.
+	partPieces = 8
+)
 
 // A piece is some rows of a listing or a scan, with the ground that they cover.
 type piece struct {
@@ -18,6 +27,15 @@ type piece struct {
 	err      error
 }
 
+// A part is a run of pieces that one goroutine fills.
+type part struct {
+	pieces chan piece
+	// reached is closed once the guest has had every part before this one.
+	reached chan struct{}
+}
+
+func newPart() *part { return &part{make(chan piece, partPieces), make(chan struct{})} }
+
 // A cursor joins a guest to a walk that runs on other goroutines. Those may
 // hang on a dead mount; the guest then gets what was found so far.
 type cursor struct {
@@ -25,9 +43,12 @@ type cursor struct {
 	session *Session
 	owner   *Session
 	stop    context.CancelFunc
-	// parts yields, in order, channels that are filled side by side.
-	parts   chan chan piece
+	// parts yields, in order, parts that are filled side by side.
+	parts   chan *part
 	current chan piece
+	// queued counts the bytes in them, and charged is the call's memory that the cursor holds.
+	queued  atomic.Int64
+	charged int
 	// lines tells a scan from a listing, whose capability differs.
 	lines    bool
 	want     int
@@ -36,7 +57,19 @@ type cursor struct {
 
 func (c *cursor) Close() error {
 	c.stop()
+	c.session.options.Memory.Give(c.charged)
 	return nil
+}
+
+// put adds a piece to a part. While the queue is full, only the part that the guest has reached goes on.
+func (c *cursor) put(to *part, p piece) bool {
+	if c.queued.Add(int64(cap(p.rows))) > queueBytes {
+		select {
+		case <-to.reached:
+		case <-c.session.ctx.Done():
+		}
+	}
+	return send(c.session.ctx, to.pieces, p)
 }
 
 // send gives up when nobody will receive.
@@ -49,11 +82,10 @@ func send[T any](ctx context.Context, to chan<- T, value T) bool {
 	}
 }
 
-// newCursor registers a cursor, and returns the walk that a selection asks for
-// and the rest of the request's body.
-func (s *Session) newCursor(sel abi.Selection, body []byte, ahead int) (handle int, c *cursor, w *Walk, rest []byte, err error) {
-	if sel.Include < 0 || sel.Exclude < 0 || sel.Include > len(body) || sel.Exclude > len(body)-sel.Include || sel.Depth < 0 {
-		return 0, nil, nil, nil, abi.Errorf(abi.Invalid, "the selection has a negative depth, or tables that do not fit its body")
+// newWalk returns the walk that a selection asks for, and the rest of the request's body.
+func newWalk(sel abi.Selection, body []byte) (w *Walk, rest []byte, err error) {
+	if min(sel.Include, sel.Exclude, sel.Depth) < 0 || sel.Include > len(body) || sel.Exclude > len(body)-sel.Include {
+		return nil, nil, abi.Errorf(abi.Invalid, "the selection has a negative depth, or tables that do not fit its body")
 	}
 	w = &Walk{Depth: sel.Depth, SkipVCS: sel.SkipVCS}
 	if sel.Include > 0 {
@@ -62,14 +94,19 @@ func (s *Session) newCursor(sel abi.Selection, body []byte, ahead int) (handle i
 	if sel.Exclude > 0 && err == nil {
 		w.exclude, err = abi.ParseTable(body[sel.Include:][:sel.Exclude])
 	}
-	if err != nil {
-		return 0, nil, nil, nil, err
-	}
+	return w, body[sel.Include+sel.Exclude:], err
+}
+
+// newCursor registers a cursor, and charges the call for its queue and for `holds` bytes more.
+func (s *Session) newCursor(want, holds int) (handle int, c *cursor, err error) {
 	own := *s
-	c = &cursor{session: &own, owner: s, parts: make(chan chan piece, ahead), want: sel.Want}
+	c = &cursor{session: &own, owner: s, parts: make(chan *part, jobsAhead), want: want, charged: queueBytes + holds}
+	if err := s.options.Memory.Take(c.charged); err != nil {
+		return 0, nil, err
+	}
 	own.ctx, c.stop = context.WithCancel(s.ctx)
 	handle, err = s.options.Handles.add(c)
-	return handle, c, w, body[sel.Include+sel.Exclude:], err
+	return handle, c, err
 }
 
 // batch gathers the next rows of a cursor, and closes it after the last.
@@ -99,29 +136,33 @@ func (s *Session) batch(handle int, lines bool) (abi.Batch, error) {
 
 func (c *cursor) gather(ctx context.Context) (batch abi.Batch, more bool, err error) {
 	for rows := 0; len(batch.Body) < batchBytes && (c.want <= 0 || rows < c.want); {
+		c.coverage.TimedOut = ctx.Err() != nil
+		if c.coverage.TimedOut {
+			return batch, false, nil
+		}
 		parts := c.parts
 		if c.current != nil {
 			parts = nil
 		}
-		if c.coverage.TimedOut = ctx.Err() != nil; c.coverage.TimedOut {
-			return batch, false, nil
-		}
 		select {
 		case <-ctx.Done():
-		case c.current = <-parts:
-			if c.current == nil && ctx.Err() == nil {
+		case next := <-parts:
+			if next == nil {
+				c.coverage.TimedOut = ctx.Err() != nil
 				return batch, false, nil
 			}
+			c.current = next.pieces
+			close(next.reached)
 		case p, open := <-c.current:
 			if !open {
 				c.current = nil
 			}
-			if p.err != nil {
+			c.queued.Add(-int64(cap(p.rows)))
+			c.coverage.Add(p.coverage)
+			batch.Body = append(batch.Body, p.rows...)
+			rows += p.count
+			if p.err != nil || c.coverage.TimedOut {
 				return batch, false, p.err
-			}
-			batch.Body, rows = append(batch.Body, p.rows...), rows+p.count
-			if c.coverage.Add(p.coverage); c.coverage.TimedOut {
-				return batch, false, nil
 			}
 		}
 	}

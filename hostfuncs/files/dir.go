@@ -4,12 +4,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
 )
 
 const (
@@ -21,8 +21,9 @@ const (
 // closed when its last user releases it.
 type dir struct {
 	dirHandle
-	id    identity
-	extra atomic.Int32
+	id       identity
+	modified int64
+	extra    atomic.Int32
 }
 
 func (d *dir) retain() { d.extra.Add(1) }
@@ -38,13 +39,20 @@ type meta struct {
 	kind           abi.Kind
 	size, modified int64
 	id             identity
+	// onlineOnly marks a file whose content a cloud drive would have to download.
+	onlineOnly bool
 }
 
 // A child's kind is a hint: opening it checks again.
 type child struct {
 	name string
 	kind abi.Kind
+	// listed is what the listing itself says of it, where it says more than the kind.
+	listed *meta
 }
+
+// bytes is about what a child takes, with the spare room in its list.
+func (c child) bytes() int { return len(c.name) + 64 }
 
 func kindOf(mode fs.FileMode) abi.Kind {
 	switch {
@@ -58,10 +66,10 @@ func kindOf(mode fs.FileMode) abi.Kind {
 	return abi.Special
 }
 
-// children lists the folder by name.
-func (d *dir) children() (children []child, err error) {
-	var listing *os.File
-	if listing, err = d.listing(); err != nil {
+// children lists the folder by name, and charges memory for the list, which forget gives back.
+func (d *dir) children(memory *budget.Memory) (children []child, err error) {
+	listing, err := d.listing()
+	if err != nil {
 		return nil, err
 	}
 	defer listing.Close()
@@ -70,10 +78,12 @@ func (d *dir) children() (children []child, err error) {
 		batch, err = listing.ReadDir(1024)
 		children = slices.Grow(children, len(batch))
 		for _, e := range batch {
-			children = append(children, child{e.Name(), kindOf(e.Type())})
-		}
-		if len(children) > maxEntries {
-			return nil, errTooWide
+			c := child{e.Name(), kindOf(e.Type()), listedMeta(e)}
+			if len(children) == maxEntries || memory.Take(c.bytes()) != nil {
+				forget(children, memory)
+				return nil, errTooWide
+			}
+			children = append(children, c)
 		}
 	}
 	slices.SortFunc(children, func(a, b child) int { return strings.Compare(a.name, b.name) })
@@ -81,4 +91,12 @@ func (d *dir) children() (children []child, err error) {
 		err = nil
 	}
 	return children, err
+}
+
+func forget(children []child, memory *budget.Memory) {
+	size := 0
+	for _, c := range children {
+		size += c.bytes()
+	}
+	memory.Give(size)
 }

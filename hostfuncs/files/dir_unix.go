@@ -32,11 +32,15 @@ func identify(path string) (identity, error) {
 	return metaOf(&st).id, err
 }
 
-func realPath(path string) (string, error) { return filepath.EvalSymlinks(path) }
+// RealPath returns an absolute path without its links.
+func RealPath(path string) (string, error) { return filepath.EvalSymlinks(path) }
+
+func listedMeta(fs.DirEntry) *meta { return nil }
 
 func metaOf(st *unix.Stat_t) meta {
 	//nolint:unconvert // Dev is signed on macOS.
 	m := meta{kind: abi.Special, size: st.Size, modified: st.Mtim.Nano(), id: identity{uint64(st.Dev), st.Ino}}
+	m.onlineOnly = isDataless(st)
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
 		m.kind = abi.File
@@ -100,7 +104,7 @@ func (d dirHandle) openDir(name string) (*dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &dir{dirHandle: dirHandle(fd), id: m.id}, nil
+	return &dir{dirHandle: dirHandle(fd), id: m.id, modified: m.modified}, nil
 }
 
 func (d dirHandle) openFile(name string) (fileHandle, meta, error) {

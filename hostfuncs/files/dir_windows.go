@@ -6,13 +6,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+
+	"golang.org/x/sys/windows"
 
 	"cordon/hostfuncs/abi"
 )
 
 var systemFolders []string
 
-var errBadName = &fault{abi.Denied, "names a device, a stream or a short alias; use the name that list_files shows"}
+var errBadName = &fault{"bad_name", abi.Denied,
+	"names a device, a stream or a short alias; use the name that list_files shows"}
 
 // Go reports a junction as irregular. It does the same for a cloud placeholder,
 // which stat tells apart.
@@ -29,10 +33,46 @@ func identify(path string) (identity, error) {
 	return identity{info}, err
 }
 
-func realPath(path string) (string, error) { return filepath.EvalSymlinks(path) }
+// RealPath returns an absolute path without its links. It asks Windows, because
+// filepath.EvalSymlinks fails on a junction or a mounted volume in mid-path.
+func RealPath(path string) (string, error) {
+	f, err := os.OpenFile(path, os.O_RDONLY|windows.O_FILE_FLAG_BACKUP_SEMANTICS, 0)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	name := make([]uint16, windows.MAX_LONG_PATH)
+	if _, err := windows.GetFinalPathNameByHandle(windows.Handle(f.Fd()), &name[0], uint32(len(name)), 0); err != nil {
+		// Some mounted disk images have a letter that Windows cannot find again.
+		return filepath.EvalSymlinks(path)
+	}
+	real := windows.UTF16ToString(name)
+	if share, isShare := strings.CutPrefix(real, `\\?\UNC\`); isShare {
+		return `\\` + share, nil
+	}
+	return strings.TrimPrefix(real, `\\?\`), nil
+}
+
+// recallAttributes mark a file that is downloaded when it is opened or read.
+var recallAttributes uint32 = windows.FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS |
+	windows.FILE_ATTRIBUTE_RECALL_ON_OPEN | windows.FILE_ATTRIBUTE_OFFLINE
 
 func metaOf(info fs.FileInfo) meta {
-	return meta{kind: kindOf(info.Mode() &^ fs.ModeIrregular), size: info.Size(), modified: info.ModTime().UnixNano(), id: identity{info}}
+	attributes := info.Sys().(*syscall.Win32FileAttributeData).FileAttributes
+	return meta{
+		kind: kindOf(info.Mode() &^ fs.ModeIrregular), size: info.Size(), modified: info.ModTime().UnixNano(),
+		id: identity{info}, onlineOnly: attributes&recallAttributes != 0,
+	}
+}
+
+// listedMeta describes a plain file without opening it, which stat cannot do: a
+// file that another program has locked still gets its row.
+func listedMeta(entry fs.DirEntry) *meta {
+	info, err := entry.Info()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	return &meta{kind: abi.File, size: info.Size(), modified: info.ModTime().UnixNano()}
 }
 
 type (
@@ -56,7 +96,7 @@ func newDir(root *os.Root, err error) (*dir, error) {
 		_ = root.Close()
 		return nil, err
 	}
-	return &dir{dirHandle: dirHandle{root}, id: identity{info}}, nil
+	return &dir{dirHandle: dirHandle{root}, id: identity{info}, modified: info.ModTime().UnixNano()}, nil
 }
 
 // stat refuses every name that Windows would read as another: NUL, a::$DATA,
@@ -70,7 +110,7 @@ func (d dirHandle) stat(name string) (meta, error) {
 		return meta{}, err
 	}
 	if base, _, _ := strings.Cut(name, "."); len(base) <= 8 && len(name) <= 12 && strings.Contains(base, "~") {
-		children, err := (&dir{dirHandle: d}).children()
+		children, err := (&dir{dirHandle: d}).children(nil)
 		if err != nil || !slices.ContainsFunc(children, func(c child) bool { return sameName(c.name, name) }) {
 			return meta{}, errBadName
 		}
@@ -109,6 +149,9 @@ func (d dirHandle) openFile(name string) (fileHandle, meta, error) {
 	}
 	if m.kind != abi.File {
 		return fileHandle{}, m, errChanged
+	}
+	if m.onlineOnly {
+		return fileHandle{}, m, errOnlineOnly
 	}
 	f, err := d.root.Open(name)
 	if err != nil {

@@ -37,7 +37,7 @@ func world(t *testing.T, files map[string]string) string {
 func session(t *testing.T, config Config, allow ...string) *Session {
 	handles := new(Handles)
 	t.Cleanup(handles.CloseAll)
-	return NewTree(config).Session(t.Context(), Options{Handles: handles, Trail: new(trail.Trail), AllowCredentials: allow})
+	return NewTree(config).Session(t.Context(), Options{Handles: handles, Trail: new(trail.Trail), AllowCredentials: allow, View: NewView()})
 }
 
 func over(t *testing.T, roots ...string) *Session { return session(t, Config{Roots: roots}) }
@@ -163,11 +163,25 @@ func TestANameIsFoundInEitherNormalForm(t *testing.T) {
 
 func TestCredentialsAreListedAndWithheld(t *testing.T) {
 	withheld := []string{
-		".env", "a/.ENV", ".env.local", ".env.bak", ".env.production.gz", "prod.env", ".ssh/config", "b/.ssh.old/known_hosts", "id_ed25519", "id_rsa~", "tls.key.1",
+		".env", "a/.ENV", ".env.local", ".env.bak", ".env.production.gz", "prod.env", ".ssh/config", "b/.ssh.old/config", "id_ed25519", "id_rsa~", "tls.key.1",
 		".aws/credentials", ".netrc.orig", ".git/config", ".git/objects/ab/cd", ".git/modules/m/config", ".bash_history", ".docker/config.json", "Default/Login Data",
 		"c/.\u017f\u017fh/x", "server.pem",
+		"credentials (1).json", "credentials(2).json", "credentials - Copy.json", "credentials - Copy (2).json",
+		"credentials copy 3.json", "Copy of credentials.json", "credentials_old.json", "credentials.json.txt",
+		"credentials - コピー.json", ".env - Kopie", ".env (1)", ".npmrc (another copy)", ".aws - Copy/config",
+		".id_rsa.swp", ".credentials.json.swo", ".netrc.swp", "#.netrc#", ".ssh.tar.gz", "Default/Login Data - Copy",
+		"client_secret_1-a.apps.googleusercontent.com.json", "terraform.tfvars", "prod.auto.tfvars.json", ".dev.vars",
+		".dev.vars.staging", ".streamlit/secrets.toml", ".config/containers/auth.json", ".cache/huggingface/token",
+		".claude/.credentials.json", ".claude.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+		".config/github-copilot/apps.json", "bare.git/config", "bare.git/objects/ab/cd", "admin_accessKeys.csv",
+		".ssh/keys.pub/private", ".ssh/known_hosts and keys.zip",
 	}
-	readable := []string{".env.example", ".env.sample", "id_ed25519.pub", ".git/HEAD", "config", "config.json", "environment.txt", "order_history"}
+	readable := []string{
+		".env.example", ".env.sample", "id_ed25519.pub", ".git/HEAD", "config", "config.json", "environment.txt", "order_history",
+		".ssh/authorized_keys", ".ssh/authorized_keys2", ".ssh/known_hosts", ".ssh/known_hosts.old", ".ssh/id_rsa.pub",
+		"auth.json", "auth (1).log", "token", "tokens - Copy.txt", "terraform.tfvars.example", "bare.git/HEAD",
+		"credentials.go", "secrets.yaml", "2026-01-02.log", "(1)", "~", "-", "123", ".swp",
+	}
 	tree := map[string]string{}
 	for _, name := range withheld {
 		tree[name] = "canary"
@@ -196,6 +210,35 @@ func TestCredentialsAreListedAndWithheld(t *testing.T) {
 	assert.Equal(t, "canary", read(s, "server.pem"))
 	assert.Equal(t, "canary", read(s, ".aws/credentials"))
 	assert.Regexp(t, "^denied", read(s, ".env"))
+}
+
+func TestACredentialFileIsWithheldUnderTheNameOfALinkToIt(t *testing.T) {
+	top := world(t, map[string]string{
+		"config/production": "canary\n", "app/.env": "-> ../config/production", "notes": "-> app/.env",
+		"dotfiles/aws/credentials": "canary\n", ".aws": "-> dotfiles/aws", "cloud": "-> .aws",
+		"dotfiles/docker/config.json": "canary\n", "dotfiles/docker/daemon.json": "open\n", ".docker": "-> dotfiles/docker",
+		"dotfiles/ssh/known_hosts": "open\n", ".ssh": "-> dotfiles/ssh", "id_rsa": "canary\n", "key.pub": "-> id_rsa",
+	})
+	s := over(t, top)
+	for _, path := range []string{"app/.env", "notes", ".aws/credentials", "cloud/credentials", ".docker/config.json", "key.pub"} {
+		assert.Regexp(t, "^denied: .* credential file", read(s, path), path)
+		_, err := s.Hash(abi.HashRequest{Path: path, Algorithm: "md5"})
+		assert.Equal(t, abi.Denied, abi.CodeOf(err), path)
+		_, _, err = scanAll(s, path)
+		assert.Equal(t, abi.Denied, abi.CodeOf(err), path)
+		// Tools describe a path, and then open the name that they were given for it.
+		described, _ := list(t, s, path)
+		assert.Regexp(t, "^denied: .* credential file", read(s, described[0]), path)
+	}
+	for folder, want := range map[string]string{".aws": "", "cloud": "", ".docker": "open\n", ".ssh": "open\n"} {
+		text, _, err := scanAll(s, folder)
+		require.NoError(t, err)
+		assert.Equal(t, want, text, folder)
+	}
+	assert.Regexp(t, "^denied", read(over(t, top+"/.aws"), "credentials"), "a root that is such a link")
+	assert.Equal(t, "open\n", read(s, ".aws/../docker/daemon.json"))
+	assert.Equal(t, "canary\n", read(session(t, Config{Roots: []string{top}}, ".env"), "app/.env"))
+	assert.Equal(t, "canary\n", read(session(t, Config{Roots: []string{top}}, top+"/.aws"), ".aws/credentials"))
 }
 
 func TestOwnStateIsUnreachable(t *testing.T) {

@@ -6,9 +6,7 @@ import (
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/hex"
-	"errors"
 	"hash"
-	"io"
 	"sync"
 
 	"cordon/hostfuncs/abi"
@@ -36,9 +34,12 @@ func (s *Session) Hash(r abi.HashRequest) (d abi.Digests, err error) {
 		return d, err
 	}
 	defer f.Close()
-	d.Path = f.Path
-	if d.Bytes, err = s.digest(f, hashes); err != nil {
+	d.Path, d.Bytes = f.Path, f.Size
+	if err := s.digest(f, hashes); err != nil {
 		return abi.Digests{}, s.refuse(f.Path, err, "")
+	}
+	if overwritten, err := f.verify(); overwritten || err != nil {
+		return abi.Digests{}, s.refuse(f.Path, errRewritten, "")
 	}
 	for i, h := range hashes {
 		*results[i] = hex.EncodeToString(h.Sum(nil))
@@ -49,61 +50,27 @@ func (s *Session) Hash(r abi.HashRequest) (d abi.Digests, err error) {
 	return d, nil
 }
 
-// digest feeds a file to every hash. Past the first buffer each hash gets a
-// goroutine, so that reading and hashing overlap.
-func (s *Session) digest(f *File, hashes []hash.Hash) (size int64, err error) {
-	read := func(buffer []byte) []byte {
-		var n int
-		if err = s.late(); err == nil {
-			n, err = f.ReadAt(buffer, size)
+// digest feeds a file to every hash. While the hashes take one block, each on a
+// goroutine of its own, the next block is read.
+func (s *Session) digest(f *File, hashes []hash.Hash) error {
+	blockBytes := min(f.Size, 1<<20)
+	reading, hashing := make([]byte, blockBytes), make([]byte, blockBytes)
+	var running sync.WaitGroup
+	defer running.Wait()
+	for offset := int64(0); offset < f.Size; offset += blockBytes {
+		if err := s.late(); err != nil {
+			return err
 		}
-		size += int64(n)
-		s.options.Progress.Add(int64(n))
-		return buffer[:n]
-	}
-	buffer := buffers.Get().(*[bufferBytes]byte)
-	defer buffers.Put(buffer)
-	first := read(buffer[:])
-	for _, h := range hashes {
-		h.Write(first)
-	}
-	if err == nil {
-		type block struct {
-			data  []byte
-			users sync.WaitGroup
+		block := reading[:min(blockBytes, f.Size-offset)]
+		if _, err := f.ReadAt(block, offset); err != nil {
+			return err
 		}
-		var blocks [4]block
-		var feeds []chan *block
-		var running sync.WaitGroup
-		for _, h := range hashes {
-			feed := make(chan *block, len(blocks))
-			feeds = append(feeds, feed)
-			running.Go(func() {
-				for b := range feed {
-					h.Write(b.data)
-					b.users.Done()
-				}
-			})
-		}
-		const blockBytes = 1 << 20
-		for i := 0; err == nil; i++ {
-			b := &blocks[i%len(blocks)]
-			if b.users.Wait(); b.data == nil {
-				b.data = make([]byte, blockBytes)
-			}
-			b.data = read(b.data)
-			b.users.Add(len(feeds))
-			for _, feed := range feeds {
-				feed <- b
-			}
-		}
-		for _, feed := range feeds {
-			close(feed)
-		}
+		s.options.Progress.Add(int64(len(block)))
 		running.Wait()
+		for _, h := range hashes {
+			running.Go(func() { h.Write(block) })
+		}
+		reading, hashing = hashing, reading
 	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return size, err
+	return nil
 }

@@ -20,12 +20,25 @@ type reader struct {
 	buffer []byte
 
 	piece
-	// out takes full pieces. A reader of segments has none.
-	out chan<- piece
+	// emit takes full pieces.
+	emit func(piece)
 	// named is set once the current file has its file row.
 	named bool
 	// line is the number of the last line passed, and sure counts matches.
 	line, sure int64
+}
+
+const (
+	// blockBytes is how much text is matched at once, which bounds the list of its matches.
+	blockBytes = 16 << 10
+	// piecesAhead is how many pieces a segment may hold before it waits.
+	piecesAhead = 3
+)
+
+// readerBytes is the most that a reader holds: its buffer, a block's matches, and its pieces.
+func readerBytes(maxText int) int {
+	const matchBytes = 24
+	return max(bufferBytes, 2*maxText) + matchBytes*blockBytes + (piecesAhead+1)*(pieceBytes+maxText)
 }
 
 func (sc *scan) newReader() *reader {
@@ -39,7 +52,7 @@ func (sc *scan) newReader() *reader {
 func (r *reader) close() { buffers.Put(r.pooled) }
 
 func (r *reader) flush() {
-	send(r.ctx, r.out, r.piece)
+	r.emit(r.piece)
 	r.piece = piece{}
 }
 
@@ -51,12 +64,16 @@ func (r *reader) add(t *text, hit abi.Hit) {
 	if !r.named {
 		r.name(t, 0)
 	}
-	r.rows, r.count = abi.AppendHit(r.rows, hit), r.count+1
+	r.rows = abi.AppendHit(r.rows, hit)
+	r.count++
+	if len(r.rows) >= pieceBytes {
+		r.flush()
+	}
 }
 
-// lines scans the lines that start in [from, limit) and returns their number.
+// lines scans the lines that start in [from, limit), and leaves their number in r.line.
 // The buffer already holds the first `have` bytes.
-func (r *reader) lines(t *text, have int, from, limit int64) (int64, error) {
+func (r *reader) lines(t *text, have int, from, limit int64) error {
 	r.line, r.sure = 0, 0
 	// offset is where in the text the buffer starts.
 	offset, err := r.firstLine(t, from, limit)
@@ -79,7 +96,12 @@ func (r *reader) lines(t *text, have int, from, limit int64) (int64, error) {
 		if last := limit - offset - 1; last < int64(end) {
 			end = int(last) + bytes.IndexByte(text[last:], '\n') + 1
 		}
-		r.block(t, text[:end], offset)
+		for start := 0; start < end; {
+			stop := min(start+blockBytes, end) - 1
+			stop += bytes.IndexByte(text[stop:], '\n') + 1
+			r.block(t, text[start:stop], offset+int64(start))
+			start = stop
+		}
 		passed := int64(min(end, have))
 		r.options.Progress.Add(passed)
 		if have = copy(r.buffer, r.buffer[passed:have]); have == len(r.buffer)-1 && err == nil {
@@ -88,16 +110,17 @@ func (r *reader) lines(t *text, have int, from, limit int64) (int64, error) {
 		}
 		offset += passed
 		r.coverage.Bytes += passed
-		if r.out != nil && (len(r.rows) > 64<<10 || r.coverage.Bytes > segmentBytes) {
+		if r.coverage.Bytes > segmentBytes {
 			r.total(t)
 			r.coverage.Reached = fmt.Sprintf("%s byte %d", t.Path, offset)
 			r.flush()
 		}
 	}
-	if r.total(t); errors.Is(err, io.EOF) {
-		err = nil
+	r.total(t)
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
-	return r.line, err
+	return err
 }
 
 func (r *reader) total(t *text) {

@@ -10,28 +10,33 @@ func (s *Session) List(r abi.ListRequest) (abi.Batch, error) {
 	if r.Self {
 		return s.describe(r.Path)
 	}
-	handle, c, w, _, err := s.newCursor(r.Selection, r.Body, 1)
+	w, _, err := newWalk(r.Selection, r.Body)
 	if err != nil {
 		return abi.Batch{}, err
 	}
-	out := make(chan piece, 64)
+	handle, c, err := s.newCursor(r.Want, partPieces*pieceBytes+len(r.Body))
+	if err != nil {
+		return abi.Batch{}, err
+	}
+	out := newPart()
 	c.parts <- out
 	close(c.parts)
-
 	var p piece
 	w.Sizes = !r.NamesOnly
 	w.pause = func() bool {
 		p.coverage, w.Coverage = w.Coverage, abi.Coverage{}
-		sent := send(c.session.ctx, out, p)
+		sent := c.put(out, p)
 		p = piece{}
 		return sent
 	}
 	w.Visit = func(e *Entry) bool {
-		p.rows, p.count, w.Coverage.Reached = abi.AppendEntry(p.rows, e.Entry), p.count+1, e.Path
-		return len(p.rows) < 16<<10 || w.pause()
+		p.rows = abi.AppendEntry(p.rows, e.Entry)
+		p.count++
+		w.Coverage.Reached = e.Path
+		return len(p.rows) < pieceBytes || w.pause()
 	}
 	go func() {
-		defer close(out)
+		defer close(out.pieces)
 		err := c.session.Walk(r.Path, w)
 		p.err = err
 		w.pause()

@@ -1,17 +1,10 @@
 package files
 
 import (
+	"slices"
+
 	"cordon/hostfuncs/abi"
 )
-
-// File is a regular file that passed every check, open for reading.
-type File struct {
-	fileHandle
-	// Path is the path as results give it.
-	Path string
-	// Size and Modified are from when it was opened.
-	Size, Modified int64
-}
 
 // Open opens the file at a path.
 func (s *Session) Open(path string) (*File, error) {
@@ -25,6 +18,7 @@ func (s *Session) Open(path string) (*File, error) {
 	if err != nil {
 		return nil, s.refuse(e.Path, err, "")
 	}
+	f.watch()
 	s.options.Trail.Touch(display(p.real))
 	return f, nil
 }
@@ -36,17 +30,25 @@ type Entry struct {
 	Prune bool
 
 	guard *guard
+	view  *View
 	dir   *dir
 	name  string
 }
 
 func (s *Session) entryAt(p place) Entry {
-	return Entry{
-		Entry: abi.Entry{
-			Path: s.tree.show(p.real), Kind: p.meta.kind, Size: p.meta.size, Modified: p.meta.modified,
-			Withheld: lineageOf(p.real).withheld && !s.lifted(p.real),
-		},
-		guard: s.guard(), dir: p.dir, name: p.real[len(p.real)-1],
+	e := Entry{guard: s.guard(), view: s.options.View, dir: p.dir, name: p.real[len(p.real)-1]}
+	e.Entry = abi.Entry{Path: s.tree.show(p.real), Kind: p.meta.kind, Size: p.meta.size, Modified: p.meta.modified}
+	s.judge(&e, p.routes())
+	return e
+}
+
+// judge withholds an entry if any route to it says so. If that is not the real
+// one, the entry takes its spelling, which is refused again when it is sent back.
+func (s *Session) judge(e *Entry, routes []route) {
+	i := slices.IndexFunc(routes, s.withholds)
+	e.Withheld = i >= 0
+	if i > 0 {
+		e.Path = s.tree.show(routes[i].path)
 	}
 }
 
@@ -64,16 +66,23 @@ func (e *Entry) Open() (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.kind != abi.File {
+	e.dir.retain()
+	f := &File{Path: e.Path, Size: m.size, Modified: m.modified, handle: handle, id: m.id, dir: e.dir, name: e.name}
+	switch {
+	case m.kind != abi.File:
 		err = errSpecial
-	} else if e.guard.protects(m.id) {
+	case e.guard.protects(m.id):
 		err = errProtected
+	case m.onlineOnly:
+		err = errOnlineOnly
+	default:
+		err = e.view.admit(f)
 	}
 	if err != nil {
-		_ = handle.Close()
+		_ = f.Close()
 		return nil, err
 	}
-	return &File{fileHandle: handle, Path: e.Path, Size: m.size, Modified: m.modified}, nil
+	return f, nil
 }
 
 // Skipped returns the coverage for an entry that Open refused with err.

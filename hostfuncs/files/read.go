@@ -45,6 +45,9 @@ func (s *Session) Read(r abi.ReadRequest) (response abi.ReadResponse, err error)
 	body := make([]byte, r.Length+1)
 	n, err := t.ReadAt(body, response.Offset)
 	response.Body, response.EOF = body[:min(n, r.Length)], n <= r.Length
+	if _, changed := t.verify(); changed != nil {
+		return abi.ReadResponse{}, s.refuse(t.Path, changed, "")
+	}
 	switch {
 	case !response.EOF || errors.Is(err, io.EOF):
 	case errors.Is(err, t.end):
@@ -66,7 +69,16 @@ func (s *Session) openText(path string, decode bool) (*text, error) {
 	buffer := buffers.Get().(*[bufferBytes]byte)
 	defer buffers.Put(buffer)
 	n, _ := f.ReadAt(buffer[:min(f.Size, sniffBytes)], 0) // the read that follows meets the error again
-	return s.newText(f, buffer[:n]), nil
+	t := s.newText(f, buffer[:n])
+	if t.decoded == nil {
+		return t, nil
+	}
+	if err := s.options.Memory.Take(decoderBytes); err != nil {
+		_ = t.Close()
+		return nil, err
+	}
+	t.charged = decoderBytes
+	return t, nil
 }
 
 // seek returns the offset that a request starts at, or how far it got.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
 	"cordon/hostfuncs/trail"
 )
 
@@ -26,13 +27,26 @@ type place struct {
 	dir *dir
 	// real is the path without links.
 	real []string
-	meta meta
+	// aliases are its other spellings on the way: as it was asked for, and after each link.
+	aliases [][]string
+	meta    meta
+}
+
+// routes returns the ways to spell the place, the real one first.
+func (p place) routes() []route {
+	routes := []route{newRoute(p.real)}
+	for _, alias := range p.aliases {
+		if !slices.Equal(alias, p.real) {
+			routes = append(routes, newRoute(split(filepath.Clean(join(alias)))))
+		}
+	}
+	return routes
 }
 
 // resolve finds a path as a model may have written it, and audits a refusal.
 func (s *Session) resolve(path string) (place, error) {
 	if len(s.tree.roots) == 0 {
-		return place{}, abi.Errorf(abi.Denied, "%s", s.tree.config.NoRoots)
+		return place{}, trail.Faultf("no_root", abi.Denied, "%s", s.tree.config.NoRoots)
 	}
 	if len(path) > maxPathBytes || strings.Contains(path, "\x00") {
 		return place{}, abi.Errorf(abi.Invalid, "the path has a NUL byte or is longer than %d bytes", maxPathBytes)
@@ -70,15 +84,6 @@ func (s *Session) resolve(path string) (place, error) {
 		advice = ". Paths are absolute, or relative to: " + s.tree.rootList() + ". list_files shows what is there"
 	}
 	return place{}, s.refuse(cmp.Or(escape(path), s.tree.rootList()), err, advice)
-}
-
-// refuse turns a fault into the error that the module sees.
-func (s *Session) refuse(path string, err error, advice string) error {
-	f := classify(err)
-	if f.code == abi.Denied {
-		s.options.Trail.Refuse(path)
-	}
-	return abi.Errorf(f.code, "%s %s%s", trail.Clip(path, 300), f.text, advice)
 }
 
 func (t *Tree) rootList() string {
@@ -146,7 +151,9 @@ func (t *Tree) rootOf(path []string) (outer *root) {
 // path, which must lie in a root like the first. Nothing outside is touched.
 func (s *Session) follow(path []string) (place, error) {
 	outside := errOutside
+	var aliases [][]string
 	for range maxDetours {
+		aliases = append(aliases, path)
 		path = s.tree.respell(path)
 		r := s.tree.rootOf(path)
 		if r == nil {
@@ -157,9 +164,11 @@ func (s *Session) follow(path []string) (place, error) {
 		}
 		p, detour, err := s.descend(r, path)
 		if detour == nil {
+			p.aliases = aliases
 			return p, err
 		}
-		if path = detour; p.meta.kind == abi.Link {
+		path = detour
+		if p.meta.kind == abi.Link {
 			outside = errLinkOut
 		}
 	}
@@ -191,7 +200,7 @@ func (s *Session) descend(r *root, path []string) (p place, detour []string, err
 			return p, nil, errProtected
 		}
 		var name string
-		if name, p.meta, err = lookUp(p.dir, rest[0]); err != nil {
+		if name, p.meta, err = lookUp(p.dir, rest[0], s.options.Memory); err != nil {
 			return p, nil, err
 		}
 		switch p.meta.kind {
@@ -229,12 +238,13 @@ func climb(real, rest []string) []string {
 
 // lookUp tries the exact name, then the one entry that differs from it only in
 // Unicode normalisation.
-func lookUp(d *dir, name string) (string, meta, error) {
+func lookUp(d *dir, name string, memory *budget.Memory) (string, meta, error) {
 	m, err := d.stat(name)
 	if !errors.Is(err, fs.ErrNotExist) || norm.NFC.String(name) == norm.NFD.String(name) {
 		return name, m, err
 	}
-	children, _ := d.children() // if it cannot be listed, the name does not exist
+	children, _ := d.children(memory) // if it cannot be listed, the name does not exist
+	forget(children, memory)
 	want := norm.NFC.String(name)
 	children = slices.DeleteFunc(children, func(c child) bool { return norm.NFC.String(c.name) != want })
 	if len(children) != 1 {
@@ -245,12 +255,10 @@ func lookUp(d *dir, name string) (string, meta, error) {
 }
 
 // show returns a path as results give it: relative if there is only one root.
-func (t *Tree) show(real []string) string {
-	if len(t.roots) > 1 {
-		return display(real)
+func (t *Tree) show(path []string) string {
+	path = t.respell(path)
+	if len(t.roots) > 1 || !hasPrefix(path, t.roots[0].location()) {
+		return display(path)
 	}
-	if inside := real[len(t.roots[0].location()):]; len(inside) > 0 {
-		return escape(strings.Join(inside, "/"))
-	}
-	return "."
+	return cmp.Or(escape(strings.Join(path[len(t.roots[0].location()):], "/")), ".")
 }

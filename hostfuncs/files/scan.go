@@ -2,7 +2,6 @@ package files
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"runtime"
 	"sync"
@@ -18,25 +17,28 @@ const (
 	filesPerJob = 32
 	// jobsAhead keeps the cores busy while one job has a slow file.
 	jobsAhead = 48
-	// segmentBytes is the unit in which cores share one large file.
-	segmentBytes = 2 << 20
-	maxWorkers   = 16
+	// firstRead is all that most files need.
+	firstRead  = 128 << 10
+	maxWorkers = 16
 )
 
 // A scan searches files on every core and yields their rows in walk order.
 type scan struct {
 	*Session
+	cursor   *cursor
 	program  *match.Program
 	counting bool
 	maxText  int
 	workers  int
+	// spare holds the readers of segments between one and the next.
+	spare sync.Pool
 }
 
 // A job is some files, in order, with what the walk skipped on the way to them.
 type job struct {
 	entries []Entry
 	first   piece
-	out     chan piece
+	out     *part
 }
 
 var entryLists = sync.Pool{New: func() any { return new([filesPerJob]Entry) }}
@@ -54,29 +56,39 @@ func (s *Session) Scan(r abi.ScanRequest) (batch abi.Batch, err error) {
 	if r.MaxText < 0 || r.MaxText > maxLineText {
 		return batch, abi.Errorf(abi.Invalid, "a scan returns at most %d bytes of a line", maxLineText)
 	}
-	sc := &scan{counting: r.Count, maxText: cmp.Or(r.MaxText, defaultLineText), workers: min(runtime.GOMAXPROCS(0), maxWorkers)}
-	handle, c, w, table, err := s.newCursor(r.Selection, r.Body, jobsAhead)
+	w, table, err := newWalk(r.Selection, r.Body)
 	if err != nil {
 		return batch, err
 	}
+	sc := &scan{counting: r.Count, maxText: cmp.Or(r.MaxText, defaultLineText)}
 	if sc.program, err = match.Compile(table, r.Hints); err != nil {
-		_ = s.options.Handles.Close(handle) // it was added above
 		return batch, err
 	}
-	c.lines, sc.Session = true, c.session
-	go sc.walk(r.Path, w, c.parts)
+	// A worker has a reader for its files, and up to two for segments of large ones. The
+	// readers get a quarter of the memory that is left, and the tables twice their size.
+	workerBytes := 3 * readerBytes(sc.maxText)
+	sc.workers = max(min(runtime.GOMAXPROCS(0), maxWorkers, s.options.Memory.Left()/4/workerBytes), 1)
+	holds := sc.workers*workerBytes + partPieces*(pieceBytes+sc.maxText) + 2*len(r.Body)
+	handle, c, err := s.newCursor(r.Want, holds)
+	if err != nil {
+		return batch, err
+	}
+	c.lines = true
+	sc.cursor, sc.Session = c, c.session
+	go sc.walk(r.Path, w)
 	return s.batch(handle, true)
 }
 
 // walk hands out the files under path as jobs.
-func (sc *scan) walk(path string, w *Walk, parts chan chan piece) {
+func (sc *scan) walk(path string, w *Walk) {
+	parts := sc.cursor.parts
 	defer close(parts)
 	jobs := make(chan *job, cap(parts))
 	defer close(jobs)
 	next, workers := new(job), 0
 	flush := func() bool {
 		j := next
-		next, j.out = new(job), make(chan piece, 2)
+		next, j.out = new(job), newPart()
 		j.first.coverage, w.Coverage = w.Coverage, abi.Coverage{}
 		if workers < sc.workers {
 			workers++
@@ -114,11 +126,12 @@ func (sc *scan) work(jobs <-chan *job) {
 	r := sc.newReader()
 	defer r.close()
 	for j := range jobs {
-		r.piece, r.out = j.first, j.out
+		r.piece = j.first
+		r.emit = func(p piece) { sc.cursor.put(j.out, p) }
 		for i := range j.entries {
 			e := &j.entries[i]
 			if sc.late() == nil {
-				r.file(e)
+				r.file(e, j.out)
 			} else if !r.coverage.TimedOut {
 				r.coverage.TimedOut, r.coverage.Reached = true, e.Path
 			}
@@ -128,19 +141,22 @@ func (sc *scan) work(jobs <-chan *job) {
 			entryLists.Put((*[filesPerJob]Entry)(j.entries[:filesPerJob]))
 		}
 		r.flush()
-		close(j.out)
+		close(j.out.pieces)
 	}
 }
 
-// file scans one entry.
-func (r *reader) file(e *Entry) {
+// file scans one entry of a part.
+func (r *reader) file(e *Entry, out *part) {
 	f, err := e.Open()
 	if err != nil {
 		r.coverage.Add(e.Skipped(err))
 		return
 	}
 	defer f.Close()
-	n, _ := f.ReadAt(r.buffer[:min(f.Size, 128<<10)], 0) // the read that follows meets the error again
+	if f.Size > firstRead {
+		f.watch()
+	}
+	n, _ := f.ReadAt(r.buffer[:firstRead], 0) // the read that follows meets the error again
 	t := r.newText(f, r.buffer[:n])
 	if t.binary {
 		r.coverage.Add(abi.Coverage{Binary: 1, FirstBinary: f.Path})
@@ -151,11 +167,14 @@ func (r *reader) file(e *Entry) {
 	if t.decoded != nil || t.skip != 0 {
 		n = 0
 	}
-	if r.named = false; t.decoded == nil && f.Size > segmentBytes {
-		r.flush()
-		err = r.segments(t)
+	r.named = false
+	if t.decoded == nil && f.Size > segmentBytes {
+		err = r.segments(t, out)
 	} else {
-		_, err = r.lines(t, n, 0, math.MaxInt64)
+		err = r.lines(t, n, 0, math.MaxInt64)
+	}
+	if err == nil && f.Size > firstRead {
+		_, err = f.verify()
 	}
 	switch {
 	case err == nil:
@@ -163,58 +182,5 @@ func (r *reader) file(e *Entry) {
 		r.coverage.TimedOut = true
 	default:
 		r.coverage.Add(problem(f.Path, err))
-	}
-}
-
-// A segment is the result for the lines that start in one part of a file.
-type segment struct {
-	piece
-	lines int64
-}
-
-// segments scans a large file on every core. Each segment numbers its lines
-// from its own start, and a file row before it gives the base.
-func (r *reader) segments(t *text) error {
-	const ahead = 3
-	results := make([]chan segment, r.workers)
-	stop := make(chan struct{})
-	var running sync.WaitGroup
-	defer running.Wait() // they read from a file that the caller closes
-	defer close(stop)
-	for i := range results {
-		results[i] = make(chan segment, ahead)
-		running.Go(func() {
-			defer close(results[i])
-			part := r.newReader()
-			defer part.close()
-			part.named = true
-			for start := int64(i) * segmentBytes; start < t.Size; start += int64(len(results)) * segmentBytes {
-				part.piece = piece{}
-				lines, err := part.lines(t, 0, start, start+segmentBytes)
-				part.err = err
-				select {
-				case results[i] <- segment{part.piece, lines}:
-				case <-stop:
-					return
-				}
-			}
-		})
-	}
-	var base int64
-	for i := 0; ; i++ {
-		s, open := <-results[i%len(results)]
-		if !open {
-			return nil
-		}
-		if len(s.rows) > 0 && (!r.named || !r.counting) {
-			r.name(t, base)
-		}
-		r.rows, r.count, base = append(r.rows, s.rows...), r.count+s.count, base+s.lines
-		r.coverage.Bytes += s.coverage.Bytes
-		r.coverage.Reached = fmt.Sprintf("%s byte %d", t.Path, int64(i)*segmentBytes+s.coverage.Bytes)
-		if s.err != nil {
-			return s.err
-		}
-		r.flush()
 	}
 }

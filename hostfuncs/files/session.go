@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
 	"cordon/hostfuncs/trail"
 )
 
@@ -29,6 +30,10 @@ type Options struct {
 	Handles *Handles
 	// Progress, if set, counts the bytes that scans and hashes have read.
 	Progress *atomic.Int64
+	// Memory, if set, is charged for buffers, queues and listings.
+	Memory *budget.Memory
+	// View, if set, keeps the call's files steady.
+	View *View
 }
 
 // Session is one call's access to a Tree.

@@ -24,6 +24,8 @@ const (
 	gzipFloor, gzipRatio = 256 << 20, 200
 	// lookBack is how far a read may go back in decoded text without a restart.
 	lookBack = 512 << 10
+	// decoderBytes is the most that decoded text holds: its window, and the decoder's own.
+	decoderBytes = 3 * lookBack
 )
 
 var (
@@ -37,6 +39,8 @@ type text struct {
 	*File
 	session *Session
 	binary  bool
+	// charged is the call's memory that an open handle holds.
+	charged int
 	// skip is the size of a UTF-8 mark in plain text.
 	skip int64
 
@@ -92,7 +96,7 @@ func isBinary(head []byte) bool {
 
 func (t *text) restart() {
 	t.decoded, t.window, t.start, t.end = nil, t.window[:0], 0, nil
-	stream := bufio.NewReaderSize(io.NewSectionReader(t.fileHandle, 0, t.Size), int(min(t.Size, 64<<10)))
+	stream := bufio.NewReaderSize(io.NewSectionReader(t.File, 0, t.Size), int(min(t.Size, 64<<10)))
 	if head, _ := stream.Peek(len(gzipMark)); bytes.Equal(head, gzipMark) {
 		t.decoded = append(t.decoded, "gzip")
 		unpacked, err := gzip.NewReader(stream)
@@ -112,10 +116,13 @@ func (t *text) restart() {
 }
 
 func damaged(err error) error {
+	if errors.Is(err, errRewritten) {
+		return err
+	}
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
-	return &fault{abi.Failed, fmt.Sprintf("is damaged (%v), and was read up to the damage", err)}
+	return &fault{"damaged", abi.Failed, fmt.Sprintf("is damaged (%v), and was read up to the damage", err)}
 }
 
 // fill decodes a little more.
@@ -132,7 +139,8 @@ func (t *text) fill() error {
 	t.window = t.window[:len(t.window)+n]
 	switch limit := max(gzipFloor, gzipRatio*t.Size); {
 	case t.start+int64(len(t.window)) > limit:
-		t.end = &fault{abi.TooLarge, fmt.Sprintf("unpacks to more than %d MiB and %d times its size, and was read up to there", gzipFloor>>20, gzipRatio)}
+		t.end = &fault{"unpacks_too_large", abi.TooLarge, fmt.Sprintf(
+			"unpacks to more than %d MiB and %d times its size, and was read up to there", gzipFloor>>20, gzipRatio)}
 	case errors.Is(err, io.EOF):
 		t.end = io.EOF
 	case err != nil:
@@ -144,11 +152,7 @@ func (t *text) fill() error {
 // ReadAt implements io.ReaderAt. The text ends where the file did when opened.
 func (t *text) ReadAt(p []byte, offset int64) (n int, err error) {
 	if t.decoded == nil {
-		left := t.Size - t.skip - offset
-		if n, err = t.fileHandle.ReadAt(p[:max(min(int64(len(p)), left), 0)], t.skip+offset); err == nil && n < len(p) {
-			err = io.EOF
-		}
-		return n, err
+		return t.File.ReadAt(p, t.skip+offset)
 	}
 	if offset < t.start {
 		t.restart()
@@ -175,3 +179,9 @@ func (t *text) length() (int64, error) {
 }
 
 func (t *text) decoding() string { return strings.Join(t.decoded, ", ") }
+
+// Close releases the file, and the memory that it was charged.
+func (t *text) Close() error {
+	t.session.options.Memory.Give(t.charged)
+	return t.File.Close()
+}

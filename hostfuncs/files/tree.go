@@ -83,7 +83,7 @@ func (r *root) location() []string {
 	if real != nil {
 		return real
 	}
-	path, err := realPath(join(r.given))
+	path, err := RealPath(join(r.given))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err == nil && r.real == nil {
@@ -96,7 +96,7 @@ func (r *root) location() []string {
 func (r *root) open(g *guard) (*dir, error) {
 	real := r.location()
 	if real == nil {
-		_, err := realPath(join(r.given))
+		_, err := RealPath(join(r.given))
 		return nil, errors.Join(err, fs.ErrNotExist)
 	}
 	d, err := openPath(join(real))
@@ -123,7 +123,7 @@ func (r *root) open(g *guard) (*dir, error) {
 }
 
 func vet(real []string, d *dir, g *guard) error {
-	if now, err := realPath(join(real)); err != nil || !slices.EqualFunc(split(now), real, sameName) {
+	if now, err := RealPath(join(real)); err != nil || !slices.EqualFunc(split(now), real, sameName) {
 		return errMoved
 	}
 	if id, err := identify(join(real)); err != nil || !id.same(d.id) {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"runtime"
@@ -63,9 +64,9 @@ func (s *Session) Walk(path string, w *Walk) error {
 
 // A level is a folder in a walk.
 type level struct {
-	dir     *dir
-	real    []string
-	lineage lineage
+	dir *dir
+	// routes are the ways to spell it, the real one first.
+	routes []route
 	// shown and relative prefix the paths of its entries.
 	shown, relative string
 	depth           int
@@ -75,38 +76,47 @@ func (w *Walk) start(p place) bool {
 	defer p.dir.release()
 	w.session.options.Trail.Touch(display(p.real))
 	w.entry = w.session.entryAt(p)
-	if w.single = p.meta.kind != abi.Folder; w.single {
+	w.single = p.meta.kind != abi.Folder
+	if w.single {
 		return w.Visit(&w.entry)
 	}
-	shown := strings.TrimSuffix(w.entry.Path, "/") + "/"
+	shown := strings.TrimSuffix(w.session.tree.show(p.real), "/") + "/"
 	if shown == "./" {
 		shown = ""
 	}
-	return w.folder(level{dir: p.dir, real: p.real, lineage: lineageOf(p.real), shown: shown, depth: 1})
+	return w.folder(level{dir: p.dir, routes: p.routes(), shown: shown, depth: 1})
 }
 
 func (w *Walk) folder(l level) bool {
-	children, err := l.dir.children()
+	options := &w.session.options
+	options.View.notice(cmp.Or(l.shown, "./"), l.dir.modified)
+	children, err := l.dir.children(options.Memory)
+	defer forget(children, options.Memory)
 	if err != nil {
 		w.Coverage.Add(problem(l.shown+".", err))
+	}
+	// The children take turns in one list of routes.
+	routes := make([]route, len(l.routes))
+	for i := range l.routes {
+		l.routes[i].path = slices.Grow(l.routes[i].path, 1)
 	}
 	for i, c := range children {
 		if i%256 == 0 && w.session.late() != nil {
 			w.Coverage.Add(abi.Coverage{TimedOut: true, Reached: l.shown + escape(c.name)})
 			return false
 		}
-		if !w.child(&l, c) {
+		if !w.child(&l, c, routes) {
 			return false
 		}
 	}
 	return true
 }
 
-func (w *Walk) child(l *level, c child) bool {
-	g, folded, name := w.session.guard(), fold(c.name), escape(c.name)
-	e := &w.entry
-	*e = Entry{Entry: abi.Entry{Path: l.shown + name, Kind: c.kind}, guard: g, dir: l.dir, name: c.name}
-	relative := e.Path[len(l.shown)-len(l.relative):]
+// child visits one entry of a folder, and all under it. It reports whether the walk goes on.
+func (w *Walk) child(l *level, c child, routes []route) bool {
+	g, folded := w.session.guard(), fold(c.name)
+	path := l.shown + escape(c.name)
+	relative := path[len(l.shown)-len(l.relative):]
 	switch {
 	case g.protectsName(l.dir.id, folded):
 		w.Coverage.Protected++
@@ -120,43 +130,62 @@ func (w *Walk) child(l *level, c child) bool {
 	case c.kind == abi.Folder && !w.pause():
 		return false
 	}
+	e := &w.entry
+	*e = Entry{guard: g, view: w.session.options.View, dir: l.dir, name: c.name}
+	e.Path, e.Kind = path, c.kind
 	included := w.include == nil || w.include.Judge(relative) != abi.NoMatch
-	if w.Sizes && included || c.kind == abi.Folder || c.kind == abi.Link && runtime.GOOS == "windows" || slices.Contains(g.names, c.name) {
-		m, err := l.dir.stat(c.name)
-		if err != nil || g.protects(m.id) {
-			w.skip(e.Path, err)
-			return true
-		}
-		if e.Kind = m.kind; w.Sizes {
-			e.Size, e.Modified = m.size, m.modified
-		}
-	}
-	if !included && e.Kind != abi.Folder {
+	if !w.describe(e, c, included) || !included && e.Kind != abi.Folder {
 		return true
 	}
-	inner := level{real: append(l.real, c.name), lineage: l.lineage.child(folded), depth: l.depth + 1}
-	e.Withheld = inner.lineage.withheld && !w.session.lifted(inner.real)
-	path, enter := e.Path, e.Kind == abi.Folder && l.depth != w.Depth
+	for i, r := range l.routes {
+		routes[i] = r.child(c.name, folded)
+	}
+	w.session.judge(e, routes)
+	enter := e.Kind == abi.Folder && l.depth != w.Depth
 	if included && !w.Visit(e) {
 		return false
 	}
 	if !enter || e.Prune {
 		return true
 	}
-	if len(inner.real) > maxDepth {
+	if len(routes[0].path) > maxDepth {
 		w.skip(path, errTooDeep)
 		return true
 	}
-	var err error
-	if inner.dir, err = l.dir.openDir(c.name); err == nil {
-		defer inner.dir.release()
+	inner, err := l.dir.openDir(c.name)
+	if err == nil {
+		defer inner.release()
 	}
-	if err != nil || g.protects(inner.dir.id) {
+	if err != nil || g.protects(inner.id) {
 		w.skip(path, err)
 		return true
 	}
-	inner.real, inner.shown, inner.relative = slices.Grow(inner.real, 1), path+"/", relative+"/"
-	return w.folder(inner)
+	return w.folder(level{dir: inner, routes: routes, shown: path + "/", relative: relative + "/", depth: l.depth + 1})
+}
+
+// describe looks at an entry, if its listing does not say enough. It reports whether the entry can be visited.
+func (w *Walk) describe(e *Entry, c child, included bool) bool {
+	g := e.guard
+	mayBeProtected := c.kind == abi.Folder || slices.Contains(g.names, c.name)
+	mayBePlaceholder := c.kind == abi.Link && runtime.GOOS == "windows"
+	wantsSize := w.Sizes && included
+	if !wantsSize && !mayBeProtected && !mayBePlaceholder {
+		return true
+	}
+	m, err := e.dir.stat(c.name)
+	if err != nil && c.listed != nil && !mayBeProtected && classify(err).code == abi.Failed {
+		m, err = *c.listed, nil
+	}
+	if err != nil || g.protects(m.id) {
+		w.skip(e.Path, err)
+		return false
+	}
+	e.Kind = m.kind
+	if wantsSize {
+		e.Size, e.Modified = m.size, m.modified
+		e.view.notice(e.Path, e.Modified)
+	}
+	return true
 }
 
 // skip counts an entry that failed with err, or that is protected if err is nil.

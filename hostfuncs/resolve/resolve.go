@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 )
 
 // Config is the part of policy that lookups obey.
@@ -22,6 +23,17 @@ type Config struct {
 	Allowed []string
 	// Resolver is nil for the system's.
 	Resolver *net.Resolver `json:"-"`
+	// Trail notes the names that are refused.
+	Trail *trail.Trail
+}
+
+func (c Config) refusal() error {
+	const reason = "target_not_allowed"
+	if len(c.Allowed) == 0 {
+		return trail.Faultf(reason, abi.Denied, "policy allows no target (network.allowed_targets is empty)")
+	}
+	return trail.Faultf(reason, abi.Denied,
+		"that target is not allowed; give one of these, without a port or scheme: %s", strings.Join(c.Allowed, ", "))
 }
 
 // Resolve returns the addresses of an allowed target.
@@ -29,10 +41,8 @@ func (c Config) Resolve(ctx context.Context, request abi.ResolveRequest) (abi.Re
 	target := normalise(request.Target)
 	entry := slices.IndexFunc(c.Allowed, func(allowed string) bool { return normalise(allowed) == target })
 	if entry < 0 || target == "" {
-		if len(c.Allowed) == 0 {
-			return abi.ResolveResponse{}, abi.Errorf(abi.Denied, "policy allows no target (network.allowed_targets is empty)")
-		}
-		return abi.ResolveResponse{}, abi.Errorf(abi.Denied, "that target is not allowed; give one of these, without a port or scheme: %s", strings.Join(c.Allowed, ", "))
+		c.Trail.Refuse(request.Target)
+		return abi.ResolveResponse{}, c.refusal()
 	}
 	response := abi.ResolveResponse{Target: target}
 	if _, err := netip.ParseAddr(target); err == nil {

@@ -11,10 +11,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 const (
-	// MaxPaths bounds each of Touched and Refused.
+	// MaxPaths bounds each list of paths.
 	MaxPaths = 16
 	// MaxPathBytes bounds one recorded path.
 	MaxPathBytes = 512
@@ -33,17 +34,21 @@ type Details struct {
 
 	Touched []string `json:"touched,omitempty"`
 	Refused []string `json:"refused,omitempty"`
-	// TouchedMore and RefusedMore count the accesses that came after a list
-	// was full.
+	Missing []string `json:"missing,omitempty"`
+	// These count the accesses that came after a list was full.
 	TouchedMore int `json:"touched_more,omitempty"`
 	RefusedMore int `json:"refused_more,omitempty"`
+	MissingMore int `json:"missing_more,omitempty"`
 
 	// Secret is a secret's random row id, never its name.
 	Secret string `json:"secret,omitempty"`
-	// Subject is the agent that an operator's change is about.
+	// Subject is the agent that a change is about.
 	Subject string `json:"subject,omitempty"`
 	// Approval is the id of the approval that the call waited for or used.
 	Approval string `json:"approval,omitempty"`
+	// Tool and Expires are the tool that an approval is for, and when the request or the answer ends.
+	Tool    string    `json:"tool,omitempty"`
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // Trail collects Details. The zero value is ready, it is safe for concurrent
@@ -58,9 +63,14 @@ func (t *Trail) Touch(path string) {
 	t.Update(func(d *Details) { note(&d.Touched, &d.TouchedMore, path) })
 }
 
-// Refuse notes a path that the call was refused.
+// Refuse notes a path or a name that the call was refused.
 func (t *Trail) Refuse(path string) {
 	t.Update(func(d *Details) { note(&d.Refused, &d.RefusedMore, path) })
+}
+
+// Miss notes a path that does not exist.
+func (t *Trail) Miss(path string) {
+	t.Update(func(d *Details) { note(&d.Missing, &d.MissingMore, path) })
 }
 
 // Update runs change with the trail locked.
@@ -79,6 +89,7 @@ func (t *Trail) Details() (details Details) {
 		details = *d
 		details.Path = Clip(d.Path, MaxPathBytes)
 		details.Touched, details.Refused = slices.Clone(d.Touched), slices.Clone(d.Refused)
+		details.Missing = slices.Clone(d.Missing)
 	})
 	return details
 }

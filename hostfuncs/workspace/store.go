@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/files"
 	"cordon/internal/statefile"
 )
 
@@ -47,7 +48,7 @@ type Store struct {
 func OpenStore(folder, workspace string) (Store, error) {
 	resolved, err := filepath.Abs(workspace)
 	if err == nil {
-		resolved, err = filepath.EvalSymlinks(resolved)
+		resolved, err = keyPath(resolved)
 	}
 	var info fs.FileInfo
 	if err == nil {
@@ -68,10 +69,19 @@ func OpenStore(folder, workspace string) (Store, error) {
 	return Store{workspace: resolved, folder: folder, key: fmt.Sprintf("%x", sha256.Sum256([]byte(resolved)))}, nil
 }
 
+// keyPath returns the spelling of a workspace that format 1 keys its records by.
+// Behind a junction on Windows there is none, and the real path serves.
+func keyPath(workspace string) (string, error) {
+	if path, err := filepath.EvalSymlinks(workspace); err == nil {
+		return path, nil
+	}
+	return files.RealPath(workspace)
+}
+
 // holds reports whether path, which need not exist yet, is at or under a folder.
 func holds(folder fs.FileInfo, path string) bool {
 	for {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		if resolved, err := files.RealPath(path); err == nil {
 			path = resolved
 		}
 		if info, err := os.Stat(path); err == nil && os.SameFile(info, folder) {

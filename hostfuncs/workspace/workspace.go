@@ -12,6 +12,7 @@ import (
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/files"
+	"cordon/hostfuncs/trail"
 )
 
 // Workspace is one project. It is safe for concurrent use.
@@ -62,7 +63,7 @@ func (w *Workspace) Visit(ctx context.Context, tool string) *Visit {
 // paths, so it is for the operator's terminal alone.
 func (v *Visit) Cause() error { return v.cause }
 
-var errNothingToSee = abi.Errorf(abi.Denied, "this call has no view of the workspace")
+var errNothingToSee = trail.Faultf("no_workspace", abi.Denied, "this call has no view of the workspace")
 
 // Checks is workspace.checks.
 func (v *Visit) Checks() (abi.Checks, error) {

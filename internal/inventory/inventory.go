@@ -4,6 +4,7 @@
 package inventory
 
 import (
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -23,7 +24,9 @@ const Format = 1
 type Report struct {
 	Format      int      `json:"format"`
 	ToolsetsOff []string `json:"toolsets_off"`
-	Modules     []Module `json:"modules"`
+	// Policy has the effective value of every key.
+	Policy  map[string]json.RawMessage `json:"policy"`
+	Modules []Module                   `json:"modules"`
 	// Strays are the names under modules in the policy that are no module's. If one
 	// is a slip, the module that was meant is not narrowed.
 	Strays []string `json:"policy_for_unknown_modules,omitempty"`
@@ -60,7 +63,7 @@ type Grant struct {
 
 // Capabilities reports on the modules that a policy turns on.
 func Capabilities(p *policy.Policy) Report {
-	r := Report{Format: Format, Modules: []Module{}}
+	r := Report{Format: Format, Policy: settingsOf(p), Modules: []Module{}}
 	r.ToolsetsOff = slices.DeleteFunc(slices.Clone(policy.Toolsets), func(t string) bool { return slices.Contains(p.Toolsets, t) })
 	for _, m := range catalog.Load(p) {
 		r.Modules = append(r.Modules, Of(p, m))
@@ -102,8 +105,10 @@ func Of(p *policy.Policy, m *catalog.Module) Module {
 		Grants: []Grant{}, CallSeconds: int(scope.Time.Seconds()), MemoryMiB: scope.MemoryMiB,
 	}
 	for _, tool := range m.Manifest.Tools {
-		if r.Tools = append(r.Tools, tool.Name); gate.NeedsApproval(p, m, tool.Name) {
-			r.Approval = append(r.Approval, tool.Name)
+		name := gate.ListedName(tool.Name)
+		r.Tools = append(r.Tools, name)
+		if gate.NeedsApproval(p, m, tool.Name) {
+			r.Approval = append(r.Approval, name)
 		}
 	}
 	if m.Fault != nil {
@@ -119,6 +124,9 @@ func Of(p *policy.Policy, m *catalog.Module) Module {
 	}
 	// What is off here still counts, since a server's flags may turn it on.
 	r.Notes = append(combinations(m.Capabilities(), m.Toolset == ""), wideScope(scope, m.Capabilities())...)
+	if slices.Contains(m.Capabilities(), abi.SemgrepScan) {
+		r.Notes = append(r.Notes, "semgrep.scan: the host runs Semgrep outside Wasm, on a copy of the files")
+	}
 	return r
 }
 

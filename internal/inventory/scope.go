@@ -63,7 +63,7 @@ var (
 	// seesContent are the capabilities that bring the user's text into a module.
 	seesContent = []abi.Capability{abi.FilesRead, abi.SemgrepScan, abi.SystemEvents}
 	// namesPaths are those whose requests the audit log quotes.
-	namesPaths = []abi.Capability{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.DataRead, abi.SemgrepScan}
+	namesPaths = []abi.Capability{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.DataRead, abi.SemgrepScan, abi.NetResolve}
 )
 
 // held names those of some capabilities that a module has.

@@ -50,6 +50,10 @@ func (r Report) String() string {
 		p.module(m)
 		p.line("")
 	}
+	p.line("The policy:")
+	for _, key := range slices.Sorted(maps.Keys(r.Policy)) {
+		p.line("  %s = %s", key, r.Policy[key])
+	}
 	for _, name := range r.Strays {
 		p.line("The policy has a section modules.%s, and no module has that name.", name)
 	}

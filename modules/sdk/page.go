@@ -59,7 +59,8 @@ func Skipped(c abi.Coverage) string {
 	}{
 		{c.Binary, "binary file"}, {c.Withheld, "withheld credential file"}, {c.Protected, "protected path"},
 		{c.VCS, "version-control folder"}, {c.Links, "link"}, {c.Special, "special file"},
-		{c.Excluded, "excluded path"}, {c.Unreadable, "unreadable path"},
+		{c.Excluded, "excluded path"}, {c.OnlineOnly, "online-only file"},
+		{c.Unreadable - c.OnlineOnly, "unreadable path"},
 	} {
 		if kind.n > 0 {
 			parts = append(parts, Count(kind.n, kind.noun))

@@ -57,7 +57,7 @@ func (s *Store) Decide(ctx context.Context, id string, allow bool) (request Requ
 		if allow {
 			change = "approval.allow"
 		}
-		if err := s.announce(change, agents.Operator, request); err != nil {
+		if err := s.announce(change, agents.Operator, request, expires); err != nil {
 			return err
 		}
 		return statefile.Write(s.decisions, request.ID+decisionExt, content)

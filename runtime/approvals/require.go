@@ -85,7 +85,8 @@ func (s *Store) claim(request *Request, lifetime time.Duration) error {
 	case denied:
 		return ErrDenied
 	case allowed:
-		if err := s.announce("approval.use", request.Agent, *request); err != nil {
+		answer, _ := s.readDecision(request.ID + decisionExt) // it was read a moment ago
+		if err := s.announce("approval.use", request.Agent, *request, answer.Expires); err != nil {
 			return err
 		}
 		s.used.Store(request.ID, true)
@@ -115,7 +116,7 @@ func (s *Store) ask(request *Request, lifetime time.Duration) error {
 	now := time.Now().UTC()
 	request.Nonce, request.Created, request.Expires = rand.Text(), now, now.Add(lifetime)
 	request.identify()
-	if err := s.announce("approval.request", request.Agent, *request); err != nil {
+	if err := s.announce("approval.request", request.Agent, *request, request.Expires); err != nil {
 		return err
 	}
 	if err := s.writeRequest(*request); err != nil {

@@ -27,6 +27,7 @@ import (
 	"sync"
 	"time"
 
+	"cordon/hostfuncs/trail"
 	"cordon/internal/statefile"
 	"cordon/runtime/audit"
 )
@@ -216,8 +217,9 @@ func (s *Store) eachRequest(visit func(name string, request Request, is state) e
 	return nil
 }
 
-func (s *Store) announce(change, actor string, request Request) error {
+// announce records a step of a request, which is then good until expires.
+func (s *Store) announce(change, actor string, request Request, expires time.Time) error {
 	record := audit.Record{Agent: actor, Tool: change, Module: request.Module, Digest: request.ModuleDigest}
-	record.Details.Approval = request.ID
+	record.Details = trail.Details{Approval: request.ID, Tool: request.Tool, Subject: request.Agent, Expires: expires}
 	return s.log.Announce(record)
 }

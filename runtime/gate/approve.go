@@ -13,7 +13,6 @@ import (
 	"cordon/runtime/approvals"
 	"cordon/runtime/catalog"
 	"cordon/runtime/policy"
-	"cordon/runtime/sandbox"
 )
 
 // PrepareApprovals makes the approvals' key, if any tool could need it, since a
@@ -61,13 +60,13 @@ func (g *Gate) approve(ctx context.Context, a *attempt) error {
 		// The agent may have been revoked during the wait.
 		return g.authenticate(ctx, a)
 	case errors.Is(err, approvals.ErrPending):
-		return sandbox.Faultf("approval_pending", abi.Denied, "%v. The request's id is %s", err, id)
+		return trail.Faultf("approval_pending", abi.Denied, "%v. The request's id is %s", err, id)
 	case errors.Is(err, approvals.ErrDenied):
-		return sandbox.Faultf("approval_denied", abi.Denied, "%v", err)
+		return trail.Faultf("approval_denied", abi.Denied, "%v", err)
 	case errors.Is(err, approvals.ErrTooMany), errors.Is(err, approvals.ErrTooLong):
-		return sandbox.Faultf("approval_not_asked", abi.Denied, "%v", err)
+		return trail.Faultf("approval_not_asked", abi.Denied, "%v", err)
 	}
-	return sandbox.Faultf("approval_failed", abi.Unavailable, "this call needs a person's approval, which could not be had: %v", err)
+	return trail.Faultf("approval_failed", abi.Unavailable, "this call needs a person's approval, which could not be had: %v", err)
 }
 
 // openApprovals opens the store on first use, and tries again after a failure.

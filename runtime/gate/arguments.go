@@ -11,20 +11,20 @@ import (
 	"strings"
 
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/sandbox"
+	"cordon/hostfuncs/trail"
 )
 
 // MaxArgumentBytes bounds one call's arguments.
 const MaxArgumentBytes = 2 << 20
 
 func badArguments(format string, args ...any) error {
-	return sandbox.Faultf("bad_arguments", abi.Invalid, format, args...)
+	return trail.Faultf("bad_arguments", abi.Invalid, format, args...)
 }
 
 func (a *attempt) parse() error {
 	data := []byte(a.Arguments)
 	if len(data) > MaxArgumentBytes {
-		return sandbox.Faultf("bad_arguments", abi.TooLarge, "the arguments are larger than %d MiB", MaxArgumentBytes>>20)
+		return trail.Faultf("bad_arguments", abi.TooLarge, "the arguments are larger than %d MiB", MaxArgumentBytes>>20)
 	}
 	// Some hosts pass on the model's arguments as a string of JSON.
 	if quoted := ""; bytes.HasPrefix(data, []byte(`"`)) && json.Unmarshal(data, &quoted) == nil {

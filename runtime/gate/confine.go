@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/files"
 	"cordon/runtime/catalog"
 	"cordon/runtime/confine"
 	"cordon/runtime/policy"
@@ -129,7 +130,7 @@ func (g *Gate) allowAudit(r *confine.Rules) {
 
 // realPath follows the links in as much of a path as exists.
 func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
+	if real, err := files.RealPath(path); err == nil {
 		return real
 	}
 	if parent := filepath.Dir(path); parent != path {

@@ -7,6 +7,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
 	"cordon/hostfuncs/trail"
 	"cordon/runtime/audit"
 	"cordon/runtime/catalog"
@@ -111,7 +113,8 @@ type attempt struct {
 	trail     trail.Trail
 	bytesRead atomic.Int64
 	// hostFailure names the last host function that failed, and how.
-	hostFailure atomic.Pointer[string]
+	hostFailure atomic.Pointer[trail.Fault]
+	memory      *budget.Memory
 
 	codeAttempt
 	vaultAttempt
@@ -137,12 +140,7 @@ func (g *Gate) Call(ctx context.Context, r Request) Result {
 	} else if !catalog.ValidName(r.Tool) {
 		record.Tool = "(malformed name)"
 	}
-	var fault *sandbox.Fault
-	if errors.As(err, &fault) && record.Details.Reason == "" {
-		record.Details.Reason = fault.Reason
-	} else if failure := a.hostFailure.Load(); err != nil && failure != nil && record.Details.Reason == "" {
-		record.Details.Reason = *failure
-	}
+	record.Details.Reason = cmp.Or(record.Details.Reason, a.reason(err))
 	record.Status = status(ctx, err)
 	if failure := log.Append(record); failure != nil {
 		return g.release(a, nil, auditFault(failure))
@@ -153,7 +151,7 @@ func (g *Gate) Call(ctx context.Context, r Request) Result {
 func (g *Gate) attempt(ctx context.Context, a *attempt) (output []byte, err error) {
 	defer func() {
 		if recover() != nil {
-			output, err = nil, sandbox.Faultf("internal", abi.Failed, "Cordon hit an internal fault in this call; other calls are not affected")
+			output, err = nil, trail.Faultf("internal", abi.Failed, "Cordon hit an internal fault in this call; other calls are not affected")
 		}
 	}()
 	malformed := a.parse()
@@ -164,7 +162,7 @@ func (g *Gate) attempt(ctx context.Context, a *attempt) (output []byte, err erro
 	case a.tool == nil:
 		return nil, g.noSuchTool(a.Tool)
 	case g.policy.Fault != "" && a.tool.module.Name != "policy":
-		return nil, sandbox.Faultf("broken_policy", abi.Denied, brokenPolicy+"%s", g.policy.Fault)
+		return nil, trail.Faultf("broken_policy", abi.Denied, brokenPolicy+"%s", g.policy.Fault)
 	case g.namesFault() != nil:
 		return nil, g.namesFault()
 	case malformed != nil:
@@ -177,6 +175,17 @@ func (g *Gate) attempt(ctx context.Context, a *attempt) (output []byte, err erro
 		return nil, err
 	}
 	return g.run(ctx, a)
+}
+
+// reason returns the audit log's code for a call that failed, or that was refused something and went on.
+func (a *attempt) reason(err error) string {
+	if fault, ok := errors.AsType[*trail.Fault](err); ok {
+		return fault.Reason
+	}
+	if last := a.hostFailure.Load(); last != nil && (err != nil || last.Err.Code == abi.Denied) {
+		return last.Reason
+	}
+	return ""
 }
 
 func (g *Gate) release(a *attempt, output []byte, err error) Result {
@@ -214,7 +223,7 @@ func (g *Gate) auditLog() (log *audit.Log, err error) {
 }
 
 func auditFault(err error) error {
-	return sandbox.Faultf("audit", abi.Unavailable, "the audit record could not be written, so no result is released; tell the operator: %v", err)
+	return trail.Faultf("audit", abi.Unavailable, "the audit record could not be written, so no result is released; tell the operator: %v", err)
 }
 
 // report calls Progress until the returned function is called.

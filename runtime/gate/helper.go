@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,8 @@ type helperSettings struct {
 type outcome struct {
 	Details trail.Details
 	Error   *abi.Error
+	// Reason is the error's code for the audit log, if it has one.
+	Reason string
 	abi.Payload
 }
 
@@ -75,7 +78,11 @@ func (g *Gate) invokeOutside(m *module, f *hostfuncs.Func, c *hostfuncs.Call, re
 	if err != nil {
 		return nil, err
 	}
-	if c.Trail.Merge(o.Details); o.Error != nil {
+	c.Trail.Merge(o.Details)
+	switch {
+	case o.Reason != "":
+		return nil, &trail.Fault{Reason: o.Reason, Err: o.Error}
+	case o.Error != nil:
 		return nil, o.Error
 	}
 	return o.Body, nil
@@ -127,6 +134,9 @@ func (g *Gate) runOutside(ctx context.Context, module string, f *hostfuncs.Func,
 	var err error
 	if o.Body, err = f.Run(c, request); err != nil {
 		o.Error = abi.AsError(err)
+	}
+	if fault, ok := errors.AsType[*trail.Fault](err); ok {
+		o.Reason = fault.Reason
 	}
 	o.Details = a.trail.Details()
 	return abi.Encode(&o)

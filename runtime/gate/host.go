@@ -24,7 +24,7 @@ func (g *Gate) closeHost() error { //nolint:unparam // Close joins it with the o
 
 func (g *Gate) equipHost(c *hostfuncs.Call, _ *attempt) {
 	c.System = system.Config(g.policy.Host)
-	c.Targets = resolve.Config{Allowed: g.policy.Network.AllowedTargets}
+	c.Targets = resolve.Config{Allowed: g.policy.Network.AllowedTargets, Trail: c.Trail}
 }
 
 // invoke runs a host function, here or in the helper.

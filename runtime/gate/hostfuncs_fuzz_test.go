@@ -241,7 +241,7 @@ func (w *fuzzWorld) play(t testing.TB, target *hostfuncs.Func, data []byte) {
 // disk describes every file but those that the server itself writes.
 func (w *fuzzWorld) disk(t testing.TB) (state []string) {
 	require.NoError(t, filepath.WalkDir(w.top, func(path string, d fs.DirEntry, err error) error {
-		if err != nil || path == w.gate.policy.DataDir() {
+		if err != nil || path == w.gate.policy.DataDir() || path == w.gate.policy.CacheDir() {
 			return fs.SkipDir
 		}
 		info, err := d.Info()

@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/agents"
-	"cordon/runtime/sandbox"
 )
 
 const tokenArgument = "access_token"
@@ -51,7 +51,7 @@ func (g *Gate) identify(ctx context.Context, a *attempt) error {
 	}
 	if a.agent == Anonymous && a.tool.needsAgent() {
 		// Arguments that could not be parsed may hold a token, and have the better error.
-		return cmp.Or(a.parse(), sandbox.Faultf("no_token", abi.Denied,
+		return cmp.Or(a.parse(), trail.Faultf("no_token", abi.Denied,
 			"%s needs access_token. Ask the user for it; the operator makes one with `cordon agent add NAME`", a.tool.Name))
 	}
 	return a.checkSecrets()
@@ -66,9 +66,9 @@ func (g *Gate) authenticate(ctx context.Context, a *attempt) error {
 		}
 		agent, err := g.Identify(ctx, token)
 		if errors.Is(err, agents.ErrBadToken) {
-			return sandbox.Faultf("bad_token", abi.Denied, "%v, or has been revoked. Do not guess: ask the user", err)
+			return trail.Faultf("bad_token", abi.Denied, "%v, or has been revoked. Do not guess: ask the user", err)
 		} else if err != nil {
-			return sandbox.Faultf("no_verifiers", abi.Unavailable, "%v", err)
+			return trail.Faultf("no_verifiers", abi.Unavailable, "%v", err)
 		}
 		a.agent = agent
 	}

@@ -8,6 +8,7 @@ import (
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/files"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/catalog"
 	"cordon/runtime/plugin"
 	"cordon/runtime/policy"
@@ -56,7 +57,7 @@ func (m *module) limits() sandbox.Limits {
 // and goes on for the next caller if this one gives up.
 func (g *Gate) load(ctx context.Context, m *module) (runner, error) {
 	if m.Fault != nil {
-		return nil, sandbox.Faultf("module_refused", abi.Denied, "the module %s is not loaded: %v", m.Name, m.Fault)
+		return nil, trail.Faultf("module_refused", abi.Denied, "the module %s is not loaded: %v", m.Name, m.Fault)
 	}
 	m.mu.Lock()
 	l := m.loading
@@ -73,9 +74,9 @@ func (g *Gate) load(ctx context.Context, m *module) (runner, error) {
 		select {
 		case <-l.done:
 		case <-ctx.Done():
-			return nil, sandbox.Faultf("cancelled", abi.Failed, "the call was cancelled")
+			return nil, trail.Faultf("cancelled", abi.Failed, "the call was cancelled")
 		case <-time.After(patience):
-			return nil, sandbox.Faultf("deadline", abi.Timeout, "the module %s is still being compiled; try again", m.Name)
+			return nil, trail.Faultf("deadline", abi.Timeout, "the module %s is still being compiled; try again", m.Name)
 		}
 	}
 	return l.runner, l.err
@@ -85,7 +86,7 @@ func (g *Gate) compile(m *module, l *loading) {
 	defer close(l.done)
 	defer func() {
 		if recover() != nil {
-			l.err = sandbox.Faultf("bad_module", abi.Invalid, "the compiler failed on it")
+			l.err = trail.Faultf("bad_module", abi.Invalid, "the compiler failed on it")
 		}
 		if l.err != nil {
 			l.err = fmt.Errorf("the module %s is not loaded: %w", m.Name, l.err)
@@ -99,7 +100,7 @@ func (g *Gate) compile(m *module, l *loading) {
 	}()
 	binary, err := m.Read()
 	if err != nil {
-		l.err = sandbox.Faultf("module_refused", abi.Denied, "%v", err)
+		l.err = trail.Faultf("module_refused", abi.Denied, "%v", err)
 		return
 	}
 	l.runner, l.err = g.newRunner(m, binary)

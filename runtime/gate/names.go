@@ -9,9 +9,9 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/catalog"
 	"cordon/runtime/policy"
-	"cordon/runtime/sandbox"
 )
 
 // CheckNames refuses a policy that restricts a tool or module under the wrong
@@ -34,7 +34,7 @@ func (g *Gate) CheckNames() error {
 		}
 	}
 	refuse := func(format string, args ...any) error {
-		return sandbox.Faultf("broken_policy", abi.Denied, brokenPolicy+format, args...)
+		return trail.Faultf("broken_policy", abi.Denied, brokenPolicy+format, args...)
 	}
 	for _, name := range p.Approvals.Require {
 		if owner[name] == "" {

@@ -2,7 +2,12 @@ package gate
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -10,7 +15,9 @@ import (
 
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
 	"cordon/hostfuncs/files"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/policy"
 	"cordon/runtime/sandbox"
 )
@@ -26,7 +33,8 @@ func (g *Gate) run(ctx context.Context, a *attempt) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return runner.Call(ctx, func(ctx context.Context) ([]byte, sandbox.Host) {
+	return runner.Call(ctx, func(ctx context.Context, memory *budget.Memory) ([]byte, sandbox.Host) {
+		a.memory = memory
 		// A module is told to wrap up early enough to return what it has.
 		working := m.scope.Time - min(m.scope.Time/5, 2*time.Second)
 		call := abi.Call{Tool: a.tool.own, Limits: g.policy.CallLimits(), Milliseconds: working.Milliseconds(), Payload: abi.Payload{Body: arguments}}
@@ -39,17 +47,31 @@ func (g *Gate) run(ctx context.Context, a *attempt) ([]byte, error) {
 func (g *Gate) newCall(ctx context.Context, a *attempt, wrapUp time.Time) *hostfuncs.Call {
 	m := a.tool.module
 	c := &hostfuncs.Call{Ctx: ctx, Trail: &a.trail, Handles: new(files.Handles)}
-	options := files.Options{WrapUp: wrapUp, Trail: c.Trail, Handles: c.Handles, Progress: &a.bytesRead}
+	options := files.Options{WrapUp: wrapUp, Trail: c.Trail, Handles: c.Handles, Progress: &a.bytesRead, Memory: a.memory}
 	if slices.Contains(m.capabilities, abi.DataRead) {
 		c.Data = map[string]*files.Session{"osv": m.osv().Session(ctx, options)}
 	}
 	options.AllowCredentials = m.scope.AllowCredentials
+	c.View, c.Bookmark = files.NewView(), func() string { return g.bookmark(a) }
+	options.View = c.View
 	c.Files = m.files().Session(ctx, options)
 	c.Policy = func() abi.PolicyView { return g.View(ctx) }
 	g.equipHost(c, a)
 	g.equipCode(c, a)
 	g.equipVault(c, a)
 	return c
+}
+
+// bookmark returns the file in which the pages of one result find what the first of them saw.
+func (g *Gate) bookmark(a *attempt) string {
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%q %q %q", a.agent, a.tool.own, a.tool.module.scope.Roots)
+	for _, p := range a.tool.Params {
+		if !p.Paging {
+			fmt.Fprintf(sum, " %q", a.arguments[p.Name])
+		}
+	}
+	return filepath.Join(g.policy.CacheDir(), "pages", hex.EncodeToString(sum.Sum(nil)))
 }
 
 // Tree returns the confined view of some roots.
@@ -76,7 +98,7 @@ type host struct {
 	gate    *Gate
 	module  *module
 	call    *hostfuncs.Call
-	failure *atomic.Pointer[string]
+	failure *atomic.Pointer[trail.Fault]
 }
 
 func (h *host) Invoke(name string, request []byte) ([]byte, error) {
@@ -86,8 +108,11 @@ func (h *host) Invoke(name string, request []byte) ([]byte, error) {
 	}
 	reply, err := h.gate.invoke(h.module, hostfuncs.Lookup(name), h.call, request)
 	if err != nil {
-		reason := name + ":" + strings.ReplaceAll(string(abi.CodeOf(err)), " ", "_")
-		h.failure.Store(&reason)
+		failure := trail.Fault{Reason: name + ":" + strings.ReplaceAll(string(abi.CodeOf(err)), " ", "_"), Err: abi.AsError(err)}
+		if named, ok := errors.AsType[*trail.Fault](err); ok {
+			failure.Reason = named.Reason
+		}
+		h.failure.Store(&failure)
 	}
 	return reply, err
 }

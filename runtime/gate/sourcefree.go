@@ -9,7 +9,6 @@ import (
 	"cordon/hostfuncs/trail"
 	"cordon/hostfuncs/workspace"
 	"cordon/runtime/catalog"
-	"cordon/runtime/sandbox"
 )
 
 // In source-free mode, all that a caller is told comes from this file or from
@@ -58,7 +57,7 @@ func (g *Gate) check(a *attempt, output []byte, failure error) ([]byte, error) {
 	if !g.policy.SourceFree() {
 		return output, failure
 	}
-	var fault *sandbox.Fault
+	var fault *trail.Fault
 	var code error = workspace.BadConfiguration
 	switch {
 	case a.visit != nil:

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/catalog"
-	"cordon/runtime/sandbox"
 )
 
 const windowsOperation, hostOperation = catalog.WindowsOperation, catalog.HostOperation
@@ -30,6 +30,14 @@ func (t *Tool) Module() string { return t.module.Name }
 // Tools returns the tools to list.
 func (g *Gate) Tools() []*Tool { return g.tools }
 
+// ListedName returns the name under which a tool is listed on this system.
+func ListedName(own string) string {
+	if own == windowsOperation && runtime.GOOS != "windows" {
+		return hostOperation
+	}
+	return own
+}
+
 func (g *Gate) add(c *catalog.Module) {
 	m := g.newModule(c)
 	g.modules = append(g.modules, m)
@@ -39,9 +47,8 @@ func (g *Gate) add(c *catalog.Module) {
 		}
 		t := &Tool{Tool: declared, own: declared.Name, module: m, ReadOnly: !slices.ContainsFunc(m.capabilities, abi.Capability.Writes)}
 		if t.Name == windowsOperation {
-			if g.byName[windowsOperation], g.byName[hostOperation] = t, t; runtime.GOOS != "windows" {
-				t.Name = hostOperation
-			}
+			g.byName[windowsOperation], g.byName[hostOperation] = t, t
+			t.Name = ListedName(t.Name)
 		}
 		if g.byName[t.Name] = t; g.listed(c) {
 			g.tools = append(g.tools, t)
@@ -57,11 +64,11 @@ func (g *Gate) noSuchTool(name string) error {
 	if !g.policy.SourceFree() {
 		for _, m := range catalog.Builtins() {
 			if !slices.Contains(g.policy.Toolsets, m.Toolset) && slices.ContainsFunc(m.Manifest.Tools, func(t abi.Tool) bool { return t.Name == name }) {
-				return sandbox.Faultf("toolset_off", abi.Denied, "%s is in the %s toolset, which is off; the operator turns it on (see --toolsets, or --workspace for source-free)", name, m.Toolset)
+				return trail.Faultf("toolset_off", abi.Denied, "%s is in the %s toolset, which is off; the operator turns it on (see --toolsets, or --workspace for source-free)", name, m.Toolset)
 			}
 		}
 	}
-	return sandbox.Faultf("unknown_tool", abi.Denied, "there is no tool %.64q; the tools are %s", name, strings.Join(names, ", "))
+	return trail.Faultf("unknown_tool", abi.Denied, "there is no tool %.64q; the tools are %s", name, strings.Join(names, ", "))
 }
 
 // Schema returns the JSON Schema of a tool's arguments: a flat object of typed

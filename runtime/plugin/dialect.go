@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/sandbox"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/wasm"
 )
 
@@ -42,7 +42,7 @@ func Is(info *wasm.Info) bool { return len(info.Names(KernelNamespace)) > 0 }
 // CheckExports refuses a plug-in that offers no tools.
 func CheckExports(info *wasm.Info) error {
 	if dialectOf(info) == nil {
-		return sandbox.Faultf("bad_module", abi.Invalid, "it offers no tools: an Extism plug-in must export list_tools and call_tool, or describe and call")
+		return trail.Faultf("bad_module", abi.Invalid, "it offers no tools: an Extism plug-in must export list_tools and call_tool, or describe and call")
 	}
 	return nil
 }
@@ -79,7 +79,7 @@ type result struct {
 func resultText(output []byte) ([]byte, error) {
 	var r result
 	if err := json.Unmarshal(output, &r); err != nil || r.Content == nil && r.Structured == nil {
-		return nil, sandbox.Faultf("no_result", abi.Failed, "the tool returned without a result in MCP's form")
+		return nil, trail.Faultf("no_result", abi.Failed, "the tool returned without a result in MCP's form")
 	}
 	var parts []string
 	for _, part := range r.Content {

@@ -8,6 +8,7 @@ import (
 	extism "github.com/extism/go-sdk"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/sandbox"
 	"cordon/runtime/wasm"
 )
@@ -47,10 +48,10 @@ func CheckImports(info *wasm.Info, granted func(function string) error) error {
 		switch {
 		case imported.Module == wasm.WASI, imported.Module == KernelNamespace:
 		case imported.Module != UserNamespace:
-			return sandbox.Faultf("ungranted_import", abi.Denied, "it imports %.64q.%.64q, which Cordon does not provide to an Extism plug-in", imported.Module, imported.Name)
+			return trail.Faultf("ungranted_import", abi.Denied, "it imports %.64q.%.64q, which Cordon does not provide to an Extism plug-in", imported.Module, imported.Name)
 		case !standsIn:
 			if err := granted(imported.Name); err != nil {
-				return sandbox.Faultf("ungranted_import", abi.Denied, "%v", err)
+				return trail.Faultf("ungranted_import", abi.Denied, "%v", err)
 			}
 		}
 	}
@@ -83,7 +84,7 @@ func link(names []string) []extism.HostFunction {
 
 func (s standIn) run(ctx context.Context, kernel *extism.CurrentPlugin, stack []uint64) {
 	if s.refusal != "" {
-		panic(sandbox.Faultf("client_request_refused", abi.Denied, "the tool tried to %s, and Cordon lets no tool do that", s.refusal))
+		panic(trail.Faultf("client_request_refused", abi.Denied, "the tool tried to %s, and Cordon lets no tool do that", s.refusal))
 	}
 	if s.reply != "" {
 		stack[0] = writeBlock(ctx, kernel, []byte(s.reply))
@@ -103,7 +104,7 @@ func hostFunction(name string) extism.HostFunctionStackCallback {
 }
 
 func badBlock() error {
-	return sandbox.Faultf("bad_pointer", abi.Failed, "the tool passed a pointer outside its memory")
+	return trail.Faultf("bad_pointer", abi.Failed, "the tool passed a pointer outside its memory")
 }
 
 // readBlock returns a view of a block. Block 0 is empty.

@@ -18,6 +18,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/sandbox"
 )
 
@@ -68,7 +69,7 @@ func Load(engine *sandbox.Engine, binary []byte, granted func(function string) e
 		return err
 	})
 	if err != nil {
-		return nil, sandbox.Faultf("bad_module", abi.Invalid, "it does not compile: %.300v", err)
+		return nil, trail.Faultf("bad_module", abi.Invalid, "it does not compile: %.300v", err)
 	}
 	return p, nil
 }
@@ -82,19 +83,21 @@ func List(ctx context.Context, binary []byte, limits sandbox.Limits) ([]byte, er
 	}
 	defer p.Close()
 	return p.engine.Run(ctx, limits.Time, func(ctx context.Context, done func([]byte, error)) {
-		done(p.run(&sandbox.Guest{Limits: limits, Ctx: ctx}, p.dialect.list, []byte(p.dialect.listInput)))
+		done(p.run(sandbox.NewGuest(ctx, limits), p.dialect.list, []byte(p.dialect.listInput)))
 	})
 }
 
-// Call runs a tool in a new instance. An error is a *sandbox.Fault, or an
+// Call runs a tool in a new instance. An error is a *trail.Fault, or an
 // *abi.Error with what the plug-in reported.
 func (p *Plugin) Call(ctx context.Context, start sandbox.Start) ([]byte, error) {
 	output, err := p.engine.Run(ctx, p.limits.Time, func(ctx context.Context, done func([]byte, error)) {
-		input, host := start(ctx)
+		g := sandbox.NewGuest(ctx, p.limits)
+		input, host := start(ctx, g.Memory)
+		g.Host = host
 		input, err := p.dialect.callInput(input)
 		var output []byte
 		if err == nil {
-			output, err = p.run(&sandbox.Guest{Limits: p.limits, Ctx: ctx, Host: host}, p.dialect.call, input)
+			output, err = p.run(g, p.dialect.call, input)
 		}
 		host.Close()
 		done(output, err)
@@ -120,7 +123,7 @@ func (p *Plugin) run(g *sandbox.Guest, export string, input []byte) (output []by
 	defer memories.Release()
 	defer func() {
 		if recover() != nil {
-			output, err = nil, sandbox.Faultf("crash", abi.Failed, "the Extism runtime failed on this plug-in")
+			output, err = nil, trail.Faultf("crash", abi.Failed, "the Extism runtime failed on this plug-in")
 		}
 	}()
 	ctx := context.WithValue(memories.Context(g.Ctx), guestKey{}, g)
@@ -136,7 +139,7 @@ func (p *Plugin) run(g *sandbox.Guest, export string, input []byte) (output []by
 	status, output, err := instance.CallWithContext(ctx, export, input)
 	switch {
 	case err == nil && status != 0:
-		return nil, sandbox.Faultf("crash", abi.Failed, "the tool crashed (it exited with status %d)", int32(status))
+		return nil, trail.Faultf("crash", abi.Failed, "the tool crashed (it exited with status %d)", int32(status))
 	case err == nil:
 		return output, g.CheckResult(len(output))
 	case err.Error() == instance.GetErrorWithContext(ctx):
@@ -145,7 +148,7 @@ func (p *Plugin) run(g *sandbox.Guest, export string, input []byte) (output []by
 		}
 		return nil, &abi.Error{Code: abi.Failed, Message: err.Error()}
 	case strings.Contains(err.Error(), "HTTP request to '"):
-		return nil, sandbox.Faultf("http_refused", abi.Denied, "the tool tried an HTTP request, and Cordon gives no tool the network")
+		return nil, trail.Faultf("http_refused", abi.Denied, "the tool tried an HTTP request, and Cordon gives no tool the network")
 	}
 	return nil, g.Explain(err)
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,6 +12,8 @@ import (
 	"github.com/tetratelabs/wazero/sys"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/wasm"
 )
 
@@ -18,6 +21,7 @@ import (
 // its deadline, its host functions and its WASI.
 type Guest struct {
 	Limits Limits
+	Memory *budget.Memory
 	// Ctx and Host belong to the current phase. Host is nil during initialisation.
 	Ctx  context.Context
 	Host Host
@@ -25,14 +29,14 @@ type Guest struct {
 	diagnostics []byte
 	// starved is set once the guest has been refused memory.
 	starved bool
+	// replyBytes is what the last reply is charged, since the host keeps it until the guest takes it.
+	replyBytes int
 }
 
-type noHost struct{}
-
-func (noHost) Invoke(string, []byte) ([]byte, error) {
-	return nil, abi.Errorf(abi.Denied, "no capability is live outside a tool call")
+// NewGuest returns a guest with all of its memory to spend, and no host functions yet.
+func NewGuest(ctx context.Context, limits Limits) *Guest {
+	return &Guest{Limits: limits, Memory: budget.New(limits.MemoryMiB), Ctx: ctx}
 }
-func (noHost) Close() {}
 
 // Refuel stops the guest, by a panic that wazero turns into a trap, if its time
 // is up. Otherwise it returns a full tank.
@@ -46,19 +50,45 @@ func (g *Guest) Refuel() uint64 {
 // Invoke runs a host function, and returns its reply or its encoded error.
 func (g *Guest) Invoke(name string, request []byte) (reply []byte, failed bool) {
 	g.Refuel()
-	host := g.Host
-	if host == nil {
-		host = noHost{}
-	}
-	err := abi.Errorf(abi.TooLarge, "a request may be at most %d MiB", MaxRequestBytes>>20)
-	if len(request) <= MaxRequestBytes {
-		// A handler may keep its request after the guest's memory is gone.
-		reply, err = host.Invoke(name, append([]byte(nil), request...))
+	g.Memory.Give(g.replyBytes)
+	g.replyBytes = 0
+	reply, err := g.invoke(name, request)
+	if err == nil {
+		err = g.Memory.Take(len(reply))
 	}
 	if err != nil {
 		reply, _ = abi.Encode(abi.AsError(err)) // two strings always encode
+		return reply, true
 	}
-	return reply, err != nil
+	g.replyBytes = len(reply)
+	return reply, false
+}
+
+func (g *Guest) invoke(name string, request []byte) ([]byte, error) {
+	if g.Host == nil {
+		return nil, abi.Errorf(abi.Denied, "no capability is live outside a tool call")
+	}
+	if err := checkRequest(request); err != nil {
+		return nil, err
+	}
+	// The host holds a copy, since a handler may outlive the guest's memory, and what is decoded from it.
+	held := 3 * len(request)
+	if err := g.Memory.Take(held); err != nil {
+		return nil, err
+	}
+	defer g.Memory.Give(held)
+	return g.Host.Invoke(name, bytes.Clone(request))
+}
+
+// checkRequest bounds the cost of decoding a request. Three bytes of JSON can
+// stand for a whole struct in a list, so its values are counted first.
+func checkRequest(request []byte) error {
+	header, _, _ := bytes.Cut(request, []byte("\n"))
+	if len(request) > MaxRequestBytes || bytes.Count(header, []byte(",")) > maxRequestValues {
+		return abi.Errorf(abi.TooLarge, "a request may have at most %d MiB, and its header %d commas",
+			MaxRequestBytes>>20, maxRequestValues)
+	}
+	return nil
 }
 
 var clockStart = time.Now()
@@ -95,9 +125,9 @@ func (r randomness) Read(p []byte) (int, error) {
 	return rand.Read(p[:min(len(p), 64<<10)])
 }
 
-// Explain turns the trap that ended a guest into a *Fault.
+// Explain turns the trap that ended a guest into a *trail.Fault.
 func (g *Guest) Explain(trap error) error {
-	var fault *Fault
+	var fault *trail.Fault
 	var exit *sys.ExitError
 	said, text := string(g.diagnostics), trap.Error()
 	switch {
@@ -106,23 +136,23 @@ func (g *Guest) Explain(trap error) error {
 	case g.Ctx.Err() != nil:
 		return stopped(g.Ctx, g.Limits.Time)
 	case g.starved || strings.Contains(said, "out of memory"):
-		return Faultf("out_of_memory", abi.TooLarge, "the tool ran out of memory at its limit of %d MiB; ask for less, such as one folder or file", g.Limits.MemoryMiB)
+		return g.Memory.Exceeded()
 	case strings.Contains(text, "stack overflow") || strings.Contains(said, "stack exceeds"):
-		return Faultf("stack_overflow", abi.TooLarge, "the tool overflowed its stack; the input may be nested too deeply")
+		return trail.Faultf("stack_overflow", abi.TooLarge, "the tool overflowed its stack; the input may be nested too deeply")
 	case errors.As(trap, &exit):
 		text = "it exited"
 	}
 	text, _, _ = strings.Cut(text, "\n")
 	if said, _, _ = strings.Cut(strings.TrimSpace(said), "\n"); said != "" {
-		return Faultf("crash", abi.Failed, "the tool crashed (%.200s), saying %.200q", text, said)
+		return trail.Faultf("crash", abi.Failed, "the tool crashed (%.200s), saying %.200q", text, said)
 	}
-	return Faultf("crash", abi.Failed, "the tool crashed (%.200s)", text)
+	return trail.Faultf("crash", abi.Failed, "the tool crashed (%.200s)", text)
 }
 
 // CheckResult refuses a result past the hard cap. Nothing is ever truncated.
 func (g *Guest) CheckResult(size int) error {
 	if size > g.Limits.ResultBytes {
-		return Faultf("result_too_large", abi.TooLarge, "the tool's result is %d bytes, and the most is %d; ask for less", size, g.Limits.ResultBytes)
+		return trail.Faultf("result_too_large", abi.TooLarge, "the tool's result is %d bytes, and the most is %d; ask for less", size, g.Limits.ResultBytes)
 	}
 	return nil
 }

@@ -7,12 +7,13 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/wasm"
 )
 
 // An instance serves one call and is then thrown away.
 type instance struct {
-	Guest
+	*Guest
 	memory *Memory
 	module api.Module
 	// context leads host functions back to this instance.
@@ -49,8 +50,8 @@ func (m *Module) instantiate(ctx context.Context) (*instance, error) {
 }
 
 func (m *Module) blank(ctx context.Context) (in *instance, err error) {
-	in = &instance{Guest: Guest{Limits: m.limits, Ctx: ctx}}
-	if in.memory, err = m.engine.newMemory(&in.Guest, m.snapshot); err != nil {
+	in = &instance{Guest: NewGuest(ctx, m.limits)}
+	if in.memory, err = m.engine.newMemory(in.Guest, m.snapshot); err != nil {
 		return nil, err
 	}
 	in.context = context.WithValue(in.memory.Context(context.Background()), instanceKey{}, in)
@@ -64,7 +65,7 @@ func (m *Module) blank(ctx context.Context) (in *instance, err error) {
 func (in *instance) initialise(segments []wasm.Segment) error {
 	for _, s := range segments {
 		if in.memory.size == 0 || !in.module.Memory().Write(s.Offset, s.Data) {
-			return Faultf("bad_module", abi.Invalid, "it has data outside its memory")
+			return trail.Faultf("bad_module", abi.Invalid, "it has data outside its memory")
 		}
 	}
 	if f := in.module.ExportedFunction("_initialize"); f != nil {
@@ -86,13 +87,13 @@ func (in *instance) call(ctx context.Context, export string, input []byte, host 
 		in.entry = in.module.ExportedFunction(export)
 	}
 	if in.entry == nil {
-		return nil, Faultf("bad_module", abi.Invalid, "it does not export the function %s", export)
+		return nil, trail.Faultf("bad_module", abi.Invalid, "it does not export the function %s", export)
 	}
 	if _, err := in.entry.Call(in.context, uint64(len(input))); err != nil {
 		return nil, in.Explain(err)
 	}
 	if !in.finished {
-		return nil, Faultf("no_result", abi.Failed, "the tool returned without a result")
+		return nil, trail.Faultf("no_result", abi.Failed, "the tool returned without a result")
 	}
 	if !in.failed {
 		return in.result, nil

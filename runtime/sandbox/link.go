@@ -9,6 +9,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/wasm"
 )
 
@@ -57,7 +58,7 @@ func link(ctx context.Context, runtime wazero.Runtime, names []string) error {
 func (in *instance) view(pointer, size uint32) []byte {
 	end := uint64(pointer) + uint64(size)
 	if end > uint64(in.memory.size) {
-		panic(Faultf("bad_pointer", abi.Failed, "the tool passed a pointer outside its memory"))
+		panic(trail.Faultf("bad_pointer", abi.Failed, "the tool passed a pointer outside its memory"))
 	}
 	return in.memory.region.data[pointer:end]
 }

@@ -12,7 +12,6 @@ import (
 type Memories struct {
 	all   []*Memory
 	given int
-	free  int
 }
 
 // NewMemories reserves n memories for a guest.
@@ -32,28 +31,13 @@ func (e *Engine) NewMemories(g *Guest, n int) (*Memories, error) {
 // Context makes wazero use the memories for the next instances.
 func (s *Memories) Context(ctx context.Context) context.Context {
 	return experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(initial, _ uint64) experimental.LinearMemory {
-		if s.given++; s.given == 1 {
-			s.free = int(initial)
+		m := s.all[s.given]
+		if s.given == 0 {
+			m.guest.Memory.Give(int(initial))
 		}
-		return sharedMemory{s.all[s.given-1], s}
+		s.given++
+		return m
 	}))
-}
-
-type sharedMemory struct {
-	*Memory
-	of *Memories
-}
-
-func (m sharedMemory) Reallocate(size uint64) []byte {
-	total := int(size) - m.size - m.of.free
-	for _, other := range m.of.all {
-		total += other.size
-	}
-	if total > m.guest.Limits.MemoryMiB<<20 {
-		m.guest.starved = true
-		return nil
-	}
-	return m.Memory.Reallocate(size)
 }
 
 // Release gives the memories up, once no code of the guest's is running.

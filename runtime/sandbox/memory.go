@@ -11,6 +11,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 )
 
 // Guest memory is mapped outside Go's heap, where it would upset the pacing of
@@ -101,7 +102,7 @@ type Memory struct {
 func (e *Engine) newMemory(g *Guest, s *snapshot) (*Memory, error) {
 	r, err := e.regions.get(g.Limits.MemoryMiB << 20)
 	if err != nil {
-		return nil, Faultf("out_of_memory", abi.Unavailable, "the system has no memory for the tool: %v", err)
+		return nil, trail.Faultf("out_of_memory", abi.Unavailable, "the system has no memory for the tool: %v", err)
 	}
 	m := &Memory{pool: &e.regions, region: r, guest: g}
 	if s != nil {
@@ -121,7 +122,7 @@ func (m *Memory) Context(ctx context.Context) context.Context {
 // and keeps untouched pages unallocated.
 func (m *Memory) Reallocate(size uint64) []byte {
 	r := m.region
-	if size > uint64(len(r.data)) || commit(r.data[:size]) != nil {
+	if size > uint64(len(r.data)) || m.guest.Memory.Take(int(size)-m.size) != nil || commit(r.data[:size]) != nil {
 		m.guest.starved = true
 		return nil
 	}

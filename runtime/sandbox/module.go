@@ -13,6 +13,8 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/wasm"
 )
 
@@ -49,10 +51,10 @@ func CheckImports(info *wasm.Info, granted func(function string) error) error {
 		switch {
 		case imported.Module == wasm.WASI:
 		case imported.Module != abi.Namespace:
-			return Faultf("ungranted_import", abi.Denied, "it imports %.64q.%.64q, which Cordon does not provide", imported.Module, imported.Name)
+			return trail.Faultf("ungranted_import", abi.Denied, "it imports %.64q.%.64q, which Cordon does not provide", imported.Module, imported.Name)
 		case imported.Name != importTake && imported.Name != importFinish:
 			if err := granted(imported.Name); err != nil {
-				return Faultf("ungranted_import", abi.Denied, "%v", err)
+				return trail.Faultf("ungranted_import", abi.Denied, "%v", err)
 			}
 		}
 	}
@@ -63,10 +65,10 @@ func CheckImports(info *wasm.Info, granted func(function string) error) error {
 func Meter(binary []byte, limits Limits, keepData bool) (*wasm.Metered, error) {
 	metered, err := wasm.Meter(binary, keepData)
 	if err != nil {
-		return nil, Faultf("bad_module", abi.Invalid, "%v", err)
+		return nil, trail.Faultf("bad_module", abi.Invalid, "%v", err)
 	}
 	if need := int64(metered.MemoryPages) * pageBytes; need > int64(limits.MemoryMiB)<<20 {
-		return nil, Faultf("out_of_memory", abi.TooLarge, "it starts with %d MiB of memory, and the limit is %d MiB", need>>20, limits.MemoryMiB)
+		return nil, trail.Faultf("out_of_memory", abi.TooLarge, "it starts with %d MiB of memory, and the limit is %d MiB", need>>20, limits.MemoryMiB)
 	}
 	return metered, nil
 }
@@ -97,7 +99,7 @@ func (e *Engine) load(ctx context.Context, binary []byte, granted func(string) e
 		return nil, err
 	}
 	if !slices.Contains(metered.Exports, exportCall) {
-		return nil, Faultf("bad_module", abi.Invalid, "it does not export %s", exportCall)
+		return nil, trail.Faultf("bad_module", abi.Invalid, "it does not export %s", exportCall)
 	}
 	m := &Module{engine: e, limits: limits}
 	err = with(metered.Code, func(config wazero.RuntimeConfig) (err error) {
@@ -115,7 +117,7 @@ func (e *Engine) load(ctx context.Context, binary []byte, granted func(string) e
 		return err
 	})
 	if err != nil {
-		return nil, Faultf("bad_module", abi.Invalid, "it does not compile: %.300v", err)
+		return nil, trail.Faultf("bad_module", abi.Invalid, "it does not compile: %.300v", err)
 	}
 	if metered.Restorable {
 		if err := m.takeSnapshot(ctx, metered); err != nil {
@@ -137,10 +139,10 @@ func Manifest(ctx context.Context, binary []byte, limits Limits) ([]byte, error)
 		return nil, err
 	}
 	defer m.Close()
-	return m.call(ctx, exportManifest, func(context.Context) ([]byte, Host) { return nil, noHost{} })
+	return m.call(ctx, exportManifest, func(context.Context, *budget.Memory) ([]byte, Host) { return nil, nil })
 }
 
-// Call runs the module in a new instance. An error is a *Fault, or the
+// Call runs the module in a new instance. An error is a *trail.Fault, or the
 // *abi.Error that the module reported.
 func (m *Module) Call(ctx context.Context, start Start) ([]byte, error) {
 	return m.call(ctx, exportCall, start)
@@ -156,7 +158,7 @@ func (m *Module) call(ctx context.Context, export string, start Start) ([]byte, 
 		}
 		m.mu.Unlock()
 		if closed {
-			done(nil, Faultf("closed", abi.Unavailable, "the server is shutting down"))
+			done(nil, trail.Faultf("closed", abi.Unavailable, "the server is shutting down"))
 			return
 		}
 		if in == nil {
@@ -166,9 +168,11 @@ func (m *Module) call(ctx context.Context, export string, start Start) ([]byte, 
 				return
 			}
 		}
-		input, host := start(ctx)
+		input, host := start(ctx, in.Memory)
 		result, err := in.call(ctx, export, input, host)
-		host.Close()
+		if host != nil {
+			host.Close()
+		}
 		in.close()
 		done(result, err)
 		// Let the caller, which has just been woken, answer first.

@@ -6,11 +6,12 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"time"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
+	"cordon/hostfuncs/trail"
 )
 
 // Engine holds what modules share: the compile cache and the bound on calls.
@@ -37,8 +38,11 @@ type Limits struct {
 	ResultBytes int
 }
 
-// MaxRequestBytes bounds what a module hands to one host function.
-const MaxRequestBytes = 16 << 20
+// These bound what a module hands to one host function.
+const (
+	MaxRequestBytes  = 16 << 20
+	maxRequestValues = 8192
+)
 
 // Host answers the host functions of one call.
 type Host interface {
@@ -48,31 +52,16 @@ type Host interface {
 	Close()
 }
 
-// Start begins a call once it is its turn: ctx ends at its deadline.
-type Start func(ctx context.Context) (input []byte, host Host)
-
-// A Fault is a failure that the sandbox saw, as opposed to one that the module
-// reported about itself.
-type Fault struct {
-	// Reason is a fixed code for the audit log.
-	Reason string
-	Err    *abi.Error
-}
-
-func (f *Fault) Error() string { return f.Err.Error() }
-func (f *Fault) Unwrap() error { return f.Err }
-
-// Faultf returns a *Fault.
-func Faultf(reason string, code abi.Code, format string, args ...any) error {
-	return &Fault{reason, &abi.Error{Code: code, Message: fmt.Sprintf(format, args...)}}
-}
+// Start begins a call once it is its turn: ctx ends at its deadline, and
+// memory is what the guest and the host may hold for it between them.
+type Start func(ctx context.Context, memory *budget.Memory) (input []byte, host Host)
 
 // stopped explains why ctx ended.
 func stopped(ctx context.Context, limit time.Duration) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return Faultf("cancelled", abi.Failed, "the call was cancelled")
+		return trail.Faultf("cancelled", abi.Failed, "the call was cancelled")
 	}
-	return Faultf("deadline", abi.Timeout, "the tool was stopped at its time limit of %v; ask for less, such as one folder or file", limit)
+	return trail.Faultf("deadline", abi.Timeout, "the tool was stopped at its time limit of %v; ask for less, such as one folder or file", limit)
 }
 
 // Run calls work once fewer than the engine's bound are running, with a context
@@ -87,7 +76,7 @@ func (e *Engine) Run(ctx context.Context, limit time.Duration, work func(ctx con
 		case <-ctx.Done():
 			return nil, stopped(ctx, limit)
 		case <-time.After(limit):
-			return nil, Faultf("busy", abi.Timeout, "the server is busy with %d other calls; try again", cap(e.running))
+			return nil, trail.Faultf("busy", abi.Timeout, "the server is busy with %d other calls; try again", cap(e.running))
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)

@@ -16,6 +16,7 @@ import (
 
 	"cordon/e2e/hostile"
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
 )
 
 var testLimits = Limits{MemoryMiB: 16, Time: 10 * time.Second, ResultBytes: 1 << 10}
@@ -28,7 +29,9 @@ type answer func(request []byte) ([]byte, error)
 func (a answer) Invoke(_ string, request []byte) ([]byte, error) { return a(request) }
 func (answer) Close()                                            {}
 
-func with(a answer) Start { return func(context.Context) ([]byte, Host) { return nil, a } }
+func with(a answer) Start {
+	return func(context.Context, *budget.Memory) ([]byte, Host) { return nil, a }
+}
 
 // relay passes "ping" to the host and answers with the reply.
 func relay() []byte {
@@ -156,7 +159,7 @@ func FuzzPointers(f *testing.F) {
 			copy(memory[4*i:], []byte{byte(n), byte(n >> 8), byte(n >> 16), byte(n >> 24)})
 		}
 		inside := func(pointer, n uint32) bool { return uint64(pointer)+uint64(n) <= size }
-		got, err := m.Call(t.Context(), func(context.Context) ([]byte, Host) {
+		got, err := m.Call(t.Context(), func(context.Context, *budget.Memory) ([]byte, Host) {
 			return memory[:20], answer(func(seen []byte) ([]byte, error) {
 				if assert.True(t, inside(request, requestSize)) {
 					assert.True(t, bytes.Equal(memory[request:][:requestSize], seen))

@@ -7,6 +7,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 	"cordon/runtime/wasm"
 )
 
@@ -57,7 +58,7 @@ func capture(in *instance, globals []string) *snapshot {
 func (s *snapshot) restore(in *instance) error {
 	if missing := len(s.chunks)*chunkBytes - in.memory.size; missing > 0 {
 		if _, ok := in.module.Memory().Grow(uint32(missing / pageBytes)); !ok {
-			return Faultf("out_of_memory", abi.Unavailable, "the system has no memory for the tool")
+			return trail.Faultf("out_of_memory", abi.Unavailable, "the system has no memory for the tool")
 		}
 	}
 	for name, value := range s.globals {

@@ -4,19 +4,18 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"cordon/runtime/agents"
@@ -25,8 +24,8 @@ import (
 const (
 	endpoint      = "/mcp"
 	sessionHeader = "Mcp-Session-Id"
-	// From this version on, each request carries metadata that the SDK must check.
-	firstSessionlessVersion = "2026-07-28"
+	// maxBodyBytes is how much of all requests' bodies may be held at once.
+	maxBodyBytes = 8 * MaxMessageBytes
 )
 
 // A streamable answers HTTP requests. It keeps nothing between them: each one
@@ -34,10 +33,12 @@ const (
 type streamable struct {
 	server   *Server
 	listener *Listener
-	sdk      http.Handler
+	// The SDK answers in plain JSON, unless the client has asked for more than the reply.
+	plain, streaming http.Handler
+	room             *semaphore.Weighted
 	// refusals keeps a peer without a token from filling the disk with records.
 	refusals *rate.Limiter
-	// running maps a requestKey to the *context.CancelFunc of its request.
+	// running maps a requestKey to the *context.CancelCauseFunc of its request.
 	running sync.Map
 }
 
@@ -48,25 +49,18 @@ type requestKey struct {
 	id             jsonrpc.ID
 }
 
-// exchangeKey finds an HTTP request's own context, from which the SDK detaches its handlers.
-type exchangeKey struct{}
-
 func (s *Server) newStreamable(l *Listener) *streamable {
-	s.token = func(extra *mcp.RequestExtra) string { return bearerToken(extra.Header) }
-	s.mcp.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			ctx, cancel := context.WithCancel(ctx)
-			defer cancel()
-			if exchange, ok := ctx.Value(exchangeKey{}).(context.Context); ok {
-				defer context.AfterFunc(exchange, cancel)()
-			}
-			return next(ctx, method, request)
-		}
-	})
-	// admit has checked Host, more strictly, and knows the certificate's names.
-	options := &mcp.StreamableHTTPOptions{Stateless: true, DisableLocalhostProtection: true, MaxRequestBodyBytes: MaxMessageBytes}
-	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, options)
-	return &streamable{server: s, listener: l, sdk: sdk, refusals: rate.NewLimiter(rate.Every(10*time.Second), 100)}
+	handler := func(plain bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.StreamableHTTPOptions{
+			Stateless: true, JSONResponse: plain, MaxRequestBodyBytes: MaxMessageBytes,
+			// admit has checked Host, more strictly, and knows the certificate's names.
+			DisableLocalhostProtection: true,
+		})
+	}
+	return &streamable{
+		server: s, listener: l, plain: handler(true), streaming: handler(false),
+		room: semaphore.NewWeighted(maxBodyBytes), refusals: rate.NewLimiter(rate.Every(10*time.Second), 100),
+	}
 }
 
 func bearerToken(header http.Header) string {
@@ -130,63 +124,88 @@ func (h *streamable) admit(w http.ResponseWriter, r *http.Request) (agent string
 	return agent, true
 }
 
+// post reads a request's body, once there is room for it, and hands it on if it is sound.
 func (h *streamable) post(w http.ResponseWriter, r *http.Request, agent string) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxMessageBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuseMessage(w, http.StatusRequestEntityTooLarge, jsonrpc.CodeInvalidRequest, "the message is larger than 8 MiB")
-		return
-	} else if err != nil {
-		refuseMessage(w, http.StatusRequestTimeout, jsonrpc.CodeInvalidRequest, "the message did not arrive whole, or in time")
+	weight := r.ContentLength
+	if weight < 0 || weight > MaxMessageBytes {
+		weight = MaxMessageBytes
+	}
+	if h.room.Acquire(r.Context(), weight) != nil {
 		return
 	}
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
-	var e envelope
-	err = json.Unmarshal(body, &e)
-	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax {
-		refuseMessage(w, http.StatusBadRequest, jsonrpc.CodeParseError, "the body is not valid JSON")
-		return
-	} else if body[0] != '{' { // a batch would start any number of calls from one connection
-		refuseMessage(w, http.StatusBadRequest, jsonrpc.CodeInvalidRequest, "the body is not one JSON-RPC 2.0 message")
+	defer h.room.Release(weight)
+	body, err := io.ReadAll(io.LimitReader(r.Body, MaxMessageBytes+1))
+	if err != nil {
+		late := refusal(nil, jsonrpc.CodeInvalidRequest, "the message did not arrive whole, or in time")
+		refuseMessage(w, http.StatusRequestTimeout, late)
 		return
 	}
-
-	// An answer cannot be fetched again, so a call also ends when its client goes.
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	key := requestKey{agent: agent, session: r.Header.Get(sessionHeader)}
-	if id, isCall := parseID(e.ID); isCall {
-		key.id = id
-		h.running.Store(key, &cancel)
-		defer h.running.CompareAndDelete(key, &cancel)
-	} else if e.Method == "notifications/cancelled" {
-		key.id, _ = parseID(e.Params.RequestID)
-		if other, ok := h.running.Load(key); ok {
-			(*other.(*context.CancelFunc))()
+	messages, _ := split(body, r.Header.Get("Mcp-Protocol-Version"))
+	for _, m := range messages {
+		switch {
+		case len(body) > MaxMessageBytes:
+			refuseMessage(w, http.StatusRequestEntityTooLarge, m.refusal)
+			return
+		case m.refusal != nil:
+			refuseMessage(w, http.StatusBadRequest, m.refusal)
+			return
 		}
 	}
-	if e.Method == "initialize" {
-		w.Header().Set(sessionHeader, rand.Text())
-	}
-
-	version := r.Header.Get("Mcp-Protocol-Version")
-	plain := version == "" || version < firstSessionlessVersion && slices.Contains(mcp.SupportedProtocolVersions(), version)
-	if _, direct := e.directID(); direct && plain && err == nil {
-		writeReply(w, http.StatusOK, h.server.reply(ctx, &e, bearerToken(r.Header)))
-		return
-	}
-	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, ctx))
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	h.sdk.ServeHTTP(w, r)
+	r.Body = io.NopCloser(bytes.NewReader(trim(body)))
+	h.exchange(w, r, agent, messages)
 }
 
-func refuseMessage(w http.ResponseWriter, status int, code int64, message string) {
-	writeReply(w, status, reply{Version: "2.0", ID: json.RawMessage("null"), Error: &jsonrpc.Error{Code: code, Message: message}})
+var errCancelled = errors.New("the client cancelled the request")
+
+// exchange has the SDK answer some messages.
+func (h *streamable) exchange(w http.ResponseWriter, r *http.Request, agent string, messages []message) {
+	// An answer cannot be fetched again, so a call also ends when its client goes.
+	ctx, cancel := context.WithCancelCause(r.Context())
+	defer cancel(nil)
+	sdk := h.plain
+	for _, m := range messages {
+		key := requestKey{agent, r.Header.Get(sessionHeader), m.ID}
+		if m.IsCall() && len(messages) == 1 {
+			h.running.Store(key, &cancel)
+			defer h.running.CompareAndDelete(key, &cancel)
+		}
+		if id, ok := m.cancels(); ok {
+			if other, ok := h.running.Load(requestKey{agent, key.session, id}); ok {
+				(*other.(*context.CancelCauseFunc))(errCancelled)
+			}
+		}
+		if m.Method == "initialize" {
+			w.Header().Set(sessionHeader, rand.Text())
+		}
+		if m.Method != "tools/call" || m.params().Meta.ProgressToken != nil {
+			sdk = h.streaming
+		}
+	}
+	if sdk == h.plain {
+		r.Header.Set("Accept", "application/json, text/event-stream") // the SDK insists on both
+	}
+	own := func(*mcp.RequestExtra) context.Context { return ctx }
+	sdk.ServeHTTP(mutedWriter{w, ctx}, r.WithContext(withCaller(r.Context(), bearerToken(r.Header), own)))
 }
 
-func writeReply(w http.ResponseWriter, status int, r reply) {
-	body := encode(r)
+// A mutedWriter sends nothing once its request is cancelled, since MCP forbids a reply.
+type mutedWriter struct {
+	http.ResponseWriter
+	request context.Context
+}
+
+func (w mutedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w mutedWriter) Write(p []byte) (int, error) {
+	if errors.Is(context.Cause(w.request), errCancelled) {
+		w.Header().Set("Content-Type", "text/event-stream") // a stream may end with no message
+		return len(p), nil
+	}
+	return w.ResponseWriter.Write(p)
+}
+
+func refuseMessage(w http.ResponseWriter, status int, reply []byte) {
 	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // the call is audited, and nobody is left to tell
+	_, _ = w.Write(reply) // nobody is left to tell
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	_ "embed"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -26,22 +25,29 @@ const (
 	policyTool     = "get_security_policy"
 )
 
-// MaxMessageBytes bounds one JSON-RPC message.
-const MaxMessageBytes = 4 * gate.MaxArgumentBytes
-
-// Server is one gate's MCP face.
+// Server is one gate's MCP face. Every call goes through the MCP SDK.
 type Server struct {
 	gate *gate.Gate
 	mcp  *mcp.Server
-	// token returns the token that a request's connection presented.
-	token func(*mcp.RequestExtra) string
-	// contexts maps a stdio call's *mcp.RequestExtra to the context that its client can cancel.
-	contexts sync.Map
+}
+
+// A caller is what a transport knows of a request, and the SDK does not.
+type caller struct {
+	token string
+	// context returns the context that ends when the client cancels or goes.
+	context func(*mcp.RequestExtra) context.Context
+}
+
+type callerKey struct{}
+
+// withCaller prepares the context that a transport gives the SDK, whose handlers keep only its values.
+func withCaller(ctx context.Context, token string, own func(*mcp.RequestExtra) context.Context) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller{token, own})
 }
 
 // New returns a server.
 func New(g *gate.Gate, p *policy.Policy, version string) *Server {
-	s := &Server{gate: g, token: func(*mcp.RequestExtra) string { return p.Secrets.AgentToken }}
+	s := &Server{gate: g}
 	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
 	hasResource := slices.ContainsFunc(g.Tools(), func(t *gate.Tool) bool { return t.Name == policyTool })
 	if hasResource {
@@ -89,16 +95,15 @@ func Definitions(g *gate.Gate) []*mcp.Tool {
 	return tools
 }
 
-func (s *Server) call(ctx context.Context, request gate.Request) (gate.Result, error) {
-	result := s.gate.Call(ctx, request)
-	if result.NoSuchTool {
-		return result, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: result.Text}
-	}
-	return result, nil
+// call takes a request to the gate, as its transport's caller.
+func (s *Server) call(ctx context.Context, extra *mcp.RequestExtra, request gate.Request) gate.Result {
+	from := ctx.Value(callerKey{}).(caller)
+	request.Token = from.token
+	return s.gate.Call(from.context(extra), request)
 }
 
 func (s *Server) callTool(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	request := gate.Request{Tool: r.Params.Name, Arguments: r.Params.Arguments, Token: s.token(r.Extra)}
+	request := gate.Request{Tool: r.Params.Name, Arguments: r.Params.Arguments}
 	if token := r.Params.GetProgressToken(); token != nil {
 		request.Progress = func(elapsed time.Duration, bytesRead int64) {
 			// Progress is an extra: a client that cannot take it still gets its result.
@@ -107,19 +112,15 @@ func (s *Server) callTool(ctx context.Context, r *mcp.CallToolRequest) (*mcp.Cal
 			})
 		}
 	}
-	callCtx := ctx
-	if own, ok := s.contexts.Load(r.Extra); ok {
-		callCtx = own.(context.Context)
-	}
-	result, err := s.call(callCtx, request)
-	if err != nil {
-		return nil, err
+	result := s.call(ctx, r.Extra, request)
+	if result.NoSuchTool {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: result.Text}
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
 }
 
 func (s *Server) readPolicy(ctx context.Context, r *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-	result := s.gate.Call(ctx, gate.Request{Tool: policyTool, Token: s.token(r.Extra)})
+	result := s.call(ctx, r.Extra, gate.Request{Tool: policyTool})
 	if result.IsError {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: result.Text}
 	}

@@ -8,77 +8,85 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"cordon/runtime/sandbox"
+	"golang.org/x/sync/semaphore"
 )
 
-// maxPending is how many requests may be unanswered before reading pauses.
-const maxPending = 256
+// maxPendingBytes is how much may be unanswered before reading pauses. A message
+// counts for maxEnvelopeBytes at least, which makes 256 of them.
+const maxPendingBytes = 16 << 20
 
 // A stdio is a connection of newline-delimited JSON-RPC. The SDK's own ends the
 // session at one malformed line, and drops the replies in flight at EOF.
 type stdio struct {
-	server *Server
-	ctx    context.Context
+	ctx context.Context
 	// hangUp stops every call, when nobody is left to read the answers.
 	hangUp context.CancelFunc
 
 	in       *bufio.Reader
 	messages chan jsonrpc.Message
-	out      io.Writer
-	outMu    sync.Mutex
+	room     *semaphore.Weighted
+	// version is the one that the client asked for.
+	version string
 
-	// pending holds the unanswered requests.
+	outMu sync.Mutex
+	out   io.Writer
+
 	mu      sync.Mutex
-	pending map[jsonrpc.ID]unanswered
-	room    chan struct{}
-	owed    sync.WaitGroup
-	// greeting is the id of the initialize request, and greeted says it succeeded.
-	greeting jsonrpc.ID
-	greeted  atomic.Bool
+	pending map[jsonrpc.ID]*request
+	// calls finds a request again from the SDK's handler.
+	calls map[*mcp.RequestExtra]*request
 }
 
-type unanswered struct {
-	// cancel is set for a tool call, and direct if it bypasses the SDK.
-	cancel context.CancelFunc
-	direct bool
-	// forget, if set, is called with the answer.
-	forget func()
+// An exchange is one line from the client, and the replies to it.
+type exchange struct {
+	isBatch bool
+	weight  int64
+	// open counts the requests that are unanswered, and the reader while it is passing them on.
+	open    int
+	replies [][]byte
+}
+
+// A request is one that has not been answered. It has a context of its own,
+// because the SDK would drop a call that is cancelled early, and leave no audit
+// record of it.
+type request struct {
+	*exchange
+	extra     mcp.RequestExtra
+	ctx       context.Context
+	cancel    context.CancelFunc
+	cancelled bool
 }
 
 // ServeStdio serves one client until its input ends and all that it asked for
-// is answered, or until ctx ends or the client is gone.
-func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+// is answered, or until ctx ends or the client is gone. Every call presents token.
+func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, token string) error {
 	if f, ok := in.(*os.File); ok {
 		var restore func()
 		in, restore = polled(f, out)
 		defer restore()
 	}
 	c := &stdio{
-		server: s, in: bufio.NewReaderSize(in, 64<<10), out: out, messages: make(chan jsonrpc.Message),
-		pending: map[jsonrpc.ID]unanswered{}, room: make(chan struct{}, maxPending),
+		in: bufio.NewReaderSize(in, 64<<10), out: out,
+		messages: make(chan jsonrpc.Message), room: semaphore.NewWeighted(maxPendingBytes),
+		pending: map[jsonrpc.ID]*request{}, calls: map[*mcp.RequestExtra]*request{},
 	}
 	c.ctx, c.hangUp = context.WithCancel(ctx)
 	defer c.hangUp()
-	session, err := s.mcp.Connect(c.ctx, c, nil)
+	session, err := s.mcp.Connect(withCaller(c.ctx, token, c.contextOf), c, nil)
 	if err != nil {
 		return err
 	}
 	go c.read()
-	err = session.Wait()
-	// Calls that were cut off still write their audit records.
-	c.hangUp()
-	c.waitForDirectCalls()
-	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
-		return nil
+	if err := session.Wait(); !errors.Is(err, io.EOF) && !errors.Is(err, context.Canceled) {
+		return err
 	}
-	return err
+	return nil
 }
 
 func (c *stdio) Connect(context.Context) (mcp.Connection, error) { return c, nil }
@@ -99,179 +107,152 @@ func (c *stdio) Read(context.Context) (jsonrpc.Message, error) {
 }
 
 func (c *stdio) Write(_ context.Context, message jsonrpc.Message) error {
-	data, err := jsonrpc.EncodeMessage(message)
+	line, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
 		return err
 	}
+	var r *request
+	c.mu.Lock()
 	if response, ok := message.(*jsonrpc.Response); ok {
-		c.answer(response.ID, append(data, '\n'), response.Error == nil)
-	} else {
-		c.send(append(data, '\n'))
+		r = c.pending[response.ID]
+	}
+	if r != nil {
+		// The id is freed before the reply goes, because the client may reuse it at once.
+		delete(c.pending, message.(*jsonrpc.Response).ID)
+		delete(c.calls, &r.extra)
+		r.cancel()
+	}
+	c.mu.Unlock()
+	switch {
+	case r == nil:
+		c.send(line)
+	case r.cancelled:
+		c.settle(r.exchange, nil) // MCP forbids a reply
+	default:
+		c.settle(r.exchange, line)
 	}
 	return nil
+}
+
+func (c *stdio) contextOf(extra *mcp.RequestExtra) context.Context {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if r := c.calls[extra]; r != nil {
+		return r.ctx
+	}
+	return c.ctx
 }
 
 func (c *stdio) send(line []byte) {
 	c.outMu.Lock()
 	defer c.outMu.Unlock()
-	if _, err := c.out.Write(line); err != nil {
+	if _, err := c.out.Write(append(line, '\n')); err != nil {
 		c.hangUp()
 	}
 }
 
-// answer frees the id before it sends, because the client may reuse it at once.
-func (c *stdio) answer(id jsonrpc.ID, line []byte, succeeded bool) {
+// settle closes one open part of an exchange, with a reply or none, and after the last sends them.
+func (c *stdio) settle(e *exchange, reply []byte) {
 	c.mu.Lock()
-	request, owed := c.pending[id]
-	if delete(c.pending, id); request.forget != nil {
-		request.forget()
+	if reply != nil {
+		e.replies = append(e.replies, reply)
 	}
-	if succeeded && id == c.greeting {
-		c.greeted.Store(true)
-	}
+	e.open--
+	done := e.open == 0
 	c.mu.Unlock()
-	if c.send(line); owed {
-		<-c.room
-		c.owed.Done()
+	if !done {
+		return
 	}
+	switch {
+	case len(e.replies) == 0:
+	case e.isBatch:
+		c.send(slices.Concat([]byte("["), bytes.Join(e.replies, []byte(",")), []byte("]")))
+	default:
+		c.send(e.replies[0])
+	}
+	c.room.Release(e.weight)
 }
 
-func (c *stdio) refuse(id json.RawMessage, code int64, message string) {
-	if len(id) == 0 || id[0] != '"' && id[0] != '-' && (id[0] < '0' || id[0] > '9') {
-		id = json.RawMessage("null")
-	}
-	c.send(encode(reply{Version: "2.0", ID: id, Error: &jsonrpc.Error{Code: code, Message: message}}))
-}
-
-// read handles lines until one is a tool call, and then makes that call itself
-// and leaves the reading to a new goroutine: waking another thread takes longer
-// than a small call does.
+// read passes on every line, and ends the session once the last is answered or its sender is gone.
 func (c *stdio) read() {
-	sandbox.GrowStack()
-	for c.ctx.Err() == nil {
-		line, tooLong, err := c.readLine()
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-		if tooLong {
-			c.refuse(nil, jsonrpc.CodeInvalidRequest, "the message is larger than 8 MiB")
-		} else if len(line) > 0 {
-			if call := c.handle(line); call != nil {
-				go c.read()
-				call()
-				return
-			}
+	defer c.hangUp()
+	for ended := false; !ended && c.ctx.Err() == nil; {
+		line, err := c.readLine()
+		ended = err != nil
+		if len(trim(line)) > 0 {
+			c.handle(line)
 		}
-		if err != nil {
-			c.drain()
+	}
+	for c.ctx.Err() == nil && !c.room.TryAcquire(maxPendingBytes) {
+		if f, ok := c.out.(*os.File); ok && readerIsGone(f) {
+			return
 		}
+		time.Sleep(time.Millisecond)
 	}
 }
 
-func (c *stdio) readLine() (line []byte, tooLong bool, err error) {
+// readLine returns a line, or enough of one to show that it is too long.
+func (c *stdio) readLine() (line []byte, err error) {
 	for {
 		part, err := c.in.ReadSlice('\n')
-		if tooLong = tooLong || len(line)+len(part) > MaxMessageBytes; !tooLong {
+		if len(line) <= MaxMessageBytes {
 			line = append(line, part...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, tooLong, err
+			return line, err
 		}
 	}
 }
 
-// drain ends the session once every request is answered, or its sender is gone.
-func (c *stdio) drain() {
-	go func() {
-		c.owed.Wait()
-		c.hangUp()
-	}()
-	for {
-		select {
-		case <-c.ctx.Done():
-			return
-		case <-time.After(50 * time.Millisecond):
-			if f, ok := c.out.(*os.File); ok && readerIsGone(f) {
-				c.hangUp()
+func (c *stdio) handle(line []byte) {
+	messages, isBatch := split(line, c.version)
+	e := &exchange{isBatch: isBatch, open: 1, weight: int64(max(len(line), len(messages)*maxEnvelopeBytes))}
+	if len(messages) == 1 && messages[0].refusal == nil && !messages[0].IsCall() {
+		e.weight = 0 // a cancellation must get through to a full server
+	}
+	if c.room.Acquire(c.ctx, e.weight) != nil {
+		return
+	}
+	for _, m := range messages {
+		if c.admit(e, m) {
+			select {
+			case c.messages <- m.Request:
+			case <-c.ctx.Done():
 			}
 		}
 	}
+	c.settle(e, nil)
 }
 
-// handle passes one message on. It returns a call that the caller must make.
-func (c *stdio) handle(line []byte) (call func()) {
-	var e envelope
-	var syntax *json.SyntaxError
-	err := json.Unmarshal(line, &e)
-	if errors.As(err, &syntax) {
-		c.refuse(nil, jsonrpc.CodeParseError, "the line is not valid JSON")
-		return nil
-	}
-	if id, ok := e.directID(); ok && err == nil && c.greeted.Load() {
-		return c.direct(id, &e)
-	}
-	message, err := jsonrpc.DecodeMessage(line)
-	if err != nil {
-		c.refuse(e.ID, jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message")
-		return nil
-	}
-	request, ok := message.(*jsonrpc.Request)
-	switch {
-	case !ok:
-		if e.Result == nil && e.Error == nil {
-			c.refuse(e.ID, jsonrpc.CodeInvalidRequest, "the request has no method")
-		}
-		return nil // this server asks the client nothing
-	case request.Method == "notifications/cancelled":
-		if c.cancel(e.Params.RequestID) {
-			return nil
-		}
-	case request.IsCall() && request.Method == "tools/call":
-		// The SDK would drop a call that is cancelled early, and leave no audit
-		// record of it. So it is never told, and the call gets a context of ours.
-		ctx, cancel := context.WithCancel(c.ctx)
-		extra := new(mcp.RequestExtra)
-		request.Extra = extra
-		c.server.contexts.Store(extra, ctx)
-		forget := func() {
-			cancel()
-			c.server.contexts.Delete(extra)
-		}
-		if !c.expect(request.ID, e.ID, request.Method, unanswered{cancel: cancel, forget: forget}) {
-			forget()
-			return nil
-		}
-	case request.IsCall() && request.Method != "subscriptions/listen": // that one lasts as long as the session
-		if !c.expect(request.ID, e.ID, request.Method, unanswered{}) {
-			return nil
-		}
-	}
-	select {
-	case c.messages <- message:
-	case <-c.ctx.Done():
-	}
-	return nil
-}
-
-// expect notes a request that must be answered before the session ends.
-func (c *stdio) expect(id jsonrpc.ID, rawID json.RawMessage, method string, request unanswered) bool {
-	select {
-	case c.room <- struct{}{}:
-	case <-c.ctx.Done():
+// admit notes what a message is owed, and reports whether the SDK should see it.
+func (c *stdio) admit(e *exchange, m message) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if m.refusal != nil {
+		e.replies = append(e.replies, m.refusal)
 		return false
 	}
-	c.mu.Lock()
-	_, inUse := c.pending[id]
-	accepted := !inUse && c.ctx.Err() == nil
-	if accepted {
-		c.pending[id] = request
-		c.owed.Add(1)
-		if method == "initialize" {
-			c.greeting = id
-		}
+	if id, ok := m.cancels(); ok && c.pending[id] != nil {
+		c.pending[id].cancelled = true
+		c.pending[id].cancel()
+		return false
 	}
-	c.mu.Unlock()
-	if !accepted {
-		<-c.room
-		c.refuse(rawID, jsonrpc.CodeInvalidRequest, "a request with this id is still running")
+	// A subscription lasts as long as the session.
+	if !m.IsCall() || m.Method == "subscriptions/listen" {
+		return true
 	}
-	return accepted
+	if c.pending[m.ID] != nil {
+		id, _ := json.Marshal(m.ID.Raw()) // it is a string or a number
+		e.replies = append(e.replies, refusal(id, jsonrpc.CodeInvalidRequest, "a request with this id is still running"))
+		return false
+	}
+	if m.Method == "initialize" {
+		c.version = m.params().ProtocolVersion
+	}
+	r := &request{exchange: e}
+	r.ctx, r.cancel = context.WithCancel(c.ctx)
+	m.Extra = &r.extra
+	c.pending[m.ID], c.calls[&r.extra] = r, r
+	e.open++
+	return true
 }

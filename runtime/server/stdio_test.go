@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/e2e/hostile"
+	"cordon/runtime/audit"
 	"cordon/runtime/catalog"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
@@ -23,11 +26,12 @@ const greeting = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{
 `
 
 // scavengerServer serves one small module, whose tool answers "clean".
-func scavengerServer(t testing.TB) *Server {
-	home := t.TempDir()
+func scavengerServer(t testing.TB) *Server { return serverOf(t, t.TempDir(), hostile.Scavenger) }
+
+func serverOf(t testing.TB, home string, c hostile.Case) *Server {
 	p, err := policy.Load(policy.Flags{}, func(name string) string { return map[string]string{"CORDON_HOME": home}[name] })
 	require.NoError(t, err)
-	binary := hostile.Scavenger.Binary(hostile.Cordon)
+	binary := c.Binary(hostile.Cordon)
 	description, err := catalog.Describe(binary)
 	require.NoError(t, err)
 	g := gate.New(p, []*catalog.Module{{Name: "m", Description: description, Read: func() ([]byte, error) { return binary, nil }}})
@@ -40,7 +44,7 @@ func transcript(t *testing.T, s *Server, input string) []string {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	var out bytes.Buffer
-	require.NoError(t, s.ServeStdio(ctx, strings.NewReader(input), &out))
+	require.NoError(t, s.ServeStdio(ctx, strings.NewReader(input), &out, ""))
 	require.NoError(t, ctx.Err(), "the session did not end at EOF")
 	return strings.Split(strings.TrimSuffix(out.String(), "\n"), "\n")
 }
@@ -54,9 +58,9 @@ func TestBadLinesAreRefusedAndTheSessionGoesOn(t *testing.T) {
 	}, "\n"))
 	assert.Len(t, lines, 9)
 	assert.Subset(t, lines, []string{
-		`{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"the line is not valid JSON"}}`,
-		`{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"the line is not one JSON-RPC 2.0 message"}}`,
-		`{"jsonrpc":"2.0","id":2,"error":{"code":-32600,"message":"the line is not one JSON-RPC 2.0 message"}}`,
+		`{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"the message is not valid JSON"}}`,
+		`{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"a batch must have 1 to 64 messages"}}`,
+		`{"jsonrpc":"2.0","id":2,"error":{"code":-32600,"message":"the message is not JSON-RPC 2.0"}}`,
 		`{"jsonrpc":"2.0","id":3,"error":{"code":-32600,"message":"the request has no method"}}`,
 		`{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"the message is larger than 8 MiB"}}`,
 		`{"jsonrpc":"2.0","id":4,"result":{"content":[{"type":"text","text":"clean"}]}}`,
@@ -66,15 +70,48 @@ func TestBadLinesAreRefusedAndTheSessionGoesOn(t *testing.T) {
 	assert.Contains(t, strings.Join(lines, "\n"), `"protocolVersion":"2025-03-26"`, "no newer version than was asked for")
 }
 
-func TestACallThatIsCancelledAtOnceStillReachesTheGate(t *testing.T) {
-	input := greeting
+func TestACancelledCallIsAuditedAndGetsNoReply(t *testing.T) {
+	endless := hostile.Cases[slices.IndexFunc(hostile.Cases, func(c hostile.Case) bool { return c.Name == "endless_loop" })]
+	input, home := greeting, t.TempDir()
 	for id := range 200 {
-		input += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"scavenger","_meta":{"a":1}}}
+		input += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"endless_loop"}}
 {"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%[1]d}}
 `, id)
 	}
-	// Only the gate gives a tool's result, and it audits each.
-	assert.Equal(t, 200, strings.Count(strings.Join(transcript(t, scavengerServer(t), input), "\n"), `"result":{"content"`))
+	assert.Len(t, transcript(t, serverOf(t, home, endless), input), 1, "only initialize is answered")
+	page, err := audit.Search(filepath.Join(home, "data", "audit.jsonl"), audit.Query{Status: audit.Cancelled})
+	require.NoError(t, err)
+	assert.Len(t, page.Records, 200)
+}
+
+func TestBatchesAreAnsweredInTheVersionThatHasThem(t *testing.T) {
+	const ping = `{"jsonrpc":"2.0","id":2,"method":"ping"}`
+	const batch = `[{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"scavenger"}},` + ping + `,7]`
+	const notices = `[{"jsonrpc":"2.0","method":"notifications/initialized"}]`
+	lines := transcript(t, scavengerServer(t), greeting+batch+"\n"+notices)
+	require.Len(t, lines, 2)
+	var replies []json.RawMessage
+	require.NoError(t, json.Unmarshal([]byte(slices.Min(lines)), &replies))
+	assert.ElementsMatch(t, []json.RawMessage{
+		[]byte(`{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"clean"}]}}`),
+		[]byte(`{"jsonrpc":"2.0","id":2,"result":{}}`),
+		[]byte(`{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"the message is not JSON-RPC 2.0"}}`),
+	}, replies)
+
+	later := strings.Replace(greeting, "2025-03-26", "2025-06-18", 1)
+	assert.Contains(t, strings.Join(transcript(t, scavengerServer(t), later+batch), ""), "has no batches")
+	tooMany := "[" + strings.Repeat(ping+",", maxBatch) + ping + "]"
+	assert.Contains(t, strings.Join(transcript(t, scavengerServer(t), greeting+tooMany), ""), "1 to 64 messages")
+}
+
+func TestOnlyAToolsArgumentsMayBeLarge(t *testing.T) {
+	call := func(member string) string {
+		values := strings.Repeat("{},", maxEnvelopeBytes) + "{}"
+		line := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"scavenger","` + member + `":{"a":[` + values + `]}}}`
+		return strings.Join(transcript(t, scavengerServer(t), greeting+line), "")
+	}
+	assert.Contains(t, call("_meta"), `"id":1,"error":{"code":-32600,"message":"the message is larger than 64 KiB`)
+	assert.Contains(t, call("arguments"), "scavenger takes no arguments")
 }
 
 // FuzzFraming checks that only JSON-RPC comes out, and that a request after any
@@ -94,10 +131,11 @@ func FuzzFraming(f *testing.F) {
 		const last = `{"jsonrpc":"2.0","id":"the very last","method":"ping"}`
 		lines := transcript(t, s, greeting+input+"\n"+last)
 		for _, line := range lines {
-			var message envelope
-			require.True(t, json.Valid([]byte(line)), line)
-			_ = json.Unmarshal([]byte(line), &message)
-			require.Equal(t, "2.0", message.Version, line)
+			var messages []struct{ JSONRPC string }
+			require.NoError(t, json.Unmarshal([]byte("["+strings.Trim(line, "[]")+"]"), &messages), line)
+			for _, message := range messages {
+				require.Equal(t, "2.0", message.JSONRPC, line)
+			}
 		}
 		require.Contains(t, lines, `{"jsonrpc":"2.0","id":"the very last","result":{}}`)
 	})

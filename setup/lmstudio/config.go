@@ -22,6 +22,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"cordon/hostfuncs/files"
 	"cordon/internal/statefile"
 	"cordon/runtime/policy"
 )
@@ -48,7 +49,7 @@ func Read(path string) (*Config, error) {
 		return c, nil
 	}
 	var err error
-	if c.target, err = filepath.EvalSymlinks(path); err == nil {
+	if c.target, err = files.RealPath(path); err == nil {
 		c.original, err = statefile.Read(filepath.Split(c.target))
 	}
 	if err == nil {
