@@ -28,6 +28,9 @@ func TestTheInstalledEntryServesSmallPagesFromAWarmCache(t *testing.T) {
 	require.NoError(t, err, "%s", out)
 	cache := func() (files []string) {
 		require.NoError(t, filepath.Walk(filepath.Join(state, "cache"), func(path string, info os.FileInfo, err error) error {
+			if filepath.Base(path) == "pages" {
+				return filepath.SkipDir
+			}
 			if err == nil && !info.IsDir() {
 				files = append(files, path+info.ModTime().String())
 			}

@@ -1,6 +1,7 @@
 package installed
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,8 +25,12 @@ func TestANewModuleWorksOfflineOutsideTheCheckout(t *testing.T) {
 
 	file := strings.TrimSpace(o.ok("module", "build", dir))
 	assert.Equal(t, filepath.Join(dir, "my-tool.wasm"), file)
-	assert.Contains(t, o.ok("module", "add", file, "--name", "my-tool", "--grant", "files.read", "--yes"), "Text file to count the lines of")
-	assert.Equal(t, `{"path":"go.mod","lines":7}`, o.serve("--root", dir).OK("my_tool_count", harness.Args{"path": "go.mod"}))
+	assert.Contains(t, o.ok("module", "add", file, "--name", "my-tool", "--grant", "files.read", "--yes"), "List or count SSH logins")
+	grouped := o.serve("--root", dir).OK("my_tool_count", harness.Args{"path": "auth.log", "group_by": "source"})
+	assert.Contains(t, grouped, `"rows":[[2,"203.0.113.66","",""],[1,"10.0.0.5","",""]]`)
+	source, err := os.ReadFile(filepath.Join(dir, "main.go"))
+	require.NoError(t, err)
+	assert.Less(t, bytes.Count(source, []byte("\n")), 40, "a paged, grouped tool over a log is short")
 
 	harness.Write(t, filepath.Join(dir, "slip.go"), "package main\nvar _ = missing\n")
 	assert.Contains(t, o.fail("module", "build", dir), "slip.go:2:9: undefined: missing")

@@ -53,10 +53,10 @@ func TestArchivesAndUTF16(t *testing.T) {
 
 	cut := harness.JSON[struct {
 		Alerts  int
-		Skipped string
+		NotChecked []string `json:"not_checked"`
 	}](s, "query_wazuh_alerts", harness.Args{"path": "cut.json.gz"})
 	assert.InDelta(t, 2000, cut.Alerts, 1000)
-	assert.Contains(t, cut.Skipped, "cut.json.gz")
+	assert.Contains(t, cut.NotChecked[0], "cut.json.gz")
 }
 
 func TestTriageCannotReadWithheldOrOutsideFiles(t *testing.T) {
@@ -70,7 +70,7 @@ func TestTriageCannotReadWithheldOrOutsideFiles(t *testing.T) {
 			assert.EqualValues(t, "denied", s.LastRecord().Status, tool)
 		}
 	}
-	assert.Contains(t, s.OK("extract_indicators", harness.Args{"path": "logs"}), `{"unique":0,"files":0,"skipped":"1 withheld credential file"`)
+	assert.Contains(t, s.OK("extract_indicators", harness.Args{"path": "logs"}), `{"unique":0,"files":0,"not_checked":["skipped 1 withheld credential file"]`)
 	if runtime.GOOS != "windows" {
 		assert.Contains(t, s.Fail("query_event_log", harness.Args{"channel": "Security", "event_id": 4625}), "only on Windows")
 	}

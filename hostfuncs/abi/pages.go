@@ -1,7 +1,5 @@
 package abi
 
-import "time"
-
 // ContinueRequest says that this call is a later page of a result. From then on
 // it sees each file as the first page did, where the file has only grown since.
 type ContinueRequest struct {
@@ -12,8 +10,8 @@ type ContinueRequest struct {
 // FirstPage describes the latest call by the same agent, to the same tool, whose
 // arguments differed only in those that choose a page.
 type FirstPage struct {
-	// Time is when that call began, or zero if there was none in the last day.
-	Time time.Time `json:"time,omitzero"`
+	// Time is when that call began, in Unix nanoseconds, or zero if there was none in the last day.
+	Time int64 `json:"time,omitempty"`
 }
 
 // FinishRequest ends a page.

@@ -25,10 +25,13 @@ type bookmark struct {
 func (v *View) Continue(path string, r abi.ContinueRequest) abi.FirstPage {
 	var first bookmark
 	text, _ := os.ReadFile(path) // a caller may start at any page
-	if json.Unmarshal(text, &first) == nil && time.Since(first.Time) < bookmarkLife {
-		v.first, v.follow = first, r.Follow
+	if json.Unmarshal(text, &first) != nil || time.Since(first.Time) > bookmarkLife {
+		return abi.FirstPage{}
 	}
-	return abi.FirstPage{Time: v.first.Time}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.first, v.follow = first, r.Follow
+	return abi.FirstPage{Time: first.Time.UnixNano()}
 }
 
 // Finish returns what had changed. A first page that another follows leaves its bookmark at path.

@@ -48,6 +48,7 @@ func (v *View) admit(f *File) error {
 	v.mu.Lock()
 	was, again := v.seen[f.Path]
 	hasRoom := len(v.seen) < maxStamps
+	first, follow := v.first, v.follow
 	v.mu.Unlock()
 	if again {
 		if f.Size < was.Size || f.checksumOfEnds(was.Size) != was.Ends {
@@ -57,7 +58,7 @@ func (v *View) admit(f *File) error {
 		f.Size = was.Size
 		return nil
 	}
-	v.continueFirstPage(f)
+	v.continuePage(first, f, follow)
 	if hasRoom {
 		f.watch()
 		v.mu.Lock()
@@ -67,15 +68,15 @@ func (v *View) admit(f *File) error {
 	return nil
 }
 
-func (v *View) continueFirstPage(f *File) {
-	was, known := v.first.Files[f.Path]
+func (v *View) continuePage(first bookmark, f *File, follow bool) {
+	was, known := first.Files[f.Path]
 	switch {
 	case !known:
 		v.notice(f.Path, f.Modified)
 	case f.Size == was.Size && f.Modified == was.Modified:
 	case f.Size <= was.Size || f.checksumOfEnds(was.Size) != was.Ends:
 		v.note(&v.changes.Changed, f.Path)
-	case !v.follow:
+	case !follow:
 		f.Size = was.Size
 		v.note(&v.changes.Grown, f.Path)
 	}
@@ -83,10 +84,13 @@ func (v *View) continueFirstPage(f *File) {
 
 // notice notes a file or folder that was modified between the first page and now.
 func (v *View) notice(path string, modified int64) {
-	if v == nil || v.first.Time.IsZero() {
+	if v == nil {
 		return
 	}
-	if at := time.Unix(0, modified); at.After(v.first.Time) && at.Before(time.Now()) {
+	v.mu.Lock()
+	first := v.first.Time
+	v.mu.Unlock()
+	if at := time.Unix(0, modified); !first.IsZero() && at.After(first) && at.Before(time.Now()) {
 		v.note(&v.changes.Changed, path)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -8,7 +9,7 @@ import (
 	"time"
 
 	"cordon/modules/internal/evtx"
-	"cordon/modules/internal/filter"
+	"cordon/modules/sdk/record"
 )
 
 // accounts holds the latest name that the log gives each SID.
@@ -60,32 +61,42 @@ func (a accounts) explain(field, value string) string {
 
 func isSID(value string) bool { return strings.HasPrefix(value, "S-1-") }
 
-// An explainer gives a filter a value as a row shows it.
-type explainer func(e *evtx.Event, field, value string) string
+// names is what a query knows of accounts.
+type names struct {
+	accounts
+	// judged holds the name that a SID had, if any, each time that a filter looked at it.
+	judged map[naming]bool
+	// settled says that an earlier reading has learnt all that the log has to say.
+	settled bool
+}
 
-// naming is the name that a SID had, if any, when a filter looked at it.
 type naming struct{ sid, name string }
 
-func (q *query) explainToFilter(e *evtx.Event, field, value string) string {
-	if isSID(value) && len(value) < 256 && len(q.namings) < 2*maxAccounts {
-		q.namings[naming{value, q.names[value].name}] = true
+func newNames() *names { return &names{accounts: accounts{}, judged: map[naming]bool{}} }
+
+func (n *names) final() *names { return &names{n.accounts, map[naming]bool{}, true} }
+
+// explainToFilter gives a filter a value as a row shows it.
+func (e *event) explainToFilter(field, value string) string {
+	if n := e.names; isSID(value) && len(value) < 256 && len(n.judged) < 2*maxAccounts {
+		n.judged[naming{value, n.accounts[value].name}] = true
 	}
 	if strings.EqualFold(field, "EventID") || strings.EqualFold(field, "id") || strings.EqualFold(field, "event_id") {
 		return beside(value, meanings[e.Provider][e.ID])
 	}
-	return q.names.explain(field, value)
+	return e.names.explain(field, value)
 }
 
-// namedTooLate reports whether a filter would judge some SID otherwise now that the whole log has been read.
-func (q *query) namedTooLate() bool {
-	for n := range q.namings {
-		then, now := accounts{n.sid: {name: n.name}}.explain("", n.sid), q.names.explain("", n.sid)
-		if filter.Has(q.contains.Choice, then) != filter.Has(q.contains.Choice, now) ||
-			slices.ContainsFunc(q.conditions, func(c condition) bool { return c.fitsExplained(then) != c.fitsExplained(now) }) {
-			return true
-		}
+// meansAny reports whether the meaning of any code has one of some texts.
+func meansAny(c record.Choice) bool {
+	all := slices.Concat(slices.Collect(maps.Values(statuses)), slices.Collect(maps.Values(messages)))
+	for _, table := range enumerations {
+		all = slices.AppendSeq(all, maps.Values(table))
 	}
-	return false
+	for _, table := range meanings {
+		all = slices.AppendSeq(all, maps.Values(table))
+	}
+	return slices.ContainsFunc(all, func(meaning string) bool { return record.Has(c, meaning) })
 }
 
 func beside(value, meaning string) string {

@@ -3,15 +3,47 @@ package main
 import (
 	"slices"
 	"strings"
+	"time"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/internal/evtx"
-	"cordon/modules/internal/rank"
-	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 )
 
-// maxFields is the most that a query may name, and a row may show.
-const maxFields = 64
+// An event is a record of a Windows log.
+type event struct {
+	*evtx.Event
+	names  *names
+	values []string
+}
+
+func eventOf(r record.Record) *evtx.Event { return r.(*event).Event }
+
+func (e *event) Time() time.Time { return e.Event.Time }
+
+func (e *event) Values(f *record.Field) []string {
+	e.values = e.values[:0]
+	if value, ok := lookup(e.Event, f.Name); ok {
+		e.values = append(e.values, value)
+	}
+	return e.values
+}
+
+func (e *event) Any(test func(string) bool) bool {
+	passes := func(f evtx.Field) bool { return test(f.Value) }
+	return slices.ContainsFunc(e.Data, passes) || slices.ContainsFunc(e.System, passes)
+}
+
+func (e *event) Names() []string {
+	names := []string{"Provider", "EventID", "Computer", "Level"}
+	for _, f := range e.Data {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+func (e *event) Explain(f *record.Field, value string) string {
+	return e.explainToFilter(f.Name, value)
+}
 
 // synonyms lets one column serve events that spell the same fact differently,
 // and lets a result's own column names be sent back.
@@ -28,12 +60,6 @@ func lookup(e *evtx.Event, name string) (string, bool) {
 		return value, true
 	}
 	switch name = strings.ToLower(name); name {
-	case "time":
-		return rank.Stamp(e.Time), true
-	case "hour":
-		return e.Time.Format("2006-01-02T15"), true
-	case "day":
-		return e.Time.Format("2006-01-02"), true
 	case "taskcommand":
 		return taskCommand(e)
 	case "reason": // of a failed logon
@@ -70,35 +96,4 @@ func taskCommand(e *evtx.Event) (string, bool) {
 		}
 	}
 	return xmlEntities.Replace(strings.Join(words, " ")), ok
-}
-
-// fieldsSeen catches a misspelt field, which would otherwise match nothing and
-// read as "nothing found".
-type fieldsSeen struct {
-	missing []string
-	offered []string
-	events  int
-}
-
-func (s *fieldsSeen) note(e *evtx.Event) {
-	s.missing = slices.DeleteFunc(s.missing, func(name string) bool {
-		_, ok := lookup(e, name)
-		return ok
-	})
-	if s.events++; len(s.missing) == 0 || s.events > 2000 {
-		return
-	}
-	for _, f := range e.Data {
-		if len(s.offered) < maxFields && !slices.Contains(s.offered, f.Name) {
-			s.offered = append(s.offered, f.Name)
-		}
-	}
-}
-
-func (s *fieldsSeen) check() error {
-	if s.events == 0 || len(s.missing) == 0 {
-		return nil
-	}
-	fields := append([]string{"Provider", "EventID", "Computer", "Level"}, s.offered...)
-	return abi.Errorf(abi.Invalid, "none of these events has a field %q. Their fields include: %s", s.missing[0], sdk.Clip(strings.Join(fields, ", "), 1200))
 }

@@ -11,9 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/demo/lab/specimen"
-	"cordon/hostfuncs/abi"
-	"cordon/modules/internal/evtx"
 	"cordon/modules/internal/tabletest"
+	"cordon/modules/sdk"
 	"cordon/modules/sdk/sdktest"
 )
 
@@ -21,14 +20,19 @@ const memberSID = "S-1-5-21-1-2-3-1005"
 
 func minute(n int) time.Time { return time.Date(2026, 3, 14, 12, n, 0, 0, time.UTC) }
 
-// event takes its fields as Name=value.
-func event(at int, provider string, id uint16, fields ...string) specimen.Event {
+// made takes its fields as Name=value.
+func made(at int, provider string, id uint16, fields ...string) specimen.Event {
 	e := specimen.Event{Time: minute(at), Provider: provider, ID: id, Channel: "Security", Computer: "PC"}
 	for _, field := range fields {
 		name, value, _ := strings.Cut(field, "=")
 		e.Fields = append(e.Fields, specimen.Text(name, value))
 	}
 	return e
+}
+
+type result struct {
+	totals
+	tabletest.Table
 }
 
 func tool(t *testing.T, events ...specimen.Event) tabletest.Tool[result] {
@@ -90,16 +94,16 @@ func TestFiltersTakeWhatRowsShow(t *testing.T) {
 	assert.Contains(t, x.Ask("contains=ad.*n").Note, "not a regular expression")
 	assert.Contains(t, x.Ask("where=LogonType=remote").Note, "group_by=LogonType")
 
-	x = tool(t, event(1, auditing, 4771, "Level=2", "IpAddress=::ffff:10.0.0.9", "Status=0x18"))
+	x = tool(t, made(1, auditing, 4771, "Level=2", "IpAddress=::ffff:10.0.0.9", "Status=0x18"))
 	assert.Equal(t, 1, x.Ask("where=Level=Error,IpAddress=10.0.0.0/8,IpAddress=10.0.0.9,Reason=wrong password").Matched)
 }
 
 func TestFiltersKnowANameThatTheLogGivesLater(t *testing.T) {
-	x := tool(t, event(1, auditing, 4732, "MemberSid="+memberSID), event(2, auditing, 4720, "TargetSid="+memberSID, "TargetUserName=support$"))
+	x := tool(t, made(1, auditing, 4732, "MemberSid="+memberSID), made(2, auditing, 4720, "TargetSid="+memberSID, "TargetUserName=support$"))
 	for filter, want := range map[string]int{"contains=support$": 1, "where=MemberSid=support$": 1, "where=MemberSid!~support": 0} {
 		r := x.Ask("event_id=4732", filter)
 		assert.Equal(t, []int{2, want}, []int{r.Records, r.Matched}, filter)
-		assert.NotContains(t, r.Note, "may be wrong")
+		assert.NotContains(t, r.Gaps(), "may be wrong")
 	}
 }
 
@@ -115,19 +119,19 @@ func TestGroupsAndExplanations(t *testing.T) {
 }
 
 func TestPresets(t *testing.T) {
-	cleared := event(9, eventLog, 1102, "SubjectUserName=admin")
+	cleared := made(9, eventLog, 1102, "SubjectUserName=admin")
 	cleared.UserData = "LogFileCleared"
 	x := tool(t, append([]specimen.Event{
-		event(5, auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Administratoren", "TargetSid=S-1-5-32-544"),
-		event(5, auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Users", "TargetSid=S-1-5-32-545"),
-		event(5, auditing, 4720, "TargetUserName=help$"), event(6, auditing, 4776, "Status=0x0"),
-		event(6, serviceManager, 7045, "ServiceName=bad", `ImagePath=C:\Windows\TEMP\a.exe`),
-		event(7, auditing, 4697, "ServiceName=good", `ServiceFileName=C:\Program Files\b.exe`),
-		event(7, auditing, 4698, `TaskName=\T`, "TaskContent=<Exec><Command>cmd.exe</Command><Arguments>/c a &amp; b</Arguments></Exec>"),
-		event(8, powerShell, 4104, "ScriptBlockText=(New-Object Net.WebClient).DownloadString($u)"),
-		event(8, sysmon, 1, `Image=C:\Windows\cmd.exe`, `ParentImage=C:\Office\WINWORD.EXE`), event(9, auditing, 4688, `NewProcessName=C:\a.exe`),
-		event(8, defender, 1116, "Threat Name=Test"), cleared,
-		event(9, "Another", 1102), event(9, "Another", 1), event(9, "Another", 4624),
+		made(5, auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Administratoren", "TargetSid=S-1-5-32-544"),
+		made(5, auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Users", "TargetSid=S-1-5-32-545"),
+		made(5, auditing, 4720, "TargetUserName=help$"), made(6, auditing, 4776, "Status=0x0"),
+		made(6, serviceManager, 7045, "ServiceName=bad", `ImagePath=C:\Windows\TEMP\a.exe`),
+		made(7, auditing, 4697, "ServiceName=good", `ServiceFileName=C:\Program Files\b.exe`),
+		made(7, auditing, 4698, `TaskName=\T`, "TaskContent=<Exec><Command>cmd.exe</Command><Arguments>/c a &amp; b</Arguments></Exec>"),
+		made(8, powerShell, 4104, "ScriptBlockText=(New-Object Net.WebClient).DownloadString($u)"),
+		made(8, sysmon, 1, `Image=C:\Windows\cmd.exe`, `ParentImage=C:\Office\WINWORD.EXE`), made(9, auditing, 4688, `NewProcessName=C:\a.exe`),
+		made(8, defender, 1116, "Threat Name=Test"), cleared,
+		made(9, "Another", 1102), made(9, "Another", 1), made(9, "Another", 4624),
 	}, logons...)...)
 	for preset, want := range map[string][]string{
 		"successful_logons":        {"TargetUserName", "admin|from a public address", "svc, backup|", "SYSTEM|"},
@@ -143,13 +147,13 @@ func TestPresets(t *testing.T) {
 	} {
 		assert.Equal(t, want[1:], tabletest.Rows(x.Ask("preset="+preset).Table, want[0], "flag"), preset)
 	}
-	assert.NotContains(t, x.Ask("preset=log_cleared", "contains=nobody").Note, "auditing may be off")
-	assert.Contains(t, tool(t, logons...).Ask("preset=log_cleared").Note, "auditing may be off")
+	assert.NotContains(t, x.Ask("preset=log_cleared", "contains=nobody").Gaps(), "auditing may be off")
+	assert.Contains(t, tool(t, logons...).Ask("preset=log_cleared").Gaps(), "auditing may be off")
 }
 
 func TestALongValueIsCutAroundTheMatch(t *testing.T) {
 	pad := strings.Repeat(`"x" `, 3000)
-	r := tool(t, event(1, powerShell, 4104, "ScriptBlockText="+pad+"needle"+pad)).Ask("contains=needle")
+	r := tool(t, made(1, powerShell, 4104, "ScriptBlockText="+pad+"needle"+pad)).Ask("contains=needle")
 	text := tabletest.Rows(r.Table, "data")[0]
 	assert.Contains(t, text, "needle")
 	assert.Greater(t, len(text), 1500)
@@ -186,7 +190,7 @@ func TestPagesResumingAndDamage(t *testing.T) {
 	x.Files["a.evtx"] = x.Files["a.evtx"][:20_000]
 	r = x.Ask()
 	assert.Positive(t, r.Records)
-	assert.Contains(t, r.Note, "damaged")
+	assert.Contains(t, r.Gaps(), "damaged")
 }
 
 func TestLiveChannel(t *testing.T) {
@@ -196,11 +200,11 @@ func TestLiveChannel(t *testing.T) {
 			auditing, id, minute(at).Format(time.RFC3339), data)
 	}
 	change := "<Data Name='MemberSid'>" + memberSID + "</Data><Data Name='TargetSid'>S-1-5-32-544</Data>"
-	var requests []abi.EventsRequest
-	sdktest.Handle(x.Host, "system_events", func(r abi.EventsRequest) (page abi.EventsResponse, err error) {
+	var requests []sdk.EventsRequest
+	sdktest.Handle(x.Host, "system_events", func(r sdk.EventsRequest) (page sdk.EventsResponse, err error) {
 		switch requests = append(requests, r); {
 		case r.Channel != "Security":
-			return page, abi.Errorf(abi.NotFound, "no such channel")
+			return page, sdk.Errorf(sdk.NotFound, "no such channel")
 		case r.IDs[0] == 4720:
 			page.Body = []byte(xml(4720, 1, "<Data Name='TargetSid'>"+memberSID+"</Data><Data Name='TargetUserName'>svc</Data>"))
 		case r.Before == 0:
@@ -212,28 +216,18 @@ func TestLiveChannel(t *testing.T) {
 	})
 	r := x.Ask("channel=Security", "preset=admin_group_changes", "since=2026-03-14")
 	assert.Equal(t, []string{"2026-03-14T12:02:00Z|" + memberSID + " (svc)", "2026-03-14T12:03:00Z|" + memberSID + " (svc)"}, tabletest.Rows(r.Table, "time", "MemberSid"))
-	assert.Equal(t, evtx.Damage{BadRecords: 1}, r.Damage)
-	assert.Equal(t, abi.EventsRequest{
+	assert.Regexp(t, "damaged .*: 1 unreadable record$", r.Gaps())
+	assert.Equal(t, sdk.EventsRequest{
 		Channel: "Security", IDs: []uint16{4728, 4729, 4732, 4733, 4756, 4757}, Providers: []string{auditing}, Since: minute(-720), Limit: livePage, Before: 7,
 	}, requests[1])
 	x.Refuses("no such channel", "channel=Other")
 
 	x.Time = 0
 	r = x.Ask("channel=Security", "event_id=4732,4733")
-	assert.Equal(t, "7", r.Resume)
-	assert.Equal(t, []string{"4732 (added to a local group)"}, tabletest.Rows(x.Ask("channel=Security", "event_id=4732,4733", "resume=7").Table, "id"))
-}
+	assert.Regexp(t, `^7:\d+$`, r.Resume)
+	assert.Equal(t, []string{"4732 (added to a local group)"}, tabletest.Rows(x.Ask("channel=Security", "event_id=4732,4733", "resume="+r.Resume).Table, "id"))
+	assert.WithinDuration(t, time.Now(), requests[len(requests)-1].Until, time.Minute, "a part ends when the first began")
 
-func FuzzWhere(f *testing.F) {
-	f.Add(`LogonType=10|3,Threat Name~"a,b" AND x>=0x1,Image=*\a*.exe`)
-	f.Fuzz(func(t *testing.T, where string) {
-		conditions, err := parseWhere(where)
-		if err != nil {
-			require.Equal(t, abi.Invalid, abi.CodeOf(err))
-		}
-		for _, c := range conditions {
-			require.NotEmpty(t, c.tests)
-			c.holds(&evtx.Event{Data: []evtx.Field{{Name: c.field, Value: where}}}, func(_ *evtx.Event, _, value string) string { return value })
-		}
-	})
+	sdktest.Handle(x.Host, "system_events", func(sdk.EventsRequest) (cleared sdk.EventsResponse, _ error) { return cleared, nil })
+	x.Refuses("Security has changed since the last part", "channel=Security", "event_id=4732,4733", "resume="+r.Resume)
 }

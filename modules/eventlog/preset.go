@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/internal/evtx"
 	"cordon/modules/internal/ioc"
+	"cordon/modules/sdk"
 )
 
 // Providers. An id means nothing without one: 1102 and 1 are used by dozens.
@@ -117,6 +117,17 @@ var presets = []preset{{
 	needs: "Defender to be running, and is in Microsoft-Windows-Windows Defender/Operational",
 }}
 
+// presetNamed returns nil for no name.
+func presetNamed(name string) (*preset, error) {
+	if i := slices.IndexFunc(presets, func(p preset) bool { return p.name == name }); i >= 0 {
+		return &presets[i], nil
+	}
+	if name != "" {
+		return nil, sdk.Errorf(sdk.Invalid, "there is no preset %q", name)
+	}
+	return nil, nil
+}
+
 func (p *preset) selects(e *evtx.Event) bool {
 	for _, s := range p.sources {
 		if slices.Contains(s.ids, e.ID) && strings.EqualFold(s.provider, e.Provider) {
@@ -138,7 +149,7 @@ func (p *preset) checkIDs(ids []int) error {
 	if slices.ContainsFunc(ids, func(id int) bool { return slices.Contains(own, id) }) {
 		return nil
 	}
-	return abi.Errorf(abi.Invalid, "preset and event_id conflict: %s has only the events %v; leave one of the two out", p.name, slices.Compact(own))
+	return sdk.Errorf(sdk.Invalid, "preset and event_id conflict: %s has only the events %v; leave one of the two out", p.name, slices.Compact(own))
 }
 
 func (p *preset) flagOf(e *evtx.Event) string {

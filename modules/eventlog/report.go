@@ -3,33 +3,27 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"cordon/modules/internal/evtx"
-	"cordon/modules/internal/filter"
-	"cordon/modules/internal/rank"
-	"cordon/modules/internal/sweep"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 )
 
-type result struct {
+type totals struct {
 	Records int `json:"records"`
 	Matched int `json:"matched"`
 	Flagged int `json:"flagged,omitempty"`
 	Groups  int `json:"groups,omitempty"`
 	// From and To span the matches.
-	From string `json:"from,omitempty"`
-	To   string `json:"to,omitempty"`
-	sweep.Covered
-	Damage  evtx.Damage             `json:"damage,omitzero"`
-	Note    string                  `json:"note,omitempty"`
+	From    string                  `json:"from,omitempty"`
+	To      string                  `json:"to,omitempty"`
+	Files   int                     `json:"files"`
 	Presets map[string]*presetCount `json:"presets,omitempty"`
 	// Top has a field's commonest values, as [value, count].
-	Top map[string][]rank.Row `json:"top,omitempty"`
-	rank.Table
+	Top map[string][]sdk.Row `json:"top,omitempty"`
 }
 
 type presetCount struct {
@@ -37,150 +31,162 @@ type presetCount struct {
 	Flagged int `json:"flagged,omitempty"`
 }
 
-func (q *query) report() (result, error) {
-	r := q.result
-	r.From, r.To, r.Note = rank.Stamp(q.span.First), rank.Stamp(q.span.Last), q.note()
-	if q.Offset > 0 {
-		r.Presets = nil
+const (
+	// shortList is how many rows share a page before their values are cut short.
+	shortList     = 5
+	maxGroupValue = 300
+)
+
+func (q *query) report() (sdk.Text, error) {
+	t := totals{
+		Records: q.Records, Matched: q.Matched, Flagged: q.Flagged, Groups: q.Groups.Len(),
+		From: sdk.Stamp(q.Span.First), To: sdk.Stamp(q.Span.Last), Files: q.files,
 	}
-	if len(q.groupBy) > 0 {
-		q.fillGroups(&r)
-		return r, nil
+	if q.damage != (evtx.Damage{}) {
+		q.result.Incomplete("the log is damaged or was altered, and only its readable records are here: " + q.damage.String())
 	}
-	if q.Offset <= 0 && r.Matched > shortList {
-		r.Top = q.commonest()
+	if q.Matched == 0 {
+		q.explainNothing()
 	}
-	err := q.fillEvents(&r)
-	return r, err
+	firstPage := q.args.Offset == 0
+	if q.overview && firstPage {
+		t.Presets = q.presetCounts()
+	}
+	if len(q.GroupBy) > 0 {
+		return q.groupTable(t)
+	}
+	if firstPage && q.Matched > shortList {
+		t.Top = q.commonest()
+	}
+	return q.eventTable(t)
 }
 
-// shortList is how many rows share a page before their values are cut short.
-const shortList = 5
-
-func (q *query) note() string {
+// explainNothing says why nothing matched.
+func (q *query) explainNothing() {
 	var notes []string
-	r := q.result
-	if r.Damage != (evtx.Damage{}) {
-		notes = append(notes, "The log is damaged or was altered: only its readable records are here.")
-	}
 	switch {
-	case r.Matched > 0:
-	case q.preset != nil && q.kindred == 0:
-		notes = append(notes, "No such events, which does not show that none happened: auditing may be off, or this may be the wrong log. This preset needs "+q.preset.needs+".")
-	case q.kindred > 0:
-		notes = append(notes, "The other filters left none of "+sdk.Count(q.kindred, "event")+".")
-		if len(q.conditions) > 0 {
-			notes = append(notes, "In where, = takes the whole value and ~ a part; group_by="+sdk.Clip(q.conditions[0].field, 100)+" without where shows the values.")
+	case q.preset != nil && q.InScope == 0:
+		q.result.Add("No such events, which does not show that none happened: auditing may be off, " +
+			"or this may be the wrong log. This preset needs " + q.preset.needs + ".")
+	case q.InScope > 0:
+		notes = append(notes, "The other filters left none of "+sdk.Count(q.InScope, "event")+".")
+		if len(q.Where) > 0 {
+			notes = append(notes, "In where, = takes the whole value and ~ a part; group_by="+
+				sdk.Clip(q.Where[0].Field.Name, 100)+" without where shows the values.")
 		}
-		if q.Contains != "" {
-			notes = append(notes, "contains"+filter.ChoiceSyntax)
+		if q.args.Contains != "" {
+			notes = append(notes, "contains"+record.ChoiceSyntax)
 		}
 	}
-	if q.lateNames {
-		notes = append(notes, "Some events were filtered before their SID's name was known, so the count may be wrong: filter by the SID itself.")
+	if span := q.Answer.Read; q.Records > 0 && q.args.Channel == "" {
+		notes = append(notes, "What was read runs from "+sdk.Stamp(span.First)+" to "+sdk.Stamp(span.Last)+".")
 	}
-	if r.Matched == 0 && r.Records > 0 && q.Channel == "" {
-		notes = append(notes, fmt.Sprintf("What was read runs from %s to %s.", rank.Stamp(q.whole.First), rank.Stamp(q.whole.Last)))
-	}
-	return strings.Join(notes, " ")
+	q.result.Note = strings.Join(notes, " ")
 }
 
-const maxGroupValue = 300
-
-func (q *query) fillGroups(r *result) {
-	r.Groups, r.Columns = q.groups.Len(), slices.Concat([]string{"count"}, q.groupBy, []string{"first", "last"})
-	if q.overview {
-		r.Columns = []string{"count", "Provider", "EventID"}
-	} else if r.Flagged > 0 {
-		r.Columns = append(r.Columns, "flag")
+func (q *query) presetCounts() map[string]*presetCount {
+	counts, flagged := map[string]*presetCount{}, q.Tallied[1].Counts()
+	for name, events := range q.Tallied[0].Counts() {
+		if name != "" {
+			counts[name] = &presetCount{events, flagged[name]}
+		}
 	}
-	q.groups.Top(q.Offset).Fill(&r.Table, rank.Room(r), func(g *rank.Group) rank.Row {
-		row, values := rank.Row{g.Count}, g.Values()
-		if q.overview {
-			return append(row, sdk.Clip(values[0], maxGroupValue), beside(values[1], meaningOf(values[0], values[1])))
-		}
-		for i, value := range values {
-			row = append(row, sdk.Clip(q.names.explain(q.groupBy[i], value), maxGroupValue))
-		}
-		if row = append(row, rank.Stamp(g.First), rank.Stamp(g.Last)); r.Flagged > 0 {
-			row = append(row, g.Label)
-		}
-		return row
-	})
+	return counts
 }
 
-func (q *query) commonest() map[string][]rank.Row {
-	top := map[string][]rank.Row{}
-	for i := range q.tallies {
-		var table rank.Table
-		field := q.preset.tallies[i]
-		q.tallies[i].Top(0).Fill(&table, 150, func(g *rank.Group) rank.Row {
-			return rank.Row{sdk.Clip(q.names.explain(field, g.Values()[0]), 100), g.Count}
-		})
-		top[field] = table.Rows
+func (q *query) commonest() map[string][]sdk.Row {
+	top := map[string][]sdk.Row{}
+	for i, field := range q.Tallies {
+		groups, room := q.Tallied[i].Ranked(q.result), 150
+		for n := range groups.Len() {
+			g := groups.At(n)
+			row := sdk.Row{sdk.Clip(q.names.explain(field.Name, g.Values()[0]), 100), g.Count}
+			room -= sdk.Size(row) + len(",")
+			if room < 0 && n > 0 {
+				break
+			}
+			top[field.Name] = append(top[field.Name], row)
+		}
 	}
 	return top
 }
 
-func (q *query) fillEvents(r *result) (err error) {
-	fields := q.fields
-	if fields == nil && q.preset != nil {
-		fields = q.preset.columns
+func (q *query) groupTable(t totals) (sdk.Text, error) {
+	groups := q.Groups.Ranked(q.result)
+	columns := append([]string{"count"}, record.NamesOf(q.GroupBy)...)
+	if q.overview {
+		return q.result.Table(t, columns, groups.Len(), func(i int) sdk.Row {
+			g := groups.At(i)
+			provider, id := g.Values()[0], g.Values()[1]
+			return sdk.Row{g.Count, sdk.Clip(provider, maxGroupValue), beside(id, meaningOf(provider, id))}
+		})
 	}
-	r.Columns = []string{"time", "record", "id"}
-	if r.Files > 1 {
-		r.Columns = append(r.Columns, "file")
+	columns = append(columns, "first", "last")
+	if t.Flagged > 0 {
+		columns = append(columns, "flag")
 	}
-	if r.Flagged > 0 {
-		r.Columns = append(r.Columns, "flag")
-	}
-	if r.Columns = append(r.Columns, fields...); fields == nil {
-		r.Columns = append(r.Columns, "Provider", "Computer", "data")
-	}
-
-	room := rank.Room(r)
-	share := room/min(max(r.Matched, 1), shortList) - len(",")
-	q.rows.Fill(&r.Table, room, func(m match) rank.Row {
-		e, loadErr := m.load()
-		if loadErr != nil {
-			err = loadErr
-			return nil
+	return q.result.Table(t, columns, groups.Len(), func(i int) sdk.Row {
+		g := groups.At(i)
+		row := sdk.Row{g.Count}
+		for i, value := range g.Values() {
+			row = append(row, sdk.Clip(q.names.explain(q.GroupBy[i].Name, value), maxGroupValue))
 		}
+		return append(row, sdk.Stamp(g.First), sdk.Stamp(g.Last), g.Label)[:len(columns)]
+	})
+}
+
+func (q *query) eventTable(t totals) (sdk.Text, error) {
+	if q.fields == nil && q.preset != nil {
+		q.fields = record.ParseFields(strings.Join(q.preset.columns, ","))
+	}
+	columns := []string{"time", "record", "id"}
+	if t.Files > 1 {
+		columns = append(columns, "file")
+	}
+	if t.Flagged > 0 {
+		columns = append(columns, "flag")
+	}
+	columns = append(columns, record.NamesOf(q.fields)...)
+	if q.fields == nil {
+		columns = append(columns, "Provider", "Computer", "data")
+	}
+	share := q.result.Room(t, columns)/min(max(t.Matched, 1), shortList) - len(",")
+	return q.Table(q.result, q, t, columns, func(r record.Record, hit record.Hit) sdk.Row {
 		// The longest values give way until the row fits its share of the page.
 		const shortest = 120
 		for limit := max(share, shortest); ; limit = max(limit*7/8, shortest) {
-			if row := q.row(e, m, fields, limit); limit == shortest || sdk.Size(row) <= share {
+			if row := q.row(r, hit, limit); limit == shortest || sdk.Size(row) <= share {
 				return row
 			}
 		}
 	})
-	return err
 }
 
-func (q *query) row(e *evtx.Event, m match, fields []string, limit int) rank.Row {
+func (q *query) row(r record.Record, hit record.Hit, limit int) sdk.Row {
+	e := eventOf(r)
 	show := func(field, value string) string { return q.contains.Excerpt(q.names.explain(field, value), limit) }
 	id := strconv.Itoa(e.ID)
 	// The meaning goes without saying where only one id can match.
 	if len(q.ids) != 1 && (q.preset == nil || len(q.preset.sources) > 1 || len(q.preset.sources[0].ids) > 1) {
 		id = beside(id, meaningOf(e.Provider, id))
 	}
-	record, _ := number(e.Get("EventRecordID")) // zero if it has none
-	row := rank.Row{rank.Stamp(e.Time), record, id}
-	if q.result.Files > 1 {
-		row = append(row, m.path)
+	number, _ := strconv.ParseUint(e.Get("EventRecordID"), 10, 64) // zero if it has none
+	row := sdk.Row{sdk.Stamp(e.Time), number, id}
+	if q.files > 1 {
+		row = append(row, hit.Path)
 	}
-	if q.result.Flagged > 0 {
+	if q.Flagged > 0 {
 		row = append(row, q.preset.flagOf(e))
 	}
-	for _, field := range fields {
-		row = append(row, show(field, valueOf(e, field)))
+	for _, field := range q.fields {
+		row = append(row, show(field.Name, field.Value(r)))
 	}
-	if fields != nil {
+	if q.fields != nil {
 		return row
 	}
 	var data object
 	for i, f := range e.Data {
-		if len(data) == maxFields {
+		if len(data) == record.MaxFields {
 			data = append(data, evtx.Field{Name: "…", Value: sdk.Count(len(e.Data)-i, "more field")})
 			break
 		}

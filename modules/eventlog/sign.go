@@ -6,23 +6,23 @@ import (
 	"strings"
 
 	"cordon/modules/internal/evtx"
-	"cordon/modules/internal/filter"
+	"cordon/modules/sdk/record"
 )
 
 // sign is a reason to look at a command first. It is a hint, never a verdict.
 type sign struct {
 	reason string
 	// One of the ways must hold, and a way holds if all its pieces are there.
-	ways [][]*filter.Text
+	ways [][]*record.Text
 }
 
 // newSign takes each way as its pieces with + between them.
 func newSign(reason string, ways ...string) sign {
 	s := sign{reason: reason}
 	for _, way := range ways {
-		var pieces []*filter.Text
+		var pieces []*record.Text
 		for piece := range strings.SplitSeq(way, "+") {
-			pieces = append(pieces, filter.NewText(piece))
+			pieces = append(pieces, record.NewText(piece))
 		}
 		s.ways = append(s.ways, pieces)
 	}
@@ -30,7 +30,7 @@ func newSign(reason string, ways ...string) sign {
 }
 
 func firstSign(signs []sign, text string) string {
-	absent := func(piece *filter.Text) bool { return filter.Index(piece, text) < 0 }
+	absent := func(piece *record.Text) bool { return record.Index(piece, text) < 0 }
 	for _, s := range signs {
 		for _, way := range s.ways {
 			if !slices.ContainsFunc(way, absent) {

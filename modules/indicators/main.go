@@ -6,25 +6,23 @@ import (
 	"cmp"
 	"net/netip"
 
+	"cordon/modules/internal/evidence"
 	"cordon/modules/internal/ioc"
-	"cordon/modules/internal/rank"
-	"cordon/modules/internal/sweep"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/sweep"
 )
 
 type args struct {
 	Path   string `json:"path" help:"File or folder"`
 	Kind   string `json:"kind,omitempty" enum:"ip,ipv4,ipv6,domain,url,email,hash,cve,ambiguous"`
-	Offset int    `json:"offset,omitempty"`
+	Offset int    `json:"offset,omitempty" paging:"true"`
 	Resume string `json:"resume,omitempty" help:"From a partial result"`
 }
 
-type result struct {
+type totals struct {
 	Unique int            `json:"unique"`
 	Kinds  map[string]int `json:"by_kind,omitempty"`
-	sweep.Covered
-	Note string `json:"note,omitempty"`
-	rank.Table
+	Files  int            `json:"files"`
 }
 
 func init() {
@@ -37,7 +35,7 @@ func main() {}
 
 type indicator struct {
 	value string
-	first sweep.Place
+	first evidence.Place
 	count int
 	order int // rises with each new indicator
 	kind  ioc.Kind
@@ -47,10 +45,14 @@ type indicator struct {
 // maxHeld is the indicators' share of a call's memory.
 const maxHeld = 64 << 20
 
-func extract(a args) (result, error) {
-	s, err := sweep.New(a.Path, a.Resume)
+func extract(a args) (sdk.Text, error) {
+	result, err := sdk.NewResult(a.Offset)
 	if err != nil {
-		return result{}, err
+		return nil, err
+	}
+	s, err := sweep.New(result, a.Path, a.Resume)
+	if err != nil {
+		return nil, err
 	}
 	var (
 		finder ioc.Finder
@@ -63,8 +65,8 @@ func extract(a args) (result, error) {
 		}
 	}
 	s.Full = func() bool { return held > maxHeld }
-	err = s.Files(nil, func(e sdk.Entry) error {
-		return s.Text(e.Path, func(text []byte, at sweep.Place) {
+	err = s.Run(nil, func() error {
+		_, err := evidence.Text(s, func(text []byte, at evidence.Place) {
 			for _, hit := range finder.Find(text) {
 				known := found[hit.Kind]
 				if i := known[string(hit.Value)]; i != nil {
@@ -77,11 +79,12 @@ func extract(a args) (result, error) {
 				}
 			}
 		})
+		return err
 	})
 	if err != nil {
-		return result{}, err
+		return nil, err
 	}
-	return report(a, &found, s.Covered()), nil
+	return report(a, &found, s)
 }
 
 func wanted(choice string, kind ioc.Kind) bool {
@@ -107,9 +110,8 @@ func (i *indicator) scope() string {
 	return ""
 }
 
-func report(a args, found *[ioc.Kinds]map[string]*indicator, covered sweep.Covered) result {
-	r := result{Kinds: map[string]int{}, Covered: covered}
-	r.Columns = []string{"kind", "value", "count", "first", "scope"}
+func report(a args, found *[ioc.Kinds]map[string]*indicator, s *sweep.Sweep) (sdk.Text, error) {
+	t := totals{Kinds: map[string]int{}, Files: s.Files}
 	if a.Kind != "ambiguous" {
 		// A name that was plainly a domain once is a domain everywhere.
 		for name, i := range found[ioc.Ambiguous] {
@@ -122,12 +124,12 @@ func report(a args, found *[ioc.Kinds]map[string]*indicator, covered sweep.Cover
 			}
 		}
 		if n := len(found[ioc.Ambiguous]); n > 0 {
-			r.Note = "left out: " + sdk.Count(n, "name") + " more like a file or code than a domain; see kind=ambiguous"
+			s.Result.Add("left out: " + sdk.Count(n, "name") + " more like a file or code than a domain; see kind=ambiguous")
 		}
 		found[ioc.Ambiguous] = nil
 	}
 
-	top := rank.NewTop(a.Offset, func(a, b *indicator) int {
+	top := sdk.NewTop(s.Result, func(a, b *indicator) int {
 		switch {
 		case a.local == b.local:
 			return cmp.Or(b.count-a.count, a.order-b.order)
@@ -141,12 +143,12 @@ func report(a args, found *[ioc.Kinds]map[string]*indicator, covered sweep.Cover
 			top.Add(i)
 		}
 		if len(known) > 0 {
-			r.Kinds[ioc.Kind(kind).String()] = len(known)
+			t.Kinds[ioc.Kind(kind).String()] = len(known)
 		}
 	}
-	r.Unique = top.Total
-	top.Fill(&r.Table, rank.Room(r), func(i *indicator) rank.Row {
-		return rank.Row{i.kind.String(), i.value, i.count, i.first.String(), i.scope()}
+	t.Unique = top.Len()
+	return s.Result.Table(t, []string{"kind", "value", "count", "first", "scope"}, top.Len(), func(n int) sdk.Row {
+		i := top.At(n)
+		return sdk.Row{i.kind.String(), i.value, i.count, i.first.String(), i.scope()}
 	})
-	return r
 }

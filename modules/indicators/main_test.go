@@ -14,6 +14,11 @@ import (
 	"cordon/modules/internal/tabletest"
 )
 
+type result struct {
+	totals
+	tabletest.Table
+}
+
 func tool(t *testing.T, files map[string]string) tabletest.Tool[result] {
 	return tabletest.New[result](t, "extract_indicators", files)
 }
@@ -32,8 +37,8 @@ func TestFolder(t *testing.T) {
 	r := x.Ask("path=.")
 	assert.Equal(t, []string{"evil.zip|2|a.log:2|", "203.0.113.7|2|a.log:3|", "http://evil.zip/a|1|a.log:3|", "10.0.0.1|3|a.log:1|private"}, rows(r))
 	assert.Equal(t, map[string]int{"ipv4": 2, "domain": 1, "url": 1}, r.Kinds)
-	assert.Equal(t, "1 binary file, 1 withheld credential file", r.Skipped)
-	assert.Contains(t, r.Note, "1 name")
+	assert.Equal(t, "skipped 1 binary file, 1 withheld credential file", r.NotChecked[0])
+	assert.Contains(t, r.Gaps(), "1 name")
 
 	assert.Contains(t, rows(x.Ask("path=.", "kind=ambiguous")), "main.py|1|a.log:2|")
 	assert.Equal(t, []string{"203.0.113.7|1|b/sec.evtx record 1|"}, rows(x.Ask("path=b", "kind=ip")))
@@ -78,7 +83,7 @@ func TestResumingCoversEverythingOnce(t *testing.T) {
 	total, calls := 0.0, 0
 	for resume := ""; resume != "" || calls == 0; calls++ {
 		r := x.Ask("path=.", "resume="+resume)
-		require.NotEmpty(t, r.Partial)
+		require.Contains(t, r.Gaps(), "part")
 		for _, row := range r.Rows {
 			if row[1] == "203.0.113.7" {
 				total += row[2].(float64)
@@ -91,7 +96,7 @@ func TestResumingCoversEverythingOnce(t *testing.T) {
 	assert.Equal(t, 7, calls)
 	assert.EqualValues(t, 2*lines+1, total)
 	assert.Equal(t, []string{"a:80001", "b/c:2"}, seen)
-	x.Refuses("not under this path", "path=b", "resume=0:0:a")
+	x.Refuses("not under this path", "path=b", "resume="+x.Ask("path=a").Resume)
 	x.Refuses("must be copied", "path=a", "resume=next")
 }
 
@@ -102,6 +107,6 @@ func TestTooManyValuesEndInAPartialResult(t *testing.T) {
 	}
 	x := tool(t, map[string]string{"a": text.String()})
 	first := x.Ask("path=a", "kind=url")
-	require.Contains(t, first.Partial, "too many distinct values")
+	require.Contains(t, first.Gaps(), "too many distinct values")
 	assert.Equal(t, 36_000, first.Unique+x.Ask("path=a", "kind=url", "resume="+first.Resume).Unique)
 }

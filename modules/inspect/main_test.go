@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/demo/lab/specimen"
+	"cordon/modules/internal/rank"
 	"cordon/modules/internal/tabletest"
 )
 
@@ -60,11 +61,11 @@ func TestTypeAgainstExtension(t *testing.T) {
 func TestPE(t *testing.T) {
 	s := summaryOf(t, "a.exe", specimen.PE(plain))
 	assert.Empty(t, s.Signs)
-	assert.Equal(t, ".text|4096|r-x|2", tabletest.Rows(s.Sections.Table, "name", "bytes", "access", "entropy")[0])
+	assert.Equal(t, ".text|4096|r-x|2", cells(s.Sections.Table, "name", "bytes", "access", "entropy")[0])
 	assert.Equal(t, &imports{3, "KERNEL32.dll, WS2_32.dll", map[string][]string{"inject code": {"WriteProcessMemory"}}}, s.Imports)
 	assert.Contains(t, s.Signature.Status, "none in the file")
 	assert.Equal(t, []string{"KERNEL32.dll|ExitProcess", "WS2_32.dll|#3"},
-		tabletest.Rows(lister(t, specimen.PE(plain)).Ask("path=a", "view=imports", "filter=exit|ws2").Table, "library", "function"))
+		cells(lister(t, specimen.PE(plain)).Ask("path=a", "view=imports", "filter=exit|ws2").Table, "library", "function"))
 
 	assert.Equal(t, []string{
 		"100 bytes are appended after the last section, from byte 9728",
@@ -107,12 +108,12 @@ func TestELF(t *testing.T) {
 	s := summaryOf(t, "a", program)
 	assert.Equal(t, "Unix program (ELF, X86_64)", s.Type)
 	assert.Empty(t, s.Signs)
-	assert.Contains(t, tabletest.Rows(s.Sections.Table, "name", "access"), ".text|r-x")
+	assert.Contains(t, cells(s.Sections.Table, "name", "access"), ".text|r-x")
 
 	copy(program[40:], "spoilt")
 	s = summaryOf(t, "a", append(program, "UPX!"...))
 	assert.Equal(t, []string{"packing: the section table is missing or spoilt", "packing: it has UPX's mark"}, s.Signs)
-	assert.Contains(t, tabletest.Rows(s.Sections.Table, "access"), "r-x")
+	assert.Contains(t, cells(s.Sections.Table, "access"), "r-x")
 }
 
 func TestMachO(t *testing.T) {
@@ -120,8 +121,8 @@ func TestMachO(t *testing.T) {
 	s := summaryOf(t, "a", program)
 	assert.Equal(t, "Apple program (Mach-O, Amd64)", s.Type)
 	assert.Empty(t, s.Signs)
-	assert.Contains(t, tabletest.Rows(s.Sections.Table, "name", "access"), "__TEXT,__text|r-x")
-	assert.Equal(t, []string{"_pthread_create"}, tabletest.Rows(lister(t, program).Ask("path=a", "view=imports", "filter=pthread_create").Table, "function"))
+	assert.Contains(t, cells(s.Sections.Table, "name", "access"), "__TEXT,__text|r-x")
+	assert.Equal(t, []string{"_pthread_create"}, cells(lister(t, program).Ask("path=a", "view=imports", "filter=pthread_create").Table, "function"))
 
 	universal := make([]byte, 4096)
 	copy(universal, "\xca\xfe\xba\xbe\x00\x00\x00\x01\x01\x00\x00\x07\x00\x00\x00\x03\x00\x00\x10\x00\x7f\x00\x00\x00")
@@ -134,7 +135,7 @@ func TestStrings(t *testing.T) {
 		content = fmt.Appendf(content, "string %d\x00", i)
 	}
 	x := lister(t, slices.Concat(content, make([]byte, 1<<20), specimen.Wide("http://a.example")))
-	assert.Equal(t, []string{"ascii|string 499", "utf16|http://a.example"}, tabletest.Rows(x.Ask("path=a", "view=strings", "filter=HTTP|499").Table, "encoding", "text"))
+	assert.Equal(t, []string{"ascii|string 499", "utf16|http://a.example"}, cells(x.Ask("path=a", "view=strings", "filter=HTTP|499").Table, "encoding", "text"))
 	assert.Contains(t, x.Ask("path=a", "view=strings", "filter=http.*example").Note, "not a regular expression")
 	first := x.Ask("path=a", "view=strings")
 	assert.Equal(t, 501, first.Total)
@@ -169,4 +170,8 @@ func FuzzProgram(f *testing.F) {
 			require.NotEmpty(t, checkSignature(file, size, *p.certificates).Status)
 		}
 	})
+}
+
+func cells(table rank.Table, columns ...string) []string {
+	return tabletest.Rows(tabletest.Table{Columns: table.Columns, Rows: table.Rows}, columns...)
 }

@@ -12,10 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"cordon/hostfuncs/abi"
-	"cordon/modules/internal/filter"
 	"cordon/modules/internal/ioc"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 )
 
 // Limits of a feed, which must be read whole before the search can start.
@@ -79,7 +78,7 @@ func loadFeed(path string, now time.Time) (*feed, error) {
 	case file.Size > maxFeedBytes:
 		return nil, errFeedTooLarge
 	case file.Binary:
-		return nil, abi.Errorf(abi.Invalid, "feed %s is not text; save it as a STIX bundle, CSV or a plain list, in UTF-8", file.Path)
+		return nil, sdk.Errorf(sdk.Invalid, "feed %s is not text; save it as a STIX bundle, CSV or a plain list, in UTF-8", file.Path)
 	}
 	f, err := parseFeed(&bounded{source: file, left: maxFeedBytes}, now)
 	if err != nil {
@@ -89,9 +88,9 @@ func loadFeed(path string, now time.Time) (*feed, error) {
 	return f, nil
 }
 
-var errFeedTooLarge = abi.Errorf(abi.TooLarge, "a feed may hold %d MiB and %d values; split it", maxFeedBytes>>20, maxFeedValues)
+var errFeedTooLarge = sdk.Errorf(sdk.TooLarge, "a feed may hold %d MiB and %d values; split it", maxFeedBytes>>20, maxFeedValues)
 
-var errFeedTooSlow = abi.Errorf(abi.Timeout, "too large to read in the time allowed; split it, or raise limits.call_seconds")
+var errFeedTooSlow = sdk.Errorf(sdk.Timeout, "too large to read in the time allowed; split it, or raise limits.call_seconds")
 
 // bounded fails where a plain limit would pass for the end of the feed.
 type bounded struct {
@@ -124,7 +123,7 @@ func parseFeed(source io.Reader, now time.Time) (*feed, error) {
 	case bytes.HasPrefix(squeezed, []byte("{")), bytes.HasPrefix(squeezed, []byte("[{")):
 		err = f.readSTIX(r)
 	case bytes.Contains(squeezed, []byte(`"objects":[`)):
-		err = abi.Errorf(abi.Invalid, "it holds a STIX bundle with other text before it; remove all before the first {")
+		err = sdk.Errorf(sdk.Invalid, "it holds a STIX bundle with other text before it; remove all before the first {")
 	default:
 		err = f.readList(&newlines{source: r})
 	}
@@ -134,10 +133,10 @@ func parseFeed(source io.Reader, now time.Time) (*feed, error) {
 	case f.size() > 0:
 		return f, nil
 	case f.count.Example != "":
-		return nil, abi.Errorf(abi.Invalid, "nothing in it can be looked for (%d not evaluated, the first: %s); it must list addresses, domains, URLs, e-mail addresses, hashes or CVE ids",
+		return nil, sdk.Errorf(sdk.Invalid, "nothing in it can be looked for (%d not evaluated, the first: %s); it must list addresses, domains, URLs, e-mail addresses, hashes or CVE ids",
 			f.count.Unevaluated, f.count.Example)
 	}
-	return nil, abi.Errorf(abi.Invalid, "it has no indicators; give a STIX 2.1 bundle, CSV, or a list with one on each line")
+	return nil, sdk.Errorf(sdk.Invalid, "it has no indicators; give a STIX 2.1 bundle, CSV, or a list with one on each line")
 }
 
 // peek returns the opening of a stream, and a reader of all of it.
@@ -156,9 +155,9 @@ func (f *feed) validUntil(text string) (time.Time, error) {
 		return t, nil
 	}
 	if text != f.lastDate {
-		period, err := filter.ParsePeriod("", text, f.now)
+		period, err := record.ParsePeriod("", text, f.now)
 		if err != nil {
-			return time.Time{}, abi.Errorf(abi.Invalid, "cannot tell which day %q is; write dates as 2026-03-14", sdk.Clip(text, 40))
+			return time.Time{}, sdk.Errorf(sdk.Invalid, "cannot tell which day %q is; write dates as 2026-03-14", sdk.Clip(text, 40))
 		}
 		f.lastDate, f.lastEnd = text, period.Until
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 	"unicode"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/internal/ioc"
 	"cordon/modules/sdk"
 )
@@ -137,7 +136,7 @@ func (f *feed) readTable(r io.Reader, roles []role, delimiter rune, linesBefore 
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.As(err, &malformed):
-			return abi.Errorf(abi.Invalid, "line %d: %v; quote the whole cell, and double the quotes in it", linesBefore+malformed.StartLine, malformed.Err)
+			return sdk.Errorf(sdk.Invalid, "line %d: %v; quote the whole cell, and double the quotes in it", linesBefore+malformed.StartLine, malformed.Err)
 		case err != nil:
 			return err
 		}

@@ -6,30 +6,27 @@ import (
 	"cmp"
 	"path"
 	"strings"
-	"time"
 
+	"cordon/modules/internal/evidence"
 	"cordon/modules/internal/ioc"
-	"cordon/modules/internal/rank"
-	"cordon/modules/internal/sweep"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/sweep"
 )
 
 type args struct {
 	Path   string `json:"path" help:"File or folder to search"`
 	Feed   string `json:"feed" help:"File: a STIX 2.1 bundle, or a plain or CSV list"`
-	Offset int    `json:"offset,omitempty"`
+	Offset int    `json:"offset,omitempty" paging:"true"`
 	Resume string `json:"resume,omitempty" help:"From a partial result"`
 }
 
-type result struct {
+type totals struct {
 	// Matched counts current indicators, and SetApart the revoked and expired.
 	Matched  int       `json:"matched"`
 	SetApart int       `json:"matched_but_revoked_or_expired,omitempty"`
 	Feed     feedCount `json:"feed"`
-	sweep.Covered
-	Hashed int    `json:"files_hashed,omitempty"`
-	Note   string `json:"note,omitempty"`
-	rank.Table
+	Files    int       `json:"files"`
+	Hashed   int       `json:"files_hashed,omitempty"`
 }
 
 func init() {
@@ -44,7 +41,7 @@ type sighting struct {
 	entry *entry
 	count int
 	order int
-	first sweep.Place
+	first evidence.Place
 	as    string // the first text that matched, where it is not the entry's own
 	line  int    // the last one counted
 	file  bool   // a file is the thing itself, not a mention of it
@@ -52,50 +49,57 @@ type sighting struct {
 
 type search struct {
 	feed      *feed
+	finder    ioc.Finder
 	sightings []*sighting
 	lines     int
 	hashed    int
 }
 
-func matchFeed(a args) (result, error) {
-	s, err := sweep.New(a.Path, a.Resume)
+func matchFeed(a args) (sdk.Text, error) {
+	result, err := sdk.NewResult(a.Offset)
 	if err != nil {
-		return result{}, err
+		return nil, err
 	}
-	f, err := loadFeed(a.Feed, time.Now())
+	s, err := sweep.New(result, a.Path, a.Resume)
 	if err != nil {
-		return result{}, err
+		return nil, err
 	}
-	found := &search{feed: f}
-	finder, notes := ioc.Finder{Eager: true}, []string{}
-	err = s.Files(nil, func(e sdk.Entry) error {
-		if e.Path == f.path {
-			notes = append(notes, "the feed itself was not searched")
-			return nil
-		}
-		err := s.Text(e.Path, func(text []byte, at sweep.Place) {
-			found.lines++
-			for _, hit := range finder.Find(text) {
-				f.match(hit, func(e *entry) { found.see(e, at, hit.Value) })
-			}
-		})
-		if err == nil && !s.Stopped() {
-			if err := found.identify(e.Path); err != nil {
-				s.Fault(err)
-			}
-		}
-		return err
-	})
+	f, err := loadFeed(a.Feed, result.Now())
 	if err != nil {
-		return result{}, err
+		return nil, err
 	}
-	if s.SkippedBinaries() {
-		notes = append(notes, "binary files were matched by digest and name only; give one as path to search its strings")
+	found := &search{feed: f, finder: ioc.Finder{Eager: true}}
+	if err := s.Run(nil, func() error { return found.file(s) }); err != nil {
+		return nil, err
 	}
-	return found.report(a.Offset, result{Feed: f.count, Covered: s.Covered(), Hashed: found.hashed, Note: strings.Join(notes, "; ")}), nil
+	return found.report(result, totals{Feed: f.count, Files: s.Files, Hashed: found.hashed})
 }
 
-func (s *search) see(e *entry, at sweep.Place, as []byte) *sighting {
+// file searches the file that a sweep has reached.
+func (s *search) file(in *sweep.Sweep) error {
+	if in.At.Path == s.feed.path {
+		in.Result.Add("the feed itself was not searched")
+		return nil
+	}
+	read, err := evidence.Text(in, func(text []byte, at evidence.Place) {
+		s.lines++
+		for _, hit := range s.finder.Find(text) {
+			s.feed.match(hit, func(e *entry) { s.see(e, at, hit.Value) })
+		}
+	})
+	if err != nil || in.Stopped() {
+		return err
+	}
+	if !read {
+		in.Result.Add("binary files were matched by digest and name only; give one as path to search its strings")
+	}
+	if err := s.identify(in.At.Path); err != nil {
+		in.Fault(err)
+	}
+	return nil
+}
+
+func (s *search) see(e *entry, at evidence.Place, as []byte) *sighting {
 	seen := e.seen
 	if seen == nil {
 		seen = &sighting{entry: e, order: len(s.sightings), first: at}
@@ -116,8 +120,8 @@ func (s *search) identify(file string) error {
 		if e == nil {
 			return
 		}
-		if seen := s.see(e, sweep.Place{}, nil); !seen.file {
-			seen.file, seen.first, seen.as = true, sweep.Place{Path: file}, how
+		if seen := s.see(e, evidence.Place{}, nil); !seen.file {
+			seen.file, seen.first, seen.as = true, evidence.Place{Path: file}, how
 		}
 	}
 	is(s.feed.fileNames[strings.ToLower(path.Base(file))], "this file's name")
@@ -136,7 +140,7 @@ func (s *search) identify(file string) error {
 	return nil
 }
 
-func (s *search) report(offset int, r result) result {
+func (s *search) report(result *sdk.Result, t totals) (sdk.Text, error) {
 	// Current before set apart, and a file before a mention.
 	tier := func(s *sighting) (n int) {
 		if s.entry.status != current {
@@ -147,21 +151,24 @@ func (s *search) report(offset int, r result) result {
 		}
 		return n
 	}
-	top := rank.NewTop(offset, func(a, b *sighting) int { return cmp.Or(tier(a)-tier(b), b.count-a.count, a.order-b.order) })
+	top := sdk.NewTop(result, func(a, b *sighting) int { return cmp.Or(tier(a)-tier(b), b.count-a.count, a.order-b.order) })
 	for _, seen := range s.sightings {
-		if top.Add(seen); seen.entry.status == current {
-			r.Matched++
+		top.Add(seen)
+		if seen.entry.status == current {
+			t.Matched++
 		} else {
-			r.SetApart++
+			t.SetApart++
 		}
 	}
-	r.Columns = []string{"status", "indicator", "linked_to", "count", "first", "seen_as"}
-	top.Fill(&r.Table, rank.Room(r), func(s *sighting) rank.Row {
-		first := s.first.Path
-		if !s.file {
-			first = s.first.String()
+	columns := []string{"status", "indicator", "linked_to", "count", "first", "seen_as"}
+	return result.Table(t, columns, top.Len(), func(i int) sdk.Row {
+		seen := top.At(i)
+		first := seen.first.Path
+		if !seen.file {
+			first = seen.first.String()
 		}
-		return rank.Row{s.entry.status, sdk.Clip(s.entry.value, 300), sdk.Clip(strings.Join(s.entry.links, "; "), 300), s.count, first, sdk.Clip(s.as, 200)}
+		e := seen.entry
+		links := strings.Join(e.links, "; ")
+		return sdk.Row{e.status, sdk.Clip(e.value, 300), sdk.Clip(links, 300), seen.count, first, sdk.Clip(seen.as, 200)}
 	})
-	return r
 }

@@ -15,6 +15,11 @@ import (
 	"cordon/modules/sdk/sdktest"
 )
 
+type result struct {
+	totals
+	tabletest.Table
+}
+
 func tool(t *testing.T, files map[string]string) tabletest.Tool[result] {
 	return tabletest.New[result](t, "match_threat_intel", files)
 }

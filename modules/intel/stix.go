@@ -97,7 +97,7 @@ func (b *bundle) readObject(d *json.Decoder) error {
 	b.held += 256 + len(o.ID) + len(o.Name) + len(o.Pattern) + len(o.Source) + len(o.Target)
 	switch earlier := b.byID[o.ID]; {
 	case b.held > maxBundleBytes:
-		return abi.Errorf(abi.TooLarge, "its indicators and relationships take over %d MiB, about 150,000 objects; split it", maxBundleBytes>>20)
+		return sdk.Errorf(sdk.TooLarge, "its indicators and relationships take over %d MiB, about 150,000 objects; split it", maxBundleBytes>>20)
 	case earlier == nil || o.ID == "":
 		b.objects, b.byID[o.ID] = append(b.objects, o), o
 	case !timestamp(o.Modified).Before(timestamp(earlier.Modified)):
@@ -128,7 +128,7 @@ func (f *feed) readSTIX(r io.Reader) error {
 		if refusal := (*abi.Error)(nil); errors.As(err, &refusal) {
 			return err
 		}
-		return abi.Errorf(abi.Invalid, "not a valid STIX bundle, near byte %d: %v", d.InputOffset(), err)
+		return sdk.Errorf(sdk.Invalid, "not a valid STIX bundle, near byte %d: %v", d.InputOffset(), err)
 	}
 
 	links := map[string][]string{}

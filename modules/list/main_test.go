@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/e2e/harness"
+	"cordon/modules/internal/tabletest"
 	"cordon/modules/sdk/sdktest"
 )
 
@@ -22,11 +23,12 @@ func all(t *testing.T, host *sdktest.Host, arguments string) (paths []string) {
 		text, err := host.Call("list_files", fmt.Sprintf(`{%s"offset":%d}`, arguments, offset))
 		require.NoError(t, err)
 		require.LessOrEqual(t, len(text), host.Limits.ResultBytes)
-		var r result
-		require.NoError(t, json.Unmarshal([]byte(text), &r))
-		for _, e := range r.Entries {
-			paths = append(paths, e.Path)
+		var r struct {
+			totals
+			tabletest.Table
 		}
+		require.NoError(t, json.Unmarshal([]byte(text), &r))
+		paths = append(paths, tabletest.Rows(r.Table, "path")...)
 		if offset = r.NextOffset; offset == 0 {
 			require.Len(t, paths, r.Total)
 			return paths

@@ -7,16 +7,15 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 )
 
 type args struct {
 	Path      string `json:"path"`
-	StartLine int64  `json:"start_line,omitempty" help:"First line, from 1"`
+	StartLine int64  `json:"start_line,omitempty" help:"First line, from 1" paging:"true"`
 	TailLines int    `json:"tail_lines,omitempty" help:"Read the last N lines"`
-	Offset    int64  `json:"offset,omitempty" help:"Byte offset, from the previous page"`
-	MaxBytes  int    `json:"max_bytes,omitempty" help:"Page size"`
+	Offset    int64  `json:"offset,omitempty" help:"Byte offset, from the previous page" paging:"true"`
+	MaxBytes  int    `json:"max_bytes,omitempty" help:"Page size" paging:"true"`
 }
 
 func init() {
@@ -27,47 +26,51 @@ var newline = []byte{'\n'}
 
 // A page is the part of a file's text that a result shows.
 type page struct {
-	abi.ReadResponse
+	sdk.ReadResponse
+	result *sdk.Result
 	// line is the number of the first line, or 0 if it is not known.
 	line int64
 }
 
 func read(a args) (sdk.Text, error) {
 	if a.StartLine < 0 || a.TailLines < 0 || a.Offset < 0 || a.MaxBytes < 0 {
-		return nil, abi.Errorf(abi.Invalid, "start_line, tail_lines, offset and max_bytes cannot be negative; for the end of a file, use tail_lines")
+		return nil, sdk.Errorf(sdk.Invalid, "start_line, tail_lines, offset and max_bytes cannot be negative; for the end of a file, use tail_lines")
 	}
 	if a.TailLines > 0 && (a.StartLine > 1 || a.Offset > 0) || a.StartLine > 1 && a.Offset > 0 {
-		return nil, abi.Errorf(abi.Invalid, "give only one of start_line, tail_lines and offset")
+		return nil, sdk.Errorf(sdk.Invalid, "give only one of start_line, tail_lines and offset")
 	}
 	size := a.MaxBytes
 	if size == 0 {
 		size = sdk.Limits().ResultBytes
 	}
 	size = max(min(size, sdk.Limits().MaxReadBytes), utf8.UTFMax)
-	request := abi.ReadRequest{Path: a.Path, Text: true, Offset: a.Offset, Length: size}
-	var p page
+	request := sdk.ReadRequest{Path: a.Path, Text: true, Offset: a.Offset, Length: size}
+	result, err := sdk.NewFollowingResult(int(a.Offset))
+	if err != nil {
+		return nil, err
+	}
+	p := page{result: result}
 	switch {
 	case a.TailLines > 0:
 		// The byte before the page tells whether it starts on a line.
-		request.Length = min(size+1, abi.MaxReadBytes)
+		request.Length = min(size+1, sdk.MaxReadBytes)
 		request.Offset = -int64(request.Length)
 	case a.Offset == 0:
 		request.Line, p.line = max(a.StartLine, 1), max(a.StartLine, 1)
 	}
-	var err error
 	if p.ReadResponse, err = sdk.Read(request); err != nil {
 		return nil, err
 	}
 	if p.Binary {
-		return nil, abi.Errorf(abi.Invalid, "%s is a binary file of %d bytes (or UTF-16 without a byte-order mark), not text; use hash_file, or inspect_file in the triage toolset", p.Path, p.Size)
+		return nil, sdk.Errorf(sdk.Invalid, "%s is a binary file of %d bytes (or UTF-16 without a byte-order mark), not text; use hash_file, or inspect_file in the triage toolset", p.Path, p.Size)
 	}
-	var note string
 	if a.TailLines > 0 {
-		note = p.tail(a.TailLines, size)
-	} else {
-		note = p.head()
+		return p.render(false, p.tail(a.TailLines, size)), nil
 	}
-	return p.render(note), nil
+	if p.Decoded == "" && a.Offset > p.Size {
+		return nil, result.CheckOffset(int(p.Size), "byte")
+	}
+	return p.render(!p.EOF, p.head()), nil
 }
 
 // head ends the page on a line, or failing that on a character.
@@ -135,35 +138,38 @@ func (p *page) dropPartOfCharacter() {
 	}
 }
 
-func (p *page) render(note string) sdk.Text {
+func (p *page) render(more bool, ending string) sdk.Text {
 	lines, plain := survey(p.Body)
-	out := append(make([]byte, 0, len(p.Body)+len(p.Path)+256), p.Body...)
+	text := append(make([]byte, 0, len(p.Body)+len(p.Path)+256), p.Body...)
 	if !plain {
-		out = sdk.Readable(out)
+		text = sdk.Readable(text)
 	}
-	if len(out) > 0 && out[len(out)-1] != '\n' {
-		out, lines = append(out, '\n'), lines+1
+	if len(text) > 0 && text[len(text)-1] != '\n' {
+		text = append(text, '\n')
+		lines++
 	}
-	span := func(what string, from, to int64) {
-		out = strconv.AppendInt(append(strconv.AppendInt(append(out, what...), from, 10), '-'), to, 10)
-	}
-	out = append(append(append(out, '['), p.Path...), ':')
+	covered := p.Path + ":"
 	if p.line > 0 && lines > 0 {
-		span(" lines ", p.line, p.line+lines-1)
-		out = append(out, ',')
+		covered += " lines " + span(p.line, p.line+lines-1) + ","
 	}
-	if span(" bytes ", p.Offset, p.Offset+int64(len(p.Body))); p.Decoded == "" {
-		out = strconv.AppendInt(append(out, " of "...), p.Size, 10)
+	covered += " bytes " + span(p.Offset, p.Offset+int64(len(p.Body)))
+	if p.Decoded == "" {
+		covered += " of " + strconv.FormatInt(p.Size, 10)
 	} else {
-		out = append(append(out, " of text decoded from "...), p.Decoded...)
+		covered += " of text decoded from " + p.Decoded
 	}
 	if !plain && !utf8.Valid(p.Body) {
-		out = append(out, "; \ufffd stands for bytes that are not UTF-8"...)
+		covered += "; \ufffd stands for bytes that are not UTF-8"
 	}
 	if p.Cut != "" {
-		note = "INCOMPLETE: the file " + p.Cut
+		p.result.Incomplete("the file " + p.Cut)
+		ending = ""
 	}
-	return append(append(append(out, "; "...), note...), ']')
+	return append(text, p.result.Closing(more, covered, ending)...)
+}
+
+func span(from, to int64) string {
+	return strconv.FormatInt(from, 10) + "-" + strconv.FormatInt(to, 10)
 }
 
 func main() {}

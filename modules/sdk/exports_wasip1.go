@@ -23,6 +23,8 @@ func prepare(memoryMiB int32) {
 	Warm[abi.ReadResponse]()
 	Warm[abi.CloseRequest]()
 	Warm[abi.HashRequest]()
+	Warm[abi.FinishRequest]()
+	Warm[abi.Changes]()
 	// The first allocation of each size is the slow one.
 	for size := 8; size <= 6<<10; size += max(8, size/8) {
 		runtime.KeepAlive(make([]byte, size))

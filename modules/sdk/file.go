@@ -9,8 +9,17 @@ import (
 	"cordon/modules/sdk/internal/link"
 )
 
-// Digests are a file's digests.
-type Digests = abi.Digests
+type (
+	// Digests are a file's digests.
+	Digests = abi.Digests
+	// ReadRequest asks for part of a file.
+	ReadRequest = abi.ReadRequest
+	// ReadResponse describes a file, and holds the bytes read.
+	ReadResponse = abi.ReadResponse
+)
+
+// MaxReadBytes is the most that one Read returns.
+const MaxReadBytes = abi.MaxReadBytes
 
 // Hash returns the digests of a whole file: sha256, md5, sha1, sha512 or all.
 // It needs files.hash.
@@ -33,6 +42,8 @@ type File struct {
 	Modified time.Time
 	// Binary reports that a file opened as text does not look like text.
 	Binary bool
+	// Decoded reports that its text is a stream, in which going backwards is slow.
+	Decoded bool
 
 	read   link.Func
 	set    string
@@ -70,7 +81,8 @@ func open(f link.Func, request abi.ReadRequest) (*File, error) {
 	}
 	return &File{
 		Path: r.Path, Size: r.Size, Modified: time.Unix(0, r.Modified).UTC(), Binary: r.Binary,
-		read: f, set: request.Set, handle: r.Handle,
+		Decoded: r.Decoded != "",
+		read:    f, set: request.Set, handle: r.Handle,
 	}, nil
 }
 

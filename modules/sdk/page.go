@@ -1,9 +1,7 @@
 package sdk
 
 import (
-	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"cordon/hostfuncs/abi"
 )
@@ -20,33 +18,6 @@ func Page[Row any](rows []Row, offset, reserve int) (page []Row, next int) {
 		}
 	}
 	return append([]Row{}, rows[offset:]...), 0
-}
-
-// Size returns the size of a value's JSON.
-func Size[T any](value T) int {
-	data, _ := JSON(value) // a value that cannot be encoded fails with the result
-	return len(data)
-}
-
-// Clip shortens text to at most n bytes, ending on a character, and marks the
-// cut with an ellipsis.
-func Clip(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	n = max(n-len("…"), 0)
-	for n > 0 && !utf8.RuneStart(text[n]) {
-		n--
-	}
-	return text[:n] + "…"
-}
-
-// Count writes a number with its noun: "1 file", "2 files".
-func Count[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Skipped says in words what a walk left out and why, or "" if nothing. Put it

@@ -21,7 +21,10 @@ func describe[Args any]() (params []abi.Param, defaults Args) {
 		if name == "" {
 			panic(fmt.Sprintf("sdk: argument %s needs a json tag", field.Name))
 		}
-		p := abi.Param{Name: name, Type: schemaType(field), Description: field.Tag.Get("help"), Secret: field.Tag.Get("secret") == "true"}
+		p := abi.Param{
+			Name: name, Type: schemaType(field), Description: field.Tag.Get("help"),
+			Secret: field.Tag.Get("secret") == "true", Paging: field.Tag.Get("paging") == "true",
+		}
 		if enum := field.Tag.Get("enum"); enum != "" {
 			p.Enum = strings.Split(enum, ",")
 		}

@@ -46,6 +46,7 @@ var (
 //	enum:"a,b"             its allowed values
 //	default:"a"            its default, which makes it optional
 //	secret:"true"          masks it wherever an operator sees the arguments
+//	paging:"true"          says that it only chooses a page, as an offset or a page size does
 func Tool[Args, Result any](name, description string, run func(Args) (Result, error)) {
 	params, defaults := describe[Args]()
 	manifest.Tools = append(manifest.Tools, abi.Tool{Name: name, Description: description, Params: params})
@@ -116,3 +117,9 @@ func TimeIsShort() bool {
 
 // Policy returns the fixed view of policy. It needs policy.read.
 func Policy() (abi.PolicyView, error) { return link.Call[abi.PolicyView](link.PolicyView, abi.Empty{}) }
+
+// Size returns the size of a value's JSON.
+func Size[T any](value T) int {
+	data, _ := JSON(value) // a value that cannot be encoded fails with the result
+	return len(data)
+}

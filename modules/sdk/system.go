@@ -44,3 +44,12 @@ func Events(request abi.EventsRequest) (abi.EventsResponse, error) {
 func Resolve(target string) (abi.ResolveResponse, error) {
 	return link.Call[abi.ResolveResponse](link.NetResolve, abi.ResolveRequest{Target: target})
 }
+
+// The messages of the system capabilities.
+type (
+	EventsRequest  = abi.EventsRequest
+	EventsResponse = abi.EventsResponse
+)
+
+// MaxEventIDs is the most ids that one EventsRequest may have.
+const MaxEventIDs = abi.MaxEventIDs

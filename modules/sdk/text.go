@@ -2,7 +2,10 @@ package sdk
 
 import (
 	"bytes"
-	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
 )
 
 // Readable prepares a file's text for a result: CRLF becomes LF, bytes that are
@@ -18,6 +21,62 @@ func Readable(text []byte) []byte {
 			return append(out, text...)
 		}
 		rest := bytes.TrimLeft(text[at:], "\x00")
-		out, text = fmt.Appendf(append(out, text[:at]...), "[%d NUL bytes]", len(text)-at-len(rest)), rest
+		out = append(append(out, text[:at]...), "["+Count(len(text)-at-len(rest), "NUL byte")+"]"...)
+		text = rest
 	}
+}
+
+const ellipsis = "…"
+
+// Clip shortens text to at most n bytes, and marks the cut with an ellipsis.
+func Clip(text string, n int) string { return Excerpt(text, 0, n) }
+
+// Excerpt shortens text to at most n bytes that show the byte at `around` and what
+// follows it. It cuts between characters, and marks each cut with an ellipsis.
+func Excerpt(text string, around, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	before := ""
+	if from := min(around-n/3, len(text)-n+len(ellipsis)); around > n/2 && from > 0 {
+		before, text = ellipsis, text[from:]
+		for skipped := 1; skipped < utf8.UTFMax && text != "" && !utf8.RuneStart(text[0]); skipped++ {
+			text = text[1:]
+		}
+	}
+	if len(before)+len(text) <= n {
+		return before + text
+	}
+	end := max(n-len(before)-len(ellipsis), 0)
+	for least := max(end-utf8.UTFMax+1, 0); end > least && !utf8.RuneStart(text[end]); {
+		end--
+	}
+	return before + text[:end] + ellipsis
+}
+
+// Count writes a number with its noun: "1 file", "2 files".
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.FormatInt(int64(n), 10) + " " + noun + "s"
+}
+
+// Stamp writes a time as results show it, and as since and until accept it. The zero time is empty.
+func Stamp(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
+
+// List splits an argument such as "a, b" or `["a","b"]` into its items.
+func List(argument string) []string {
+	var items []string
+	for item := range strings.SplitSeq(argument, ",") {
+		if item = strings.Trim(item, " \t[]\"'"); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }

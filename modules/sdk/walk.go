@@ -9,10 +9,18 @@ import (
 type (
 	// Entry is one row of a listing.
 	Entry = abi.Entry
-	// Coverage says what a walk covered and skipped. See Skipped.
+	// Coverage says what a walk covered and skipped. Give it to Result.Skip.
 	Coverage = abi.Coverage
 	// Selection chooses files by folder, glob and depth.
 	Selection = walk.Selection
+)
+
+// The kinds of Entry.
+const (
+	KindFile    = abi.File
+	KindFolder  = abi.Folder
+	KindLink    = abi.Link
+	KindSpecial = abi.Special
 )
 
 // GlobAdvice is what to tell a model whose glob chose no file.

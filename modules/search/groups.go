@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 	"cordon/modules/sdk/scan"
 )
 
@@ -18,171 +17,132 @@ const (
 	maxValues = 200_000
 	// A value is compared by its first valueBytes, and shown by fewer.
 	valueBytes, shownBytes = 256, 130
-	// openingBytes of a log line hold its time.
-	openingBytes = 32
+	// byFile stands in place of a group's number.
+	byFile = -1
 )
 
-// A sighting is a line on which a value was seen.
-type sighting struct {
-	path    string
-	number  int64
-	opening [openingBytes]byte
-	size    int8
-}
-
-type group struct {
-	value       string
-	lines       int64
-	first, last sighting
-}
-
-// A tally counts lines by value.
+// A tally counts matching lines, as records whose one field is the value to group by.
 type tally struct {
 	*query
-	byValue map[string]*group
-	groups  []*group
-	lines   int64
-	// uncounted are lines whose value came after the table was full.
-	uncounted int64
-	// several is set once more than one file has matched.
-	several  bool
-	lastPath string
+	*record.Answer
+	group int
+	line  record.Plain
+	// only is the file that has matched, until a second does.
+	only    string
+	several bool
 }
 
-func (q *query) groups() (sdk.Text, error) {
-	by, number := strings.ToLower(strings.TrimSpace(q.GroupBy)), 0
+// groupNumber reads the group_by argument.
+func (q *query) groupNumber() (int, error) {
 	if named := q.patterns.Group(0, q.GroupBy); named > 0 {
-		by, number = "", named
-	} else if by != "file" && by != "match" {
-		n, err := strconv.ParseFloat(strings.TrimLeft(by, `$\`), 64)
-		if number = int(n); err != nil || float64(number) != n || number < 0 || number > q.patterns.Groups(0) {
-			return nil, abi.Errorf(abi.Invalid, "group_by must be match, file, or the number of a ( ) group in the pattern, which has %s", sdk.Count(q.patterns.Groups(0), "group"))
-		}
+		return named, nil
 	}
-	t := tally{query: q, byValue: map[string]*group{}}
-	var own sdk.Coverage
+	by := strings.ToLower(strings.TrimSpace(q.GroupBy))
+	n, err := strconv.ParseFloat(strings.TrimLeft(by, `$\`), 64)
+	switch groups := q.patterns.Groups(0); {
+	case by == "file":
+		return byFile, nil
+	case by == "match":
+		return 0, nil
+	case err != nil || float64(int(n)) != n || n < 0 || int(n) > groups:
+		return 0, sdk.Errorf(sdk.Invalid,
+			"group_by must be match, file, or the number of a ( ) group in the pattern, which has %s", sdk.Count(groups, "group"))
+	}
+	return int(n), nil
+}
+
+func (q *query) groups() (_ sdk.Text, err error) {
+	t := tally{query: q, line: record.Plain{Cells: make([]string, 1)}}
+	if t.group, err = q.groupNumber(); err != nil {
+		return nil, err
+	}
+	value := record.Derived("value", func(record.Record) []string { return t.line.Cells })
+	if t.Answer, err = record.NewAnswer(record.Query{GroupBy: []*record.Field{value}, MaxGroups: maxValues}, q.result); err != nil {
+		return nil, err
+	}
+	var stopped sdk.Coverage
 	coverage, err := q.patterns.Lines(q.options, func(l *scan.Line) bool {
-		if by == "file" {
-			t.add([]byte(l.Path), l, t.opening(l))
-			t.lines++
-			return true
+		switch err := t.add(l); sdk.CodeOf(err) {
+		case "":
+		case sdk.Timeout:
+			stopped = sdk.Coverage{TimedOut: true, Reached: l.Path}
+		default:
+			q.result.Unreadable(l.Path, err)
 		}
-		switch err := t.addValues(l, number); {
-		case abi.CodeOf(err) == abi.Timeout:
-			own.TimedOut, own.Reached = true, l.Path
-		case err != nil:
-			own.Add(sdk.Coverage{Unreadable: 1, Problems: []string{abi.AsError(err).Message}})
-		}
-		return !own.TimedOut
+		return !stopped.TimedOut
 	})
 	if err != nil {
 		return nil, err
 	}
-	coverage.Add(own)
-	return t.render(coverage, by == "file"), nil
+	coverage.Add(stopped)
+	return t.render(coverage)
 }
 
-// addValues counts a line under the value of its first match.
-func (t *tally) addValues(l *scan.Line, number int) error {
-	found, err := t.patterns.Find(0, l)
-	if err != nil || found == nil {
-		return err
-	}
-	var value []byte
-	switch from, to := found[2*number], min(found[2*number+1], found[2*number]+valueBytes); {
-	case from < 0:
-	case l.Whole():
-		value = l.Text[from:to]
-	default:
-		if value, err = readPart(l, from, to); err != nil {
+// add counts a line under the value of its first match.
+func (t *tally) add(l *scan.Line) error {
+	t.line.Cells[0] = l.Path
+	if t.group != byFile {
+		found, err := t.patterns.Find(0, l)
+		if err != nil || found == nil {
+			return err
+		}
+		from, to := max(found[2*t.group], 0), max(found[2*t.group+1], 0)
+		if t.line.Cells[0], err = part(l, from, min(to, from+valueBytes)); err != nil {
 			return err
 		}
 	}
-	t.add(value, l, t.opening(l))
-	t.lines++
+	opening, _ := part(l, 0, int(min(l.Length, record.OpeningBytes))) // the row is right without it
+	t.Add(&t.line, &record.Place{Path: l.Path, Number: l.Number, Text: opening})
+	t.several = t.several || t.only != "" && t.only != l.Path
+	t.only = l.Path
 	return nil
 }
 
-func (t *tally) opening(l *scan.Line) []byte {
-	if l.Skipped == 0 {
-		return l.Text
+// part returns some bytes of a line, from the file if they were not fetched.
+func part(l *scan.Line, from, to int) (string, error) {
+	if l.Skipped == 0 && to <= len(l.Text) {
+		return string(l.Text[from:to]), nil
 	}
-	text, _ := readPart(l, 0, openingBytes) // the row is right without it
-	return text
-}
-
-func readPart(l *scan.Line, from, to int) ([]byte, error) {
 	f, err := sdk.OpenText(l.Path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer f.Close()
-	return io.ReadAll(io.NewSectionReader(f, l.Offset+int64(from), int64(to-from)))
+	text, err := io.ReadAll(io.NewSectionReader(f, l.Offset+int64(from), int64(to-from)))
+	return string(text), err
 }
 
-func (t *tally) add(value []byte, l *scan.Line, opening []byte) {
-	t.several, t.lastPath = t.several || t.lastPath != "" && t.lastPath != l.Path, l.Path
-	g := t.byValue[string(value)]
-	if g == nil {
-		if len(t.groups) == maxValues {
-			t.uncounted++
-			return
+func (t *tally) render(coverage sdk.Coverage) (sdk.Text, error) {
+	heading := sdk.Count(t.Groups.Len(), "distinct value") + " in " + sdk.Count(t.Matched, "matching line")
+	if !t.several && t.group != byFile && t.Matched > 0 {
+		heading += " of " + t.only
+	}
+	heading += "\n"
+	if t.Matched > 0 {
+		heading += "lines | value | first | last\n"
+	}
+	if t.Uncounted > 0 {
+		t.result.Incomplete(fmt.Sprintf(
+			"the table holds %d values, and %d lines with later values are not in it", maxValues, t.Uncounted))
+	}
+	groups := t.Groups.Ranked(t.result)
+	row := func(i int) string {
+		g := groups.At(i)
+		value := g.Values()[0]
+		if t.group != byFile {
+			value = cmp.Or(excerpt([]byte(value), 0, shownBytes), "(empty)")
 		}
-		g = &group{value: string(value)}
-		t.byValue[g.value], t.groups = g, append(t.groups, g)
+		return fmt.Sprintf("%d | %s | %s | %s", g.Count, value, t.show(&g.Earliest), t.show(&g.Latest))
 	}
-	g.last.path, g.last.number, g.last.size = l.Path, l.Number, int8(copy(g.last.opening[:], opening))
-	if g.lines++; g.lines == 1 {
-		g.first = g.last
-	}
+	most := cmp.Or(max(t.MaxMatches, 0), groups.Len())
+	return t.result.Lines(heading, groups.Len(), most, row, t.covered(coverage, t.Matched > 0))
 }
 
-func (t *tally) render(coverage sdk.Coverage, byFile bool) sdk.Text {
-	slices.SortFunc(t.groups, func(a, b *group) int {
-		if a.lines != b.lines {
-			return cmp.Compare(b.lines, a.lines)
-		}
-		return strings.Compare(a.value, b.value)
-	})
-	out := fmt.Appendf(nil, "%s in %s", sdk.Count(len(t.groups), "distinct value"), sdk.Count(t.lines, "matching line"))
-	if !t.several && !byFile && t.lines > 0 {
-		out = fmt.Appendf(out, " of %s", t.lastPath)
-	}
-	if out = append(out, '\n'); t.lines > 0 {
-		out = append(out, "lines | value | first | last\n"...)
-	}
-	withPaths, next := t.several && !byFile, min(t.Offset, len(t.groups))
-	for ; next < len(t.groups) && (t.MaxMatches <= 0 || next < t.Offset+t.MaxMatches); next++ {
-		g := t.groups[next]
-		value := g.value
-		if !byFile {
-			value = cmp.Or(string(clip([]byte(value), 0, shownBytes, false, false)), "(empty)")
-		}
-		row := fmt.Sprintf("%d | %s | %s | %s\n", g.lines, value, g.first.show(withPaths), g.last.show(withPaths))
-		if len(out)+len(row) > sdk.Limits().ResultBytes-closingRoom() && next > t.Offset {
-			break
-		}
-		out = append(out, row...)
-	}
-	var notes []string
-	if t.uncounted > 0 {
-		notes = append(notes, fmt.Sprintf("INCOMPLETE: the table holds %d values, and %d lines with later values are not in it", maxValues, t.uncounted))
-	}
-	if next < len(t.groups) {
-		notes = append(notes, fmt.Sprintf("values %d-%d; next page: offset=%d", t.Offset+1, next, next))
-	} else if t.Offset > 0 && t.Offset >= len(t.groups) {
-		notes = append(notes, fmt.Sprintf("offset %d is past the last value", t.Offset))
-	}
-	return append(out, t.closing(coverage, strings.Join(notes, "; "), t.lines > 0)...)
-}
-
-func (s *sighting) show(withPath bool) string {
-	text := fmt.Sprintf("%d: %s", s.number, strings.TrimSpace(string(clip(s.opening[:s.size], 0, openingBytes-utf8Slack, false, false))))
-	if withPath {
-		return s.path + ":" + text
+func (t *tally) show(s *record.Sighting) string {
+	// One byte fewer than was kept marks an opening that goes on.
+	text := fmt.Sprintf("%d: %s", s.Number, strings.TrimSpace(excerpt([]byte(s.Opening()), 0, record.OpeningBytes-1)))
+	if t.several && t.group != byFile {
+		return s.Path + ":" + text
 	}
 	return text
 }
-
-// utf8Slack keeps a few bytes past the cut, to tell where a character ends.
-const utf8Slack = 4

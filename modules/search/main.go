@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/scan"
 )
@@ -21,8 +20,8 @@ type args struct {
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
 	Literal    bool   `json:"literal,omitempty" help:"Pattern is plain text"`
 	Context    int    `json:"context,omitempty" help:"Lines around each match, up to 10"`
-	MaxMatches int    `json:"max_matches,omitempty"`
-	Offset     int    `json:"offset,omitempty"`
+	MaxMatches int    `json:"max_matches,omitempty" paging:"true"`
+	Offset     int    `json:"offset,omitempty" paging:"true"`
 	CountOnly  bool   `json:"count_only,omitempty"`
 	GroupBy    string `json:"group_by,omitempty" help:"Count lines by a capture group's number, match or file"`
 }
@@ -36,18 +35,17 @@ type query struct {
 	args
 	patterns *scan.Patterns
 	options  scan.Options
+	result   *sdk.Result
 }
 
 func search(a args) (sdk.Text, error) {
 	switch {
 	case a.Pattern == "":
-		return nil, abi.Errorf(abi.Invalid, "the pattern is empty; to count every line, use ^")
-	case a.Offset < 0:
-		return nil, abi.Errorf(abi.Invalid, "offset cannot be negative")
+		return nil, sdk.Errorf(sdk.Invalid, "the pattern is empty; to count every line, use ^")
 	case strings.Contains(a.Pattern, "\n"):
-		return nil, abi.Errorf(abi.Invalid, `the pattern has a line break, and a search matches one line at a time; join choices with |, and write a backslash as \\ in JSON`)
+		return nil, sdk.Errorf(sdk.Invalid, `the pattern has a line break, and a search matches one line at a time; join choices with |, and write a backslash as \\ in JSON`)
 	case strings.Contains(a.Pattern, "\b") && !a.Literal:
-		return nil, abi.Errorf(abi.Invalid, `the pattern has a backspace character; for a word boundary write \\b in JSON, and for a backspace \\x08`)
+		return nil, sdk.Errorf(sdk.Invalid, `the pattern has a backspace character; for a word boundary write \\b in JSON, and for a backspace \\x08`)
 	}
 	expression := a.Pattern
 	if a.Literal {
@@ -62,7 +60,11 @@ func search(a args) (sdk.Text, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	q := query{a, patterns, scan.Options{Selection: sdk.Selection{Path: a.Path, Glob: a.Glob, Exclude: a.Exclude}}}
+	q := query{args: a, patterns: patterns}
+	q.options.Selection = sdk.Selection{Path: a.Path, Glob: a.Glob, Exclude: a.Exclude}
+	if q.result, err = sdk.NewResult(a.Offset); err != nil {
+		return nil, err
+	}
 	switch {
 	case a.GroupBy != "":
 		return q.groups()
@@ -76,33 +78,24 @@ func (q *query) count() (sdk.Text, error) {
 	var lines int64
 	files := 0
 	coverage, err := q.patterns.Count(q.options, func(_ []byte, n int64) { lines, files = lines+n, files+1 })
-	return fmt.Appendf(nil, "%d matching lines in %d files\n%s", lines, files, q.closing(coverage, "", lines > 0)), err
+	closing := q.result.Closing(false, q.covered(coverage, lines > 0))
+	return fmt.Appendf(nil, "%d matching lines in %d files\n%s", lines, files, closing), err
 }
 
-// closing writes a result's last line.
-func (q *query) closing(c sdk.Coverage, lead string, found bool) string {
-	var parts []string
-	if c.TimedOut {
-		parts = append(parts, "INCOMPLETE: stopped at the time limit, so there may be more; narrow path or glob")
-	}
-	if lead != "" {
-		parts = append(parts, lead)
-	}
-	parts = append(parts, "searched "+sdk.Count(c.Files, "file"))
-	if skipped := sdk.Skipped(c); skipped != "" {
-		parts = append(parts, "skipped "+skipped)
-	}
+// covered notes a scan's gaps, and returns what it covered.
+func (q *query) covered(c sdk.Coverage, found bool) string {
+	q.result.Skip(c)
 	if c.FirstBinary != "" && !found {
-		parts = append(parts, "the first binary file is "+sdk.Clip(c.FirstBinary, 100))
+		q.result.Add("the first binary file is " + sdk.Clip(c.FirstBinary, 100))
 	}
-	if doubt := q.doubt(c); doubt != "" && !found && !c.TimedOut {
-		parts = append(parts, doubt)
+	if !found && !c.TimedOut {
+		q.result.Note = q.likelySlip(c)
 	}
-	return "[" + strings.Join(parts, "; ") + "]"
+	return "searched " + sdk.Count(c.Files, "file")
 }
 
-// doubt names the likeliest slip behind an empty result.
-func (q *query) doubt(c sdk.Coverage) string {
+// likelySlip names the likeliest mistake behind an empty result.
+func (q *query) likelySlip(c sdk.Coverage) string {
 	switch p := q.Pattern; {
 	case c.Files == 0 && q.Glob != "":
 		return "NOTHING WAS SEARCHED: " + sdk.GlobAdvice
@@ -119,8 +112,5 @@ func (q *query) doubt(c sdk.Coverage) string {
 	}
 	return ""
 }
-
-// closingRoom is kept free on a page for the closing line.
-func closingRoom() int { return min(320, sdk.Limits().ResultBytes/2) }
 
 func main() {}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
 
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/scan"
@@ -23,7 +22,7 @@ const (
 type row struct {
 	path   string
 	number int64
-	text   []byte
+	text   string
 	// match tells a matching line from context.
 	match bool
 }
@@ -45,7 +44,7 @@ func (q *query) rows() (sdk.Text, error) {
 		most = min(most, q.MaxMatches)
 	}
 	q.Context = min(max(q.Context, 0), maxContext)
-	p := pager{query: q, room: sdk.Limits().ResultBytes - closingRoom()}
+	p := pager{query: q, room: sdk.Limits().ResultBytes - sdk.ClosingRoom()}
 	q.options.MaxText, q.options.Want = fetchBytes, q.Offset+min(most, p.room/64)+1
 	seen, shown, more := 0, 0, false
 	coverage, err := q.patterns.Lines(q.options, func(l *scan.Line) bool {
@@ -80,17 +79,19 @@ func (q *query) rows() (sdk.Text, error) {
 		lead = "no match in the part searched"
 	case shown > 0:
 		lead = fmt.Sprintf("%s of %d", span, seen)
-	case seen > 0:
-		lead = fmt.Sprintf("offset %d is past the last of %s", q.Offset, sdk.Count(seen, "matching line"))
 	default:
 		lead = "no matches"
 	}
-	return append(out, q.closing(coverage, lead, seen > 0)...), nil
+	covered := q.covered(coverage, seen > 0)
+	if err := q.result.CheckOffset(seen, "matching line"); err != nil && !coverage.TimedOut {
+		return nil, err
+	}
+	return append(out, q.result.Closing(more, lead, covered)...), nil
 }
 
 // add puts a line on the page, unless it does not fit. The first always fits.
 func (p *pager) add(l *scan.Line) bool {
-	group := []row{{l.Path, l.Number, p.excerpt(l), true}}
+	group := []row{{l.Path, l.Number, p.around(l), true}}
 	if p.Context > 0 {
 		group = p.surround(l, group[0])
 	}
@@ -121,38 +122,22 @@ func (p *pager) add(l *scan.Line) bool {
 	return true
 }
 
-// excerpt returns the line, or the part of a long one around the match.
-func (p *pager) excerpt(l *scan.Line) []byte {
-	text, start := l.Text, 0
-	if len(text) > rowBytes {
-		at := p.patterns.Core(0, text)
-		if at < 0 {
-			at = len(text) / 2 // the host centres a part on where the match was decided
-		}
-		start = max(min(at-rowBytes/3, len(text)-rowBytes), 0)
+// around returns the line, or the part of a long one around the match.
+func (p *pager) around(l *scan.Line) string {
+	at := 0
+	if len(l.Text) > rowBytes {
+		at = p.patterns.Core(0, l.Text)
 	}
-	return clip(text, start, rowBytes, l.Skipped > 0, l.Skipped+int64(len(text)) < l.Length)
+	// What was fetched of a longer line is centred on where the match was decided.
+	if at < 0 || l.Skipped > 0 && at < rowBytes {
+		at = len(l.Text) / 2
+	}
+	return excerpt(l.Text, at, rowBytes)
 }
 
-// clip returns about size bytes of text from start, and marks what is left out.
-func clip(text []byte, start, size int, before, after bool) []byte {
-	end := min(start+size, len(text))
-	for n := 1; n < utf8.UTFMax; n++ {
-		if start < end && (start > 0 || before) && !utf8.RuneStart(text[start]) {
-			start++
-		}
-		if start < end && end < len(text) && !utf8.RuneStart(text[end]) {
-			end--
-		}
-	}
-	var out []byte
-	if before || start > 0 {
-		out = append(out, "…"...)
-	}
-	if out = append(out, sdk.Readable(text[start:end])...); after || end < len(text) {
-		out = append(out, "…"...)
-	}
-	return out
+// excerpt is sdk.Excerpt for a file's bytes.
+func excerpt(text []byte, around, size int) string {
+	return string(sdk.Readable([]byte(sdk.Excerpt(string(text), around, size))))
 }
 
 // surround returns a match with its context. Context is an extra: where it
@@ -176,7 +161,10 @@ func (p *pager) surround(l *scan.Line, match row) (group []row) {
 		return bytes.Split(text, []byte{'\n'})
 	}
 	context := func(number int64, text []byte, cut bool) row {
-		return row{l.Path, number, clip(bytes.TrimSuffix(text, []byte{'\r'}), 0, rowBytes, cut, false), false}
+		if cut {
+			text = append([]byte("…"), text...)
+		}
+		return row{l.Path, number, excerpt(bytes.TrimSuffix(text, []byte{'\r'}), 0, rowBytes), false}
 	}
 	from := max(l.Offset-window, 0)
 	before := read(from, l.Offset)

@@ -1,97 +1,86 @@
 package main
 
 import (
+	"slices"
 	"strconv"
 	"strings"
-	"time"
+
+	"cordon/modules/sdk/record"
 )
-
-// field is a value of an alert that the tool uses.
-type field int
-
-const (
-	none field = iota
-	timestamp
-	ruleID
-	ruleLevel
-	description
-	techniqueID
-	techniqueName
-	agentName
-	agentID
-	agentIP
-	source
-	user
-	detail
-	fieldCount
-)
-
-// paths says where Wazuh's decoders put each field.
-var paths = [fieldCount]string{
-	timestamp: "timestamp", ruleID: "rule.id", ruleLevel: "rule.level", description: "rule.description",
-	techniqueID: "rule.mitre.id", techniqueName: "rule.mitre.technique",
-	agentName: "agent.name", agentID: "agent.id", agentIP: "agent.ip",
-	source: "data.srcip data.src_ip data.win.eventdata.ipAddress data.win.eventdata.sourceIp" +
-		" data.aws.sourceIPAddress data.office365.ClientIP",
-	user:   "data.dstuser data.srcuser data.win.eventdata.targetUserName data.win.eventdata.user",
-	detail: "full_log data.win.eventdata.commandLine data.win.eventdata.imagePath syscheck.path",
-}
-
-var wantedKeys = func() *node {
-	root := new(node)
-	for f, list := range paths {
-		for path := range strings.FieldsSeq(list) {
-			n := root
-			for key := range strings.SplitSeq(path, ".") {
-				next := n.child([]byte(key))
-				if next == nil {
-					next = &node{key: key}
-					n.children = append(n.children, next)
-				}
-				n = next
-			}
-			n.field = field(f)
-		}
-	}
-	// The indexer's exports wrap each alert.
-	root.children = append(root.children, &node{key: "_source", children: root.children})
-	return root
-}()
-
-// alert is the last line read.
-type alert struct {
-	skimmer
-	time  time.Time
-	level int
-}
-
-// read reports whether a line is an alert.
-func (a *alert) read(line []byte) bool {
-	if !a.skim(line, wantedKeys) || len(a.get(ruleID)) == 0 {
-		return false
-	}
-	var err error
-	if a.level, err = strconv.Atoi(strings.TrimSuffix(string(a.get(ruleLevel)), ".0")); err != nil || a.level < 0 || a.level > maxLevel {
-		return false
-	}
-	stamp := a.get(timestamp)
-	// Wazuh writes +0000. With its colon, the time takes the parser's fast path.
-	if n := len(stamp) - len("00"); n > len(time.DateTime) && (stamp[n-3] == '+' || stamp[n-3] == '-') {
-		var buffer [48]byte
-		stamp = append(append(append(buffer[:0], stamp[:n]...), ':'), stamp[n:]...)
-	}
-	return a.time.UnmarshalText(stamp) == nil
-}
 
 // maxLevel is the highest that a rule can have.
 const maxLevel = 16
 
-// get gives a field's first value. Windows writes "-" where it has none.
-func (a *alert) get(f field) []byte {
-	for _, v := range a.values[f] {
-		if len(v) > 0 && string(v) != "-" {
-			return v
+var (
+	timestamp      = record.Named("timestamp")
+	ruleLevel      = record.Named("rule.level")
+	techniqueIDs   = record.Named("rule.mitre.id")
+	techniqueNames = record.Named("rule.mitre.technique")
+
+	ruleID      = firstOf("rule", "rule.id")
+	description = firstOf("description", "rule.description")
+	agentName   = firstOf("agent", "agent.name")
+	agentID     = firstOf("agent id", "agent.id")
+	agentIP     = firstOf("agent address", "agent.ip")
+	source      = firstOf("source", "data.srcip", "data.src_ip", "data.win.eventdata.ipAddress",
+		"data.win.eventdata.sourceIp", "data.aws.sourceIPAddress", "data.office365.ClientIP")
+	user = firstOf("user", "data.dstuser", "data.srcuser",
+		"data.win.eventdata.targetUserName", "data.win.eventdata.user")
+	detail = firstOf("log", "full_log", "data.win.eventdata.commandLine", "data.win.eventdata.imagePath", "syscheck.path")
+
+	level = record.Derived("level", func(r record.Record) []string { return levelNames[r.(*alert).level:][:1] })
+	// technique counts an alert under each of its techniques, and namedTechnique says what they are called.
+	technique      = record.Derived("technique", techniqueIDs.Values)
+	namedTechnique = record.Derived("named technique", func(r record.Record) []string {
+		named := slices.Clone(techniqueIDs.Values(r))
+		names := techniqueNames.Values(r)
+		if len(names) != len(named) {
+			return nil
 		}
+		for i, name := range names {
+			named[i] += " (" + name + ")"
+		}
+		return named
+	})
+
+	levelNames = strings.Fields("0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16")
+)
+
+// firstOf returns a field with the first value that Wazuh's decoders put at any of some paths.
+func firstOf(name string, paths ...string) *record.Field {
+	fields := record.ParseFields(strings.Join(paths, ","))
+	return record.Derived(name, func(r record.Record) []string {
+		for _, f := range fields {
+			values := f.Values(r)
+			for i, value := range values {
+				if value != "" && value != "-" { // Windows writes that where it has none
+					return values[i : i+1]
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// An alert is the last line read.
+type alert struct {
+	record.JSON
+	level int
+}
+
+// The indexer's exports wrap each alert.
+func newAlert() *alert { return &alert{JSON: record.JSON{Wrapper: "_source"}} }
+
+// parse returns nil for a line that is not an alert.
+func (a *alert) parse(line string) record.Record {
+	if !a.Read(line) || ruleID.Value(a) == "" {
+		return nil
 	}
-	return nil
+	var levelErr, timeErr error
+	a.level, levelErr = strconv.Atoi(strings.TrimSuffix(ruleLevel.Value(a), ".0"))
+	a.When, timeErr = record.ParseTime(timestamp.Value(a))
+	if levelErr != nil || timeErr != nil || a.level < 0 || a.level > maxLevel {
+		return nil
+	}
+	return a
 }

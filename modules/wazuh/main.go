@@ -3,17 +3,13 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
-	"cordon/hostfuncs/abi"
-	"cordon/modules/internal/filter"
-	"cordon/modules/internal/rank"
-	"cordon/modules/internal/sweep"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 )
 
 type args struct {
@@ -25,23 +21,19 @@ type args struct {
 	Since    string `json:"since,omitempty" help:"ISO time, or an age such as 24h"`
 	Until    string `json:"until,omitempty"`
 	GroupBy  string `json:"group_by,omitempty" help:"Any of rule,agent,source,user,technique,level,hour,day"`
-	Offset   int    `json:"offset,omitempty"`
+	Offset   int    `json:"offset,omitempty" paging:"true"`
 	Resume   string `json:"resume,omitempty" help:"From a partial result"`
 }
 
-type result struct {
+type totals struct {
 	Alerts  int    `json:"alerts"`
 	Matched int    `json:"matched"`
 	From    string `json:"from,omitempty"`
 	To      string `json:"to,omitempty"`
 	// Levels counts the matches, as [level, count] from the highest down.
-	Levels   [][2]int `json:"by_level,omitempty"`
-	Groups   int      `json:"groups,omitempty"`
-	BadLines int      `json:"bad_lines"`
-	FirstBad string   `json:"first_bad_line,omitempty"`
-	sweep.Covered
-	Note string `json:"note,omitempty"`
-	rank.Table
+	Levels [][2]int `json:"by_level,omitempty"`
+	Groups int      `json:"groups,omitempty"`
+	Files  int      `json:"files"`
 }
 
 func init() {
@@ -51,185 +43,111 @@ func init() {
 
 func main() {}
 
-// maxOffset bounds the rows that are held to reach a page.
-const maxOffset = 10_000
-
-type query struct {
-	args
-	period   filter.Period
-	contains filter.Choice
-	rules    []string
-	agents   []string
-	grouping *grouping
-
-	alert     alert
-	contained bool
-	span      rank.Span
-	levels    [maxLevel + 1]int
-	rows      *rank.Top[*row]
-	spare     *row
-	lastBad   sweep.Place
-	result    result
-}
-
-func newQuery(a args) (q *query, err error) {
-	q = &query{args: a, contains: filter.NewChoice(a.Contains), spare: new(row)}
-	q.rules, q.agents = filter.List(strings.ReplaceAll(a.Rule, "|", ",")), filter.List(strings.ReplaceAll(a.Agent, "|", ","))
-	if slices.ContainsFunc(q.rules, func(id string) bool { return strings.Trim(id, "0123456789") != "" }) {
-		return nil, abi.Errorf(abi.Invalid, "rule takes ids, such as 5710,5712; for words in a description or technique use contains")
-	}
-	if q.period, err = filter.ParsePeriod(a.Since, a.Until, time.Now()); err != nil {
-		return nil, err
-	}
-	if a == (args{Path: a.Path, Offset: a.Offset, Resume: a.Resume}) {
-		a.GroupBy = "rule"
-	}
-	if q.grouping, err = parseGrouping(a.GroupBy); err != nil {
-		return nil, err
-	}
-	if q.grouping == nil && a.Offset > maxOffset {
-		return nil, abi.Errorf(abi.TooLarge, "offset is over %d; narrow the query with until, rule or min_level", maxOffset)
-	}
-	if a.Contains != "" {
-		q.alert.each = func(value []byte) { q.contained = q.contained || filter.Has(q.contains, value) }
-	}
-	q.rows = rank.NewTop(a.Offset, func(a, b *row) int {
-		return cmp.Or(b.level-a.level, b.time.Compare(a.time), b.order-a.order)
-	})
-	return q, nil
-}
-
-func queryAlerts(a args) (result, error) {
-	q, err := newQuery(a)
-	if err != nil {
-		return result{}, err
-	}
-	s, err := sweep.New(a.Path, a.Resume)
-	if err != nil {
-		return result{}, err
-	}
-	if q.grouping != nil {
-		s.Full = q.grouping.groups.Full
-	}
-	err = s.Files(isAlertFile, func(e sdk.Entry) error {
-		f, err := sdk.OpenText(e.Path)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		if s.At.Offset == 0 && !s.Single() && hasDatedTwin(e.Path, f.Size) {
-			q.result.Note = e.Path + " is also there under its date, and was counted once"
-			return nil
-		}
-		return s.Lines(f, func(line []byte, number int64) { q.add(line, sweep.Place{Path: e.Path, Unit: ":", Number: number}) })
-	})
-	if err != nil {
-		return result{}, err
-	}
-	q.result.Covered = s.Covered()
-	return q.report()
-}
-
-func (q *query) add(line []byte, at sweep.Place) {
-	a := &q.alert
-	q.contained = q.Contains == ""
-	// A crash leaves zeros before the next line.
-	if line = bytes.TrimLeft(line, "\x00"); !a.read(line) {
-		if at != q.lastBad && len(bytes.TrimSpace(line)) > 0 { // a very long line comes in parts
-			if q.result.BadLines++; q.result.BadLines == 1 {
-				q.result.FirstBad = at.String()
-			}
-			q.lastBad = at
-		}
-		return
-	}
-	q.result.Alerts++
-	if a.level < q.MinLevel || !q.contained || !q.period.Holds(a.time) ||
-		!a.isAny(q.rules, ruleID) || !a.isAny(q.agents, agentName, agentID, agentIP) {
-		return
-	}
-	q.result.Matched++
-	q.levels[a.level]++
-	q.span.Add(a.time)
-	if q.grouping != nil {
-		q.grouping.add(a)
-		return
-	}
-	*q.spare = row{time: a.time, level: a.level, order: q.result.Matched, at: at}
-	r := q.spare
-	if q.rows.Wants(r) {
-		r.keep(a, q.contains)
-		q.spare = new(row)
-	}
-	q.rows.Add(r)
-}
-
-// isAny reports whether one of the fields has one of the values, if any are given.
-func (a *alert) isAny(values []string, fields ...field) bool {
-	return len(values) == 0 || slices.ContainsFunc(fields, func(f field) bool {
-		return slices.ContainsFunc(values, func(v string) bool {
-			own := string(a.get(f))
-			return strings.EqualFold(v, own) || f == agentID && own != "" && strings.TrimLeft(v, "0") == strings.TrimLeft(own, "0")
-		})
-	})
-}
-
-// row is an alert that may be shown.
-type row struct {
-	time         time.Time
-	level, order int
-	at           sweep.Place
-	cells        [len(rowFields)]string
-}
-
-var (
-	rowFields  = [...]field{ruleID, description, agentName, source, user, detail}
-	rowColumns = []string{"time", "level", "rule", "description", "agent", "source", "user", "log", "line"}
+const (
+	// maxOffset bounds the rows that are held to reach a page.
+	maxOffset = 10_000
+	maxCell   = 200
 )
 
-const maxCell = 200
-
-func (r *row) keep(a *alert, around filter.Choice) {
-	for i, f := range rowFields {
-		r.cells[i] = around.Excerpt(string(a.get(f)), maxCell)
+func queryAlerts(a args) (sdk.Text, error) {
+	result, err := sdk.NewResult(a.Offset)
+	if err != nil {
+		return nil, err
 	}
+	query, err := a.query(result.Now())
+	if err != nil {
+		return nil, err
+	}
+	answer, err := record.NewAnswer(query, result)
+	if err != nil {
+		return nil, err
+	}
+	read, err := answer.ReadFiles(result, alerts, a.Path, a.Resume)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case answer.Records == 0 && answer.Unparsed > 0 && !read.Partial():
+		return nil, sdk.Errorf(sdk.Invalid, "no Wazuh alert in %s, from %s on: each must be one line of JSON "+
+			"with timestamp, rule.id and rule.level, as in alerts.json",
+			sdk.Count(answer.Unparsed, "line"), answer.FirstUnparsed.Ref())
+	case read.Files == 0 && !read.Partial():
+		result.Add("no .json or .json.gz file could be read here")
+	case answer.Matched == 0 && answer.Records > 0:
+		result.Note = "no alert passes every filter; group_by=agent or group_by=day with no filter shows what there is"
+		if a.Contains != "" {
+			result.Note += "; contains" + record.ChoiceSyntax
+		}
+	}
+	t := totalsOf(answer, read.Files)
+	if len(answer.GroupBy) > 0 {
+		return groupTable(result, answer, t)
+	}
+	return alertTable(result, answer, t, record.NewChoice(a.Contains))
 }
 
-func (q *query) report() (result, error) {
-	r := q.result
-	switch {
-	case r.Alerts == 0 && r.BadLines > 0 && r.Partial == "":
-		return r, abi.Errorf(abi.Invalid, "no Wazuh alert in %s, from %s on: each must be one line of JSON with timestamp, rule.id and rule.level, as in alerts.json",
-			sdk.Count(r.BadLines, "line"), r.FirstBad)
-	case r.Files == 0 && r.Partial == "":
-		r.Note = "no .json or .json.gz file could be read here"
-	case r.Matched == 0 && r.Alerts > 0:
-		r.Note = "no alert passes every filter; group_by=agent or group_by=day with no filter shows what there is"
-		if q.Contains != "" {
-			r.Note += "; contains" + filter.ChoiceSyntax
+func totalsOf(a *record.Answer, files int) totals {
+	t := totals{
+		Alerts: a.Records, Matched: a.Matched, From: sdk.Stamp(a.Span.First), To: sdk.Stamp(a.Span.Last),
+		Groups: a.Groups.Len(), Files: files,
+	}
+	counts := a.Tallied[0].Counts()
+	for level, name := range slices.Backward(levelNames) {
+		if counts[name] > 0 {
+			t.Levels = append(t.Levels, [2]int{level, counts[name]})
 		}
 	}
-	r.From, r.To = rank.Stamp(q.span.First), rank.Stamp(q.span.Last)
-	for level, n := range slices.Backward(q.levels[:]) {
-		if n > 0 {
-			r.Levels = append(r.Levels, [2]int{level, n})
+	return t
+}
+
+func alertTable(result *sdk.Result, a *record.Answer, t totals, around record.Choice) (sdk.Text, error) {
+	fields := []*record.Field{ruleID, description, agentName, source, user, detail}
+	columns := slices.Concat([]string{"time", "level"}, record.NamesOf(fields), []string{"line"})
+	return a.Table(result, alerts, t, columns, func(r record.Record, hit record.Hit) sdk.Row {
+		row := sdk.Row{sdk.Stamp(hit.Time), hit.Weight}
+		for _, f := range fields {
+			row = append(row, around.Excerpt(f.Value(r), maxCell))
 		}
-	}
-	if g := q.grouping; g != nil {
-		r.Groups, r.Columns = g.groups.Len(), g.columns()
-		g.groups.Top(q.Offset).Fill(&r.Table, rank.Room(r), g.row)
-		return r, nil
-	}
-	r.Columns = rowColumns
-	q.rows.Fill(&r.Table, rank.Room(r), func(a *row) rank.Row {
-		row := rank.Row{rank.Stamp(a.time), a.level}
-		for _, cell := range a.cells {
-			row = append(row, cell)
+		if t.Files == 1 {
+			return append(row, hit.Number)
 		}
-		if r.Files == 1 {
-			return append(row, a.at.Number)
-		}
-		return append(row, a.at.String())
+		return append(row, hit.Path+":"+strconv.FormatInt(hit.Number, 10))
 	})
-	return r, nil
+}
+
+func groupTable(result *sdk.Result, a *record.Answer, t totals) (sdk.Text, error) {
+	columns := []string{"count", "max_level"}
+	for _, f := range a.GroupBy {
+		columns = append(columns, f.Name)
+		if f == ruleID {
+			columns = append(columns, description.Name)
+		}
+	}
+	groups, named := a.Groups.Ranked(result), namesOfTechniques(a)
+	return result.Table(t, append(columns, "first", "last"), groups.Len(), func(i int) sdk.Row {
+		g := groups.At(i)
+		row := sdk.Row{g.Count, g.Weight}
+		for i, value := range g.Values() {
+			if a.GroupBy[i] == technique {
+				value = cmp.Or(named[value], value)
+			}
+			row = append(row, sdk.Clip(value, maxCell))
+			if a.GroupBy[i] == ruleID {
+				row = append(row, g.Label)
+			}
+		}
+		return append(row, sdk.Stamp(g.First), sdk.Stamp(g.Last))
+	})
+}
+
+// namesOfTechniques maps T1110 to "T1110 (Brute Force)".
+func namesOfTechniques(a *record.Answer) map[string]string {
+	named := map[string]string{}
+	for _, tally := range a.Tallied[1:] {
+		for text := range tally.Counts() {
+			id, _, _ := strings.Cut(text, " (")
+			named[id] = max(named[id], text)
+		}
+	}
+	return named
 }

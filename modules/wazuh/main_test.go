@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,6 +31,11 @@ func failures(n int) string {
 	return string(b)
 }
 
+type result struct {
+	totals
+	tabletest.Table
+}
+
 func tool(t *testing.T, files map[string]string) tabletest.Tool[result] {
 	return tabletest.New[result](t, "query_wazuh_alerts", files)
 }
@@ -41,7 +45,8 @@ func TestFiltersAndGroups(t *testing.T) {
 	r := x.Ask("path=.")
 	assert.Equal(t, []string{`1|12|92213|Dropped é "file"|2026-03-14T13:00:00Z`, "3|5|5760|sshd: authentication failed.|2026-03-14T12:00:02Z"},
 		tabletest.Rows(r.Table, "count", "max_level", "rule", "description", "last"))
-	assert.Equal(t, []any{4, 2, "alerts.json:5", "1 excluded path"}, []any{r.Alerts, r.BadLines, r.FirstBad, r.Skipped})
+	assert.Equal(t, 4, r.Alerts)
+	assert.Equal(t, []string{"skipped 1 excluded path", "2 lines could not be parsed, the first at alerts.json#5"}, r.NotChecked)
 	assert.Equal(t, [][2]int{{12, 1}, {5, 3}}, r.Levels)
 
 	for filter, want := range map[string][]string{
@@ -90,27 +95,31 @@ func TestPagesAndResuming(t *testing.T) {
 	for r.Resume != "" {
 		r = x.Ask("path=a.json", "resume="+r.Resume)
 		total += r.Alerts
-		require.Zero(t, r.BadLines)
+		require.NotContains(t, r.Gaps(), "parsed")
 	}
 	assert.Equal(t, n, total)
 }
 
-// The skimmer must accept what encoding/json accepts, and read the same strings.
-func FuzzSkim(f *testing.F) {
-	for _, seed := range []string{windowsAlert, failures(1), `["\ud83d\udd11\ud83d",-0.5e+3,true,null,{}]`, `[01]`, `{"a":1,}`, `"\u+123"`, "\"12345678\x01\""} {
-		f.Add([]byte(seed))
+func TestResumingInARotatedLogIsRefused(t *testing.T) {
+	x := tool(t, map[string]string{"a.json": failures(3000)})
+	x.Time = 0
+	resume := "resume=" + x.Ask("path=a.json").Resume
+	x.Files["a.json"] += windowsAlert + "\n"
+	assert.Positive(t, x.Ask("path=a.json", resume).Alerts, "a log that has only grown")
+	for _, rotated := range []string{"", failures(10), strings.Repeat(windowsAlert+"\n", 10_000)} {
+		x.Files["a.json"] = rotated
+		x.Refuses("a.json has changed since the last part", "path=a.json", resume)
 	}
-	f.Fuzz(func(t *testing.T, line []byte) {
-		new(alert).read(line)
-		if strings.Count(string(line), "[")+strings.Count(string(line), "{") > maxDepth {
-			return
-		}
-		var last string
-		s := skimmer{each: func(value []byte) { last = string(value) }}
-		require.Equal(t, json.Valid(line), s.skim(line, wantedKeys))
-		var want string
-		if json.Unmarshal(line, &want) == nil && utf8.Valid(line) {
-			require.Equal(t, want, last)
+}
+
+func FuzzAlert(f *testing.F) {
+	f.Add(windowsAlert)
+	f.Add(`{"_source":` + windowsAlert + "}")
+	f.Fuzz(func(t *testing.T, line string) {
+		if r := alerts.Parse(line); r != nil {
+			require.True(t, json.Valid([]byte(line)))
+			require.NotEmpty(t, ruleID.Value(r))
+			require.NotEmpty(t, level.Value(r))
 		}
 	})
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"strings"
+
+	"cordon/modules/sdk"
 )
 
 const (
@@ -29,10 +32,26 @@ var ErrChanged = errors.New("the log changed while it was being read; ask again,
 
 // Damage counts what was wrong with the parts of a log that were read.
 type Damage struct {
-	BadHeaders    int `json:"bad_headers,omitempty"`
-	BadChecksums  int `json:"chunks_failing_checksum,omitempty"`
-	MissingChunks int `json:"chunks_missing_or_cut_short,omitempty"`
-	BadRecords    int `json:"unreadable_records,omitempty"` // at least: a run of them may count once
+	BadHeaders    int
+	BadChecksums  int
+	MissingChunks int
+	BadRecords    int // at least: a run of them may count once
+}
+
+func (d Damage) String() string {
+	var parts []string
+	for _, kind := range []struct {
+		n    int
+		noun string
+	}{
+		{d.BadHeaders, "bad header"}, {d.BadChecksums, "failed checksum"},
+		{d.MissingChunks, "missing or cut chunk"}, {d.BadRecords, "unreadable record"},
+	} {
+		if kind.n > 0 {
+			parts = append(parts, sdk.Count(kind.n, kind.noun))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // File is an open event log.

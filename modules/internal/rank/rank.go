@@ -49,7 +49,7 @@ func (t *Top[T]) Add(item T) {
 }
 
 // Row is one row of a Table: text, numbers and nested objects.
-type Row []any
+type Row = sdk.Row
 
 // Table is one page of rows. Naming the columns once fits twice the rows.
 type Table struct {

@@ -1,4 +1,4 @@
-// Package tabletest calls, in tests, the tools that answer with a rank.Table.
+// Package tabletest calls, in tests, the tools that answer with a table.
 package tabletest
 
 import (
@@ -9,9 +9,22 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"cordon/modules/internal/rank"
+	"cordon/modules/sdk"
 	"cordon/modules/sdk/sdktest"
 )
+
+// Table is what every such result has after its totals.
+type Table struct {
+	NotChecked []string `json:"not_checked"`
+	Note       string
+	Columns    []string
+	Rows       []sdk.Row
+	NextOffset int `json:"next_offset"`
+	Resume     string
+}
+
+// Gaps returns the gaps as one text.
+func (t Table) Gaps() string { return strings.Join(t.NotChecked, "; ") }
 
 // Tool is one tool on a fake host.
 type Tool[Result any] struct {
@@ -58,7 +71,7 @@ func (tool Tool[Result]) Refuses(words string, pairs ...string) {
 }
 
 // Rows writes the named columns of each row, with | between them.
-func Rows(table rank.Table, columns ...string) []string {
+func Rows(table Table, columns ...string) []string {
 	rows := make([]string, len(table.Rows))
 	for i, row := range table.Rows {
 		cells := map[string]string{}

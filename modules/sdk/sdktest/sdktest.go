@@ -44,6 +44,8 @@ func New() *Host {
 	}
 	Handle(h, "files_hash", h.hash)
 	Handle(h, "handle_close", func(abi.CloseRequest) (abi.Empty, error) { return abi.Empty{}, nil })
+	Handle(h, "page_continue", func(abi.ContinueRequest) (abi.FirstPage, error) { return abi.FirstPage{}, nil })
+	Handle(h, "page_finish", func(abi.FinishRequest) (abi.Changes, error) { return abi.Changes{}, nil })
 	link.Fake = h.invoke
 	return h
 }

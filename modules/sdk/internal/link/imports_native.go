@@ -64,3 +64,7 @@ func VaultPut(p unsafe.Pointer, n uint32) int32 { return fake("vault_put", p, n)
 func AuditRecent(p unsafe.Pointer, n uint32) int32 { return fake("audit_recent", p, n) }
 
 func PolicyView(p unsafe.Pointer, n uint32) int32 { return fake("policy_view", p, n) }
+
+func PageContinue(p unsafe.Pointer, n uint32) int32 { return fake("page_continue", p, n) }
+
+func PageFinish(p unsafe.Pointer, n uint32) int32 { return fake("page_finish", p, n) }

@@ -76,3 +76,9 @@ func AuditRecent(request unsafe.Pointer, size uint32) int32
 
 //go:wasmimport cordon policy_view
 func PolicyView(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon page_continue
+func PageContinue(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon page_finish
+func PageFinish(request unsafe.Pointer, size uint32) int32

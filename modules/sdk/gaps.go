@@ -1,0 +1,128 @@
+package sdk
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Gaps is what a result does not speak for. "Could not check" must never read as
+// "nothing found", so every gap goes here. The zero value is ready.
+type Gaps struct {
+	stops, others []string
+	kinds         []*kindOfGap
+	coverage      Coverage
+}
+
+type kindOfGap struct {
+	noun, reason string
+	count        int
+	named        []string
+}
+
+// incomplete opens a gap that leaves the totals short.
+const incomplete = "INCOMPLETE: "
+
+// Add notes a gap in one sentence. A repeat is dropped.
+func (g *Gaps) Add(sentence string) { g.others = appendNew(g.others, sentence) }
+
+// Incomplete notes why the work stopped short, and what to do about it.
+func (g *Gaps) Incomplete(why string) { g.stops = appendNew(g.stops, incomplete+why) }
+
+func appendNew(sentences []string, sentence string) []string {
+	const most = 1000
+	if len(sentences) >= most || slices.Contains(sentences, sentence) {
+		return sentences
+	}
+	return append(sentences, sentence)
+}
+
+// Item notes one of possibly many things, such as a path, that read together as "2 <noun>s <reason>: a, b".
+func (g *Gaps) Item(noun, reason, item string) {
+	at := slices.IndexFunc(g.kinds, func(k *kindOfGap) bool { return k.noun == noun && k.reason == reason })
+	if at < 0 {
+		at = len(g.kinds)
+		g.kinds = append(g.kinds, &kindOfGap{noun: noun, reason: reason})
+	}
+	const room = 250
+	k := g.kinds[at]
+	k.count++
+	if len(strings.Join(k.named, ", ")) < room {
+		k.named = append(k.named, Clip(item, room))
+	}
+}
+
+// Skip notes what a walk or a scan left out.
+func (g *Gaps) Skip(c Coverage) { g.coverage.Add(c) }
+
+// Unreadable notes a file that could not be read, or not to its end.
+func (g *Gaps) Unreadable(path string, err error) {
+	problem := AsError(err).Message
+	if !strings.Contains(problem, path) {
+		problem = path + ": " + problem
+	}
+	g.Skip(Coverage{Unreadable: 1, Problems: []string{problem}})
+}
+
+// Sentences returns the gaps, the gravest first, in no more than half a page.
+func (g *Gaps) Sentences() []string {
+	all := slices.Clone(g.stops)
+	if g.coverage.TimedOut {
+		all = append(all, timedOut(g.coverage.Reached))
+	}
+	all = append(all, skipped(g.coverage)...)
+	for _, k := range g.kinds {
+		all = append(all, k.sentence())
+	}
+	all = append(all, g.others...)
+
+	const longest = 400
+	room := limits.ResultBytes / 2
+	for i := range all {
+		all[i] = Clip(all[i], longest)
+		room -= len(all[i])
+		if room < 0 && i > 0 {
+			return append(all[:i], "and "+Count(len(all)-i, "more gap"))
+		}
+	}
+	return all
+}
+
+func (k *kindOfGap) sentence() string {
+	sentence := Count(k.count, k.noun) + " " + k.reason + ": " + strings.Join(k.named, ", ")
+	if rest := k.count - len(k.named); rest > 0 {
+		sentence += " and " + strconv.Itoa(rest) + " more"
+	}
+	return sentence
+}
+
+func timedOut(reached string) string {
+	if reached != "" {
+		reached = ", at " + Clip(reached, 200)
+	}
+	return incomplete + "stopped at the time limit" + reached + ", so there may be more; ask for one folder or file at a time"
+}
+
+func skipped(c Coverage) (sentences []string) {
+	if unreadable := c.Unreadable - c.OnlineOnly; unreadable > 0 {
+		problems := Clip(strings.Join(c.Problems, "; "), 300)
+		sentences = append(sentences, incomplete+Count(unreadable, "unreadable path")+" ("+problems+")")
+	}
+	var parts []string
+	for _, kind := range []struct {
+		n    int
+		noun string
+	}{
+		{c.Binary, "binary file"}, {c.Withheld, "withheld credential file"}, {c.OnlineOnly, "online-only file"},
+		{c.Protected, "protected path"}, {c.VCS, "version-control folder"}, {c.Links, "link"},
+		{c.Special, "special file"}, {c.Excluded, "excluded path"},
+	} {
+		if kind.n > 0 {
+			parts = append(parts, Count(kind.n, kind.noun))
+		}
+	}
+	if len(parts) > 0 {
+		sentences = append(sentences, "skipped "+strings.Join(parts, ", "))
+	}
+	return sentences
+}

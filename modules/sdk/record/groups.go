@@ -1,0 +1,142 @@
+package record
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"cordon/modules/sdk"
+)
+
+// A Group is the records that share some values.
+type Group struct {
+	Count int
+	Span
+	// Weight is that of its gravest record, and Label is that record's.
+	Weight int
+	Label  string
+	// Earliest and Latest are its first and last records in the order read.
+	Earliest, Latest Sighting
+
+	key string
+}
+
+// OpeningBytes of a log's line hold its time.
+const OpeningBytes = 32
+
+// A Sighting is where a record is, with how it opens if its Place had its text.
+type Sighting struct {
+	Path   string
+	Number int64
+
+	opening [OpeningBytes]byte
+	size    int8
+}
+
+// Opening returns the first bytes of the record's text.
+func (s *Sighting) Opening() string { return string(s.opening[:s.size]) }
+
+// Values returns the values that the group shares.
+func (g *Group) Values() []string {
+	var values []string
+	for key := g.key; key != ""; {
+		end := 4 + int(binary.BigEndian.Uint32([]byte(key[:4])))
+		values, key = append(values, key[4:end]), key[end:]
+	}
+	return values
+}
+
+// Groups counts records by the values of some fields.
+type Groups struct {
+	fields []*Field
+	byKey  map[string]*Group
+	bytes  int
+	most   int
+	// key and touched are scratch space.
+	key     []byte
+	touched []*Group
+}
+
+func newGroups(fields ...*Field) *Groups { return &Groups{fields: fields, byKey: map[string]*Group{}} }
+
+// maxCombinations bounds the groups that one record counts in.
+const maxCombinations = 32
+
+// of returns the groups of a record: one for each combination of its repeated values.
+func (g *Groups) of(r Record) []*Group {
+	g.touched = g.touched[:0]
+	g.combine(r, g.fields, g.key[:0])
+	return g.touched
+}
+
+func (g *Groups) combine(r Record, fields []*Field, key []byte) {
+	if len(fields) == 0 {
+		g.key = key
+		if group := g.find(key); group != nil && !slices.Contains(g.touched, group) {
+			g.touched = append(g.touched, group)
+		}
+		return
+	}
+	values := fields[0].Values(r)
+	switch {
+	case len(values) == 0:
+		values = []string{""}
+	case len(values) > 1:
+		values = slices.Clone(values[:min(len(values), maxCombinations)]) // the record reuses its list
+	}
+	for _, value := range values {
+		if len(g.touched) < maxCombinations {
+			g.combine(r, fields[1:], append(binary.BigEndian.AppendUint32(key, uint32(len(value))), value...))
+		}
+	}
+}
+
+func (g *Groups) find(key []byte) *Group {
+	group := g.byKey[string(key)]
+	if group == nil && (g.most == 0 || len(g.byKey) < g.most) {
+		const groupBytes = 320
+		group = &Group{key: string(key)}
+		g.byKey[group.key] = group
+		g.bytes += len(key) + groupBytes
+	}
+	return group
+}
+
+// Len returns the number of groups.
+func (g *Groups) Len() int { return len(g.byKey) }
+
+// Ranked returns the groups for a page: the gravest first, then the largest, then by their values.
+func (g *Groups) Ranked(page *sdk.Result) *sdk.Top[*Group] {
+	top := sdk.NewTop(page, func(a, b *Group) int {
+		if order := cmp.Or(b.Weight-a.Weight, b.Count-a.Count); order != 0 {
+			return order
+		}
+		return compareKeys(a.key, b.key)
+	})
+	for _, group := range g.byKey {
+		top.Add(group)
+	}
+	return top
+}
+
+func compareKeys(a, b string) int {
+	for a != "" {
+		endA := 4 + int(binary.BigEndian.Uint32([]byte(a[:4])))
+		endB := 4 + int(binary.BigEndian.Uint32([]byte(b[:4])))
+		if order := strings.Compare(a[4:endA], b[4:endB]); order != 0 {
+			return order
+		}
+		a, b = a[endA:], b[endB:]
+	}
+	return 0
+}
+
+// Counts returns the number of records with each value of the first field.
+func (g *Groups) Counts() map[string]int {
+	counts := map[string]int{}
+	for _, group := range g.byKey {
+		counts[group.Values()[0]] += group.Count
+	}
+	return counts
+}
