@@ -30,13 +30,43 @@ type eventLog interface {
 	close(handle uintptr)
 }
 
+// eventsPerBatch is how many events of the largest size, 64 KB, fit in the 2 MB that EvtNext can return.
+const eventsPerBatch = 30
+
+// readEvents visits each event once, even if Windows refuses a batch as too large.
 func readEvents(ctx context.Context, log eventLog, query string, visit func(xml string) bool) error {
+	var last string
+	err := readBatches(ctx, log, query, eventsPerBatch, func(xml string) bool {
+		last = xml
+		return visit(xml)
+	})
+	if !errors.Is(err, windows.RPC_S_INVALID_BOUND) {
+		return err
+	}
+
+	// The refused batch is lost to its query, so a new one goes on after the last event visited.
+	// Counting would not find the place, since newer events may have arrived.
+	caughtUp := last == ""
+	err = readBatches(ctx, log, query, 1, func(xml string) bool {
+		if caughtUp {
+			return visit(xml)
+		}
+		caughtUp = xml == last
+		return true
+	})
+	if err == nil && !caughtUp {
+		return errors.New("the channel was cleared or overwritten while it was read")
+	}
+	return err
+}
+
+func readBatches(ctx context.Context, log eventLog, query string, batch int, visit func(xml string) bool) error {
 	results, err := log.query(query)
 	if err != nil {
 		return err
 	}
 	defer log.close(results)
-	events, buffer := make([]uintptr, 64), make([]uint16, 16<<10)
+	events, buffer := make([]uintptr, batch), make([]uint16, 16<<10)
 	for more := true; more && ctx.Err() == nil; {
 		count, err := log.next(results, events)
 		switch {

@@ -2,7 +2,9 @@ package winapi
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +18,8 @@ type fakeChannel struct {
 	events             []string
 	position, timeouts int
 	open               map[uintptr]bool
+	// onRefusal is called when a batch is refused as too large.
+	onRefusal func()
 }
 
 func (c *fakeChannel) query(text string) (uintptr, error) {
@@ -23,7 +27,10 @@ func (c *fakeChannel) query(text string) (uintptr, error) {
 	if text == "forbidden" {
 		return 0, windows.ERROR_ACCESS_DENIED
 	}
-	c.open = map[uintptr]bool{results: true}
+	if len(c.open) > 0 {
+		return 0, errors.New("the earlier query left a handle open")
+	}
+	c.position, c.open = 0, map[uintptr]bool{results: true}
 	return results, nil
 }
 
@@ -34,6 +41,11 @@ func (c *fakeChannel) next(_ uintptr, events []uintptr) (int, error) {
 	count := min(len(events), len(c.events)-c.position)
 	if count == 0 {
 		return 0, windows.ERROR_NO_MORE_ITEMS
+	}
+	if len(strings.Join(c.events[c.position:c.position+count], "")) > 2<<20 {
+		c.position += count
+		c.onRefusal()
+		return 0, windows.RPC_S_INVALID_BOUND
 	}
 	for i := range count {
 		c.position++
@@ -81,4 +93,53 @@ func TestEventQueriesFailWithTheirCause(t *testing.T) {
 	channel = &fakeChannel{events: []string{"<Event/>", "broken\x00", "<Event/>"}}
 	assert.Error(t, readEvents(t.Context(), channel, "all", func(string) bool { return true }))
 	assert.Empty(t, channel.open)
+}
+
+// eventsOfSize makes events that all differ.
+func eventsOfSize(count, size int) []string {
+	events := make([]string, count)
+	for i := range events {
+		events[i] = fmt.Sprintf("%*d", size, i)
+	}
+	return events
+}
+
+func readAll(t *testing.T, channel *fakeChannel) (events []string, err error) {
+	err = readEvents(t.Context(), channel, "all", func(xml string) bool {
+		events = append(events, xml)
+		return true
+	})
+	assert.Empty(t, channel.open)
+	return events, err
+}
+
+func TestABatchOfTheLargestEventsIsNotRefused(t *testing.T) {
+	channel := &fakeChannel{events: eventsOfSize(70, 64<<10), onRefusal: func() { t.Error("a batch was refused") }}
+	got, err := readAll(t, channel)
+	require.NoError(t, err)
+	assert.True(t, slices.Equal(channel.events, got), "got %d events", len(got))
+}
+
+func TestARefusedBatchLosesAndRepeatsNothing(t *testing.T) {
+	for _, small := range []int{0, 70} {
+		events := slices.Concat(eventsOfSize(small, 10), eventsOfSize(40, 200<<10))
+		channel := &fakeChannel{events: events}
+		channel.onRefusal = func() { channel.events = slices.Concat([]string{"newer"}, events) }
+		got, err := readAll(t, channel)
+		require.NoError(t, err)
+		if small == 0 {
+			events = channel.events // nothing had been visited, so the newer event comes first
+		}
+		assert.True(t, slices.Equal(events, got), "got %d of %d events", len(got), len(events))
+	}
+}
+
+func TestARefusedBatchThatCannotBeReadAgainIsAnError(t *testing.T) {
+	channel := &fakeChannel{events: slices.Concat(eventsOfSize(70, 10), eventsOfSize(40, 200<<10))}
+	channel.onRefusal = func() { channel.events = []string{"the log was cleared"} }
+	_, err := readAll(t, channel)
+	assert.ErrorContains(t, err, "cleared or overwritten")
+
+	_, err = readAll(t, &fakeChannel{events: []string{strings.Repeat("x", 3<<20)}, onRefusal: func() {}})
+	assert.ErrorIs(t, err, windows.RPC_S_INVALID_BOUND)
 }
