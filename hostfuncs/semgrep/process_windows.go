@@ -9,14 +9,17 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/windows"
+
+	"cordon/internal/winapi"
 )
 
-// systemEnvironment leaves out SYSTEMROOT, which os/exec adds.
+// systemEnvironment includes the machine's folders: Python cannot start without SystemRoot.
 func systemEnvironment(program string) []string {
 	scripts := filepath.Dir(program)
 	system, _ := windows.GetSystemDirectory()
 	// "pip install --user" finds its packages through APPDATA, which is not passed on.
-	return []string{"PATH=" + scripts + ";" + system, "PYTHONUSERBASE=" + filepath.Dir(filepath.Dir(scripts))}
+	userBase := filepath.Dir(filepath.Dir(scripts))
+	return append(winapi.MachineVariables(), "PATH="+scripts+";"+system, "PYTHONUSERBASE="+userBase)
 }
 
 // runTree runs cmd in a job, and ends the job when ctx is done or cmd has exited.

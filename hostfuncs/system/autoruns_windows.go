@@ -36,8 +36,11 @@ func (m machine) autoruns(ctx context.Context) (abi.Listing[abi.Autorun], error)
 		}
 	}
 	token := windows.GetCurrentProcessToken()
-	rows = append(rows, startupFolder(windows.FOLDERID_CommonStartup, "", startup.Shortcuts, &g)...)
-	rows = append(rows, startupFolder(windows.FOLDERID_Startup, tokenUser(token, users), startup.Shortcuts, &g)...)
+	common := startupFolder(windows.FOLDERID_CommonStartup, "", startup.Shortcuts, &g)
+	markDisabled(common, registry.LOCAL_MACHINE, startupApproved+"StartupFolder", &g)
+	own := startupFolder(windows.FOLDERID_Startup, tokenUser(token, users), startup.Shortcuts, &g)
+	markDisabled(own, registry.CURRENT_USER, startupApproved+"StartupFolder", &g)
+	rows = slices.Concat(rows, common, own)
 	for _, task := range startup.Tasks {
 		rows = append(rows, scheduledTask(task))
 	}
@@ -48,26 +51,58 @@ func (m machine) autoruns(ctx context.Context) (abi.Listing[abi.Autorun], error)
 	return abi.Listing[abi.Autorun]{Rows: rows, Gaps: g}, nil
 }
 
+const startupApproved = `Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\`
+
+// runLists are the keys whose values run at logon. approvals is the key under StartupApproved that
+// can switch a value off, and is empty where Windows consults none.
+var runLists = []struct{ path, approvals string }{
+	{`Software\Microsoft\Windows\CurrentVersion\Run`, "Run"},
+	{`Software\Microsoft\Windows\CurrentVersion\RunOnce`, ""},
+	{`Software\Microsoft\Windows\CurrentVersion\Policies\Explorer\Run`, ""},
+	{`Software\WOW6432Node\Microsoft\Windows\CurrentVersion\Run`, "Run32"},
+	{`Software\WOW6432Node\Microsoft\Windows\CurrentVersion\RunOnce`, ""},
+	{`Software\WOW6432Node\Microsoft\Windows\CurrentVersion\Policies\Explorer\Run`, ""},
+}
+
 func runKeys(root registry.Key, rootName, prefix, user string, g *gaps) []abi.Autorun {
 	var rows []abi.Autorun
-	for _, view := range []string{`Software\`, `Software\WOW6432Node\`} {
-		for _, list := range []string{"Run", "RunOnce", `Policies\Explorer\Run`} {
-			path := prefix + view + `Microsoft\Windows\CurrentVersion\` + list
-			key, err := openKey(root, path)
-			if g.note(strings.TrimSuffix(rootName+`\`+prefix, `\`), err); err != nil {
-				continue
+	for _, list := range runLists {
+		key, err := openKey(root, prefix+list.path)
+		g.note(strings.TrimSuffix(rootName+`\`+prefix, `\`), err)
+		if err != nil {
+			continue
+		}
+		row := abi.Autorun{Kind: "run_key", Location: rootName + `\` + prefix + list.path, Trigger: "logon", User: user}
+		names, err := key.ReadValueNames(-1)
+		g.note(row.Location, err)
+		first := len(rows)
+		for _, name := range names {
+			if command := text(key, name); command != "" {
+				row.Name, row.Executable = name, commandProgram(command)
+				rows = append(rows, row)
 			}
-			names, err := key.ReadValueNames(-1)
-			g.note(rootName+`\`+path, err)
-			for _, name := range names {
-				if command := text(key, name); command != "" {
-					rows = append(rows, abi.Autorun{Kind: "run_key", Location: rootName + `\` + path, Name: name, Trigger: "logon", User: user, Executable: commandProgram(command)})
-				}
-			}
-			key.Close()
+		}
+		key.Close()
+		if list.approvals != "" {
+			markDisabled(rows[first:], root, prefix+startupApproved+list.approvals, g)
 		}
 	}
 	return rows
+}
+
+// markDisabled marks the rows that were switched off in Task Manager or Settings. Those leave an
+// item in place, and set the lowest bit of a value with its name in a key of approvals.
+func markDisabled(rows []abi.Autorun, root registry.Key, approvals string, g *gaps) {
+	key, err := openKey(root, approvals)
+	if err != nil {
+		g.note(approvals, err)
+		return
+	}
+	defer key.Close()
+	for i := range rows {
+		state, _, _ := key.GetBinaryValue(rows[i].Name) // an item without one runs
+		rows[i].Disabled = len(state) > 0 && state[0]&1 != 0
+	}
 }
 
 func startupFolder(id *windows.KNOWNFOLDERID, user string, shortcuts []powershell.Shortcut, g *gaps) []abi.Autorun {
@@ -75,6 +110,7 @@ func startupFolder(id *windows.KNOWNFOLDERID, user string, shortcuts []powershel
 	if g.note("a Startup folder", err); err != nil {
 		return nil
 	}
+	dir = expand(dir) // Windows leaves in a variable that our environment lacks
 	entries, err := os.ReadDir(dir)
 	g.note(dir, err)
 	var rows []abi.Autorun

@@ -86,10 +86,10 @@ func (m machine) powerShell(ctx context.Context, script string) ([]byte, error) 
 	return m.run(ctx, filepath.Join(system, `WindowsPowerShell\v1.0\powershell.exe`), "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", script)
 }
 
-// isolate gives a program only the folders that it needs from the environment, and no window.
+// isolate gives a program no window, and no variables but the machine's and this user's folders.
 func isolate(cmd *exec.Cmd) {
-	cmd.Env = []string{"PATH=" + cmd.Dir}
-	for _, name := range append([]string{"TEMP", "TMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}, machineVariables...) {
+	cmd.Env = append([]string{"PATH=" + cmd.Dir}, machineVariables()...)
+	for _, name := range []string{"TEMP", "TMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 		if value, ok := os.LookupEnv(name); ok {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}

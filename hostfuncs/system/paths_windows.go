@@ -4,27 +4,26 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/windows"
 
 	"cordon/hostfuncs/abi"
+	"cordon/internal/winapi"
 )
 
 // machineVariables mean the same for every user. No other variable is expanded: it would get our
 // value and not its user's, and a Run key could name one that holds a secret of the server's.
-var machineVariables = []string{
-	"SystemRoot", "windir", "SystemDrive", "ComSpec", "ProgramData", "ALLUSERSPROFILE", "PUBLIC",
-	"ProgramFiles", "ProgramFiles(x86)", "ProgramW6432", "CommonProgramFiles", "CommonProgramFiles(x86)",
-}
+var machineVariables = sync.OnceValue(winapi.MachineVariables)
 
 // expand replaces a machine-wide variable at the start of a path or command.
 func expand(line string) string {
 	path := strings.TrimLeft(line, ` "`)
-	for _, name := range machineVariables {
-		if variable := "%" + name + "%"; len(path) >= len(variable) && strings.EqualFold(path[:len(variable)], variable) {
-			if value := os.Getenv(name); value != "" {
-				return line[:len(line)-len(path)] + value + path[len(variable):]
-			}
+	for _, entry := range machineVariables() {
+		name, value, _ := strings.Cut(entry, "=")
+		variable := "%" + name + "%"
+		if len(path) >= len(variable) && strings.EqualFold(path[:len(variable)], variable) {
+			return line[:len(line)-len(path)] + value + path[len(variable):]
 		}
 	}
 	return line

@@ -109,6 +109,106 @@ func TestWindowsAutoruns(t *testing.T) {
 	assert.Contains(t, found.Gaps[0], "scheduled tasks")
 }
 
+// setValue makes a registry value for the length of a test.
+func setValue(t *testing.T, root registry.Key, path, name string, set func(registry.Key) error) {
+	key, _, err := registry.CreateKey(root, path, registry.SET_VALUE)
+	require.NoError(t, err)
+	require.NoError(t, set(key))
+	t.Cleanup(func() {
+		assert.NoError(t, key.DeleteValue(name))
+		key.Close()
+	})
+}
+
+func TestItemsSwitchedOffInTaskManagerAreDisabled(t *testing.T) {
+	prefix := onlyUnderWine(t)
+	const native = `Software\Microsoft\Windows\CurrentVersion\`
+	const wow = `Software\WOW6432Node\Microsoft\Windows\CurrentVersion\`
+	const machineKey, userKey = registry.LOCAL_MACHINE, registry.CURRENT_USER
+	inKey := func(root registry.Key, path string) func(name string) {
+		return func(name string) {
+			setValue(t, root, path, name, func(key registry.Key) error { return key.SetStringValue(name, "a.exe") })
+		}
+	}
+	inFolder := func(id *windows.KNOWNFOLDERID) func(name string) {
+		return func(name string) {
+			folder, err := windows.KnownFolderPath(id, windows.KF_FLAG_CREATE)
+			require.NoError(t, err)
+			require.NoError(t, os.WriteFile(filepath.Join(folder, name), nil, 0o600))
+			t.Cleanup(func() { assert.NoError(t, os.Remove(filepath.Join(folder, name))) })
+		}
+	}
+	want := map[string]bool{}
+	for i, c := range []struct {
+		add       func(name string)
+		root      registry.Key
+		approvals string
+		state     []byte
+		disabled  bool
+	}{
+		{inKey(userKey, native+"Run"), userKey, "Run", []byte{3, 0, 0, 0}, true},
+		{inKey(userKey, native+"Run"), userKey, "Run", []byte{7, 0, 0, 0}, true},
+		{inKey(machineKey, native+"Run"), machineKey, "Run", []byte{3, 0, 0, 0}, true},
+		{inKey(machineKey, wow+"Run"), machineKey, "Run32", []byte{3, 0, 0, 0}, true},
+		{inFolder(windows.FOLDERID_Startup), userKey, "StartupFolder", []byte{3, 0, 0, 0}, true},
+		{inFolder(windows.FOLDERID_CommonStartup), machineKey, "StartupFolder", []byte{3, 0, 0, 0}, true},
+
+		{inKey(userKey, native+"Run"), userKey, "Run", []byte{2, 0, 0, 0}, false},
+		{inKey(userKey, native+"Run"), userKey, "Run", []byte{6, 0, 0, 0}, false},
+		{inKey(userKey, native+"Run"), userKey, "Run", nil, false},
+		// A namesake that is switched off elsewhere must not make a live item look harmless.
+		{inKey(userKey, native+"RunOnce"), userKey, "Run", []byte{3, 0, 0, 0}, false},
+		{inKey(machineKey, native+"Run"), userKey, "Run", []byte{3, 0, 0, 0}, false},
+		{inKey(machineKey, wow+"Run"), machineKey, "Run", []byte{3, 0, 0, 0}, false},
+		{inFolder(windows.FOLDERID_CommonStartup), userKey, "StartupFolder", []byte{3, 0, 0, 0}, false},
+	} {
+		name := fmt.Sprint(prefix, "-", i)
+		c.add(name)
+		setValue(t, c.root, native+`Explorer\StartupApproved\`+c.approvals, name, func(key registry.Key) error {
+			return key.SetBinaryValue(name, c.state)
+		})
+		want[name] = c.disabled
+	}
+
+	found, err := allowed.Autoruns(t.Context())
+	require.NoError(t, err)
+	got := map[string]bool{}
+	for _, row := range found.Rows {
+		if strings.HasPrefix(row.Name, prefix) {
+			got[row.Name] = row.Disabled
+		}
+	}
+	assert.Equal(t, want, got)
+}
+
+// The test runs itself again, since the folders are found once in a process.
+func TestTheMachinesFoldersDoNotComeFromTheEnvironment(t *testing.T) {
+	names := []string{
+		"SystemRoot", "windir", "SystemDrive", "ComSpec", "ProgramData", "ALLUSERSPROFILE", "PUBLIC",
+		"ProgramFiles", "ProgramFiles(x86)", "ProgramW6432", "CommonProgramFiles", "CommonProgramFiles(x86)",
+	}
+	if os.Getenv("STRIPPED") == "" {
+		cmd := exec.Command(thisProgram(t), "-test.v", "-test.run=^"+t.Name()+"$")
+		cmd.Env = []string{"STRIPPED=1", "SystemRoot=" + os.Getenv("SystemRoot"), `ProgramFiles=C:\forged`}
+		for _, name := range names {
+			cmd.Env = append(cmd.Env, "WANT_"+name+"="+os.Getenv(name))
+		}
+		output, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		assert.Contains(t, string(output), "--- PASS: "+t.Name())
+		return
+	}
+
+	output, err := runProgram(t.Context(), thisProgram(t), "act-environment")
+	require.NoError(t, err)
+	for _, name := range names {
+		want := strings.ToLower(os.Getenv("WANT_" + name))
+		require.NotEmpty(t, want, name)
+		assert.Equal(t, want+`\a.exe`, strings.ToLower(commandProgram(`"%`+name+`%\a.exe" /s`).Path))
+		assert.Contains(t, strings.ToLower(string(output)), strings.ToLower(name)+"="+want)
+	}
+}
+
 func TestWithoutPowerShellNothingReadsAsOff(t *testing.T) {
 	onlyUnderWine(t)
 	info := allowed.Info(t.Context())
