@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/netip"
 	"os"
@@ -156,11 +155,11 @@ func (m machine) isKernelThread(pid int) bool {
 
 func (m machine) listeners(ctx context.Context) (abi.Listing[abi.Listener], error) {
 	users, sockets := accounts{}, map[string]abi.Listener{}
-	if err := m.readSockets("/proc/net/tcp", users, sockets); err != nil {
+	var g gaps
+	if err := m.readSockets("/proc/net/tcp", users, sockets, &g); err != nil {
 		return abi.Listing[abi.Listener]{}, err
 	}
-	var g gaps
-	g.note("IPv6 listeners", m.readSockets("/proc/net/tcp6", users, sockets))
+	g.note("IPv6 listeners", m.readSockets("/proc/net/tcp6", users, sockets, &g))
 
 	// The lowest process id wins a shared socket, which is most often the parent of the workers.
 	var owners []abi.Process
@@ -194,7 +193,7 @@ func (m machine) listeners(ctx context.Context) (abi.Listing[abi.Listener], erro
 }
 
 // readSockets adds a table's listening sockets, under the names that /proc/PID/fd gives them.
-func (m machine) readSockets(table string, users accounts, sockets map[string]abi.Listener) error {
+func (m machine) readSockets(table string, users accounts, sockets map[string]abi.Listener, g *gaps) error {
 	const local, state, uid, inode, listening = 1, 3, 7, 9, "0A"
 	f, err := os.Open(m.root + table)
 	if err != nil {
@@ -203,6 +202,7 @@ func (m machine) readSockets(table string, users accounts, sockets map[string]ab
 	defer f.Close()
 	lines := bufio.NewScanner(f)
 	lines.Scan() // the heading
+	unreadable := 0
 	for lines.Scan() {
 		fields := strings.Fields(lines.Text())
 		if len(fields) <= inode || fields[state] != listening {
@@ -216,7 +216,8 @@ func (m machine) readSockets(table string, users accounts, sockets map[string]ab
 		address, ok := netip.AddrFromSlice(raw)
 		port, err := strconv.ParseUint(hexPort, 16, 16)
 		if !ok || err != nil {
-			return fmt.Errorf("%s has an address that cannot be read: %s", table, fields[local])
+			unreadable++
+			continue
 		}
 		l := listenerAt(address, int(port))
 		l.User = users.name(fields[uid])
@@ -226,5 +227,6 @@ func (m machine) readSockets(table string, users accounts, sockets map[string]ab
 		}
 		sockets[key] = l
 	}
+	g.count(unreadable, unreadableListeners)
 	return lines.Err()
 }

@@ -87,18 +87,21 @@ func (m machine) listeners(ctx context.Context) (abi.Listing[abi.Listener], erro
 	if len(sockets) == 0 {
 		g = append(g, "Windows reported no TCP socket at all, so its table may not have been read")
 	}
+	unreadable := 0
 	for _, socket := range sockets {
 		if socket.Status != "LISTEN" {
 			continue
 		}
 		address, err := netip.ParseAddr(socket.Laddr.IP)
 		if err != nil {
-			return found, err
+			unreadable++
+			continue
 		}
 		l := listenerAt(address, int(socket.Laddr.Port))
 		l.PID = int(socket.Pid)
 		found.Rows = append(found.Rows, l)
 	}
+	g.count(unreadable, unreadableListeners)
 	processes, _ := m.processes(ctx, false)
 	nameOwners(found.Rows, processes.Rows, &g)
 	found.Gaps = g

@@ -184,4 +184,7 @@ func nameOwners(listeners []abi.Listener, processes []abi.Process, g *gaps) {
 	g.count(unknown, "listeners whose process this user cannot see: %d")
 }
 
-const hiddenExecutables = "processes whose executable this user cannot see, so that its risks are unknown: %d"
+const (
+	hiddenExecutables   = "processes whose executable this user cannot see, so that its risks are unknown: %d"
+	unreadableListeners = "listeners left out because their address could not be read: %d"
+)

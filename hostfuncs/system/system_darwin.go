@@ -68,11 +68,11 @@ func (machine) processes(ctx context.Context, commandLines bool) (abi.Listing[ab
 
 func (m machine) listeners(ctx context.Context) (abi.Listing[abi.Listener], error) {
 	var found abi.Listing[abi.Listener]
-	output, err := m.run(ctx, "/usr/sbin/netstat", "-anW", "-p", "tcp")
+	output, err := m.run(ctx, "/usr/sbin/netstat", macos.NetstatArguments...)
 	if err != nil {
 		return found, err
 	}
-	sockets, err := macos.ReadListeners(output)
+	sockets, unreadable, err := macos.ReadListeners(output)
 	// lsof fails when it finds nothing, and nameOwners reports the owners that are missing.
 	output, _ = m.run(ctx, "/usr/sbin/lsof", "-nPw", "-iTCP", "-sTCP:LISTEN", "-F", "ptn")
 	owners := macos.ReadOwners(output)
@@ -82,6 +82,7 @@ func (m machine) listeners(ctx context.Context) (abi.Listing[abi.Listener], erro
 		found.Rows = append(found.Rows, l)
 	}
 	var g gaps
+	g.count(unreadable, unreadableListeners)
 	processes, _ := m.processes(ctx, false)
 	nameOwners(found.Rows, processes.Rows, &g)
 	found.Gaps = g

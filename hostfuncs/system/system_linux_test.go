@@ -55,6 +55,15 @@ func TestWhatProcHidesIsReported(t *testing.T) {
 	assert.Error(t, second(machineOf(t, map[string]string{"/proc/empty": ""}).processes(t.Context(), false)))
 }
 
+func TestAnOddSocketIsAGapAndTheRestAreListed(t *testing.T) {
+	const rest = " 00000000:0000 0A 0:0 0:0 0 0 0 77 1\n"
+	m := machineOf(t, map[string]string{"/proc/net/tcp": "heading\n 0: 00:0050" + rest + " 1: 00000000:0016" + rest})
+	found, err := m.listeners(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []abi.Listener{{Address: "0.0.0.0", Port: 22, Exposed: true, User: "root"}}, found.Rows)
+	assert.Contains(t, found.Gaps, "listeners left out because their address could not be read: 1")
+}
+
 func systemdMachine(t *testing.T) machine {
 	const vendor, local = "/usr/lib/systemd/system/", "/etc/systemd/system/"
 	t.Setenv("HOME", "/home/ana")

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -100,23 +101,34 @@ func ReadLoaded(output []byte) (map[string]int, error) {
 	return loaded, nil
 }
 
-// ReadListeners reads `netstat -anW -p tcp`, which shows every user's sockets.
-func ReadListeners(output []byte) ([]netip.AddrPort, error) {
+// NetstatArguments ask for every user's TCP sockets. Without -l, netstat cuts an IPv6 address at 16
+// characters, whatever -W says.
+var NetstatArguments = []string{"-anlW", "-p", "tcp"}
+
+// ReadListeners reads netstat's answer to NetstatArguments. It counts the listeners whose row it
+// cannot read, and fails only if there is no table.
+func ReadListeners(output []byte) (listeners []netip.AddrPort, unreadable int, err error) {
 	const protocol, local, state = 0, 3, 5
 	if !strings.Contains(string(output), "Local Address") {
-		return nil, errors.New("netstat printed no table of sockets")
+		return nil, 0, errors.New("netstat printed no table of sockets")
 	}
-	var listeners []netip.AddrPort
 	for line := range strings.Lines(string(output)) {
-		if fields := strings.Fields(line); len(fields) > state && fields[state] == "LISTEN" {
-			listener, err := endpoint(fields[local], ".", strings.HasSuffix(fields[protocol], "6"))
-			if err != nil {
-				return nil, err
-			}
-			listeners = append(listeners, listener)
+		if !strings.Contains(line, "LISTEN") {
+			continue
 		}
+		fields := strings.Fields(line)
+		if slices.Index(fields, "LISTEN") != state {
+			unreadable++
+			continue
+		}
+		listener, err := endpoint(fields[local], ".", strings.HasSuffix(fields[protocol], "6"))
+		if err != nil {
+			unreadable++
+			continue
+		}
+		listeners = append(listeners, listener)
 	}
-	return listeners, nil
+	return listeners, unreadable, nil
 }
 
 // ReadOwners reads `lsof -F ptn`, which shows only the sockets that this user may inspect.

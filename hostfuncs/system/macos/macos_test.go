@@ -2,7 +2,9 @@ package macos
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,7 +63,7 @@ func TestLoadedServices(t *testing.T) {
 }
 
 func TestListeners(t *testing.T) {
-	listeners, err := ReadListeners([]byte(`Active Internet connections (including servers)
+	listeners, unreadable, err := ReadListeners([]byte(`Active Internet connections (including servers)
 Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)
 tcp4       0      0  127.0.0.1.50211        127.0.0.1.631          ESTABLISHED
 tcp4       0      0  *.22                   *.*                    LISTEN
@@ -69,10 +71,46 @@ tcp46      0      0  *.8080                 *.*                    LISTEN
 tcp6       0      0  ::1.631                *.*                    LISTEN
 `))
 	require.NoError(t, err)
+	assert.Zero(t, unreadable)
 	at := netip.MustParseAddrPort
 	assert.Equal(t, []netip.AddrPort{at("0.0.0.0:22"), at("[::]:8080"), at("[::1]:631")}, listeners)
 	assert.Equal(t, map[netip.AddrPort]int{at("[::]:8080"): 501, at("[::1]:631"): 501, at("0.0.0.0:22"): 77},
 		ReadOwners([]byte("p501\nf5\ntIPv6\nn*:8080\nf6\ntIPv6\nn[::1]:631\np77\nf3\ntIPv4\nn*:22\n")))
-	_, err = ReadListeners(nil)
+	_, _, err = ReadListeners(nil)
 	assert.Error(t, err)
+}
+
+const netstatHeading = "Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)\n"
+
+// netstatRow prints a listener with the widths of Apple's netstat, given NetstatArguments.
+func netstatRow(listener netip.AddrPort) string {
+	addressWidth, columnWidth := 16, 22
+	if strings.Contains(NetstatArguments[0], "l") {
+		addressWidth, columnWidth = 39, 45
+	}
+	local := fmt.Sprintf("%.*s.%d", addressWidth, listener.Addr(), listener.Port())
+	return fmt.Sprintf("tcp6       0      0  %-*s %-*s LISTEN\n", columnWidth, local, columnWidth, "*.*")
+}
+
+func TestLongAddressesComeWhole(t *testing.T) {
+	for _, address := range []string{
+		"[fe80::aede:48ff:fe00:1122%en5]:49152",
+		"[2001:db8:1234::abcd]:22", // cut short, it would read as another address
+	} {
+		want := netip.MustParseAddrPort(address)
+		listeners, _, err := ReadListeners([]byte(netstatHeading + netstatRow(want)))
+		require.NoError(t, err)
+		assert.Equal(t, []netip.AddrPort{want}, listeners)
+	}
+}
+
+func TestAnOddRowIsCountedAndTheRestAreListed(t *testing.T) {
+	listeners, unreadable, err := ReadListeners([]byte(netstatHeading + `
+tcp6       0      0  fe80::aede:48ff:.49152 *.*                    LISTEN
+tcp4       0      0  *.22                   *.*                    LISTEN
+tcp4       0      0  192.168.100.200.8080*.*                       LISTEN
+`))
+	require.NoError(t, err)
+	assert.Equal(t, []netip.AddrPort{netip.MustParseAddrPort("0.0.0.0:22")}, listeners)
+	assert.Equal(t, 2, unreadable)
 }
