@@ -8,6 +8,7 @@ import (
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -83,12 +84,20 @@ func allow(access landlock.AccessFSSet, paths ...string) []landlock.Rule {
 // mountPatience keeps one root on a mount that hangs from stopping the server's start.
 const mountPatience = 5 * time.Second
 
+// ruleFor returns nil for a path that cannot be reached, or to which none of access applies.
+//
+// It leaves the path open for the life of the process, and of a program that the process becomes.
+// Landlock ties a rule to an inode, and 9p, as on WSL2's /mnt/c, makes a new inode at each look-up of
+// a path that nothing holds. An O_PATH descriptor gives no access of its own.
 func ruleFor(access landlock.AccessFSSet, path string) landlock.Rule {
 	info, err := os.Stat(path)
 	if err == nil && !info.IsDir() {
 		access &= ofFiles
 	}
 	if err != nil || access == 0 {
+		return nil
+	}
+	if _, err := unix.Open(path, unix.O_PATH, 0); err != nil {
 		return nil
 	}
 	return landlock.PathAccess(access, path).IgnoreIfMissing()

@@ -48,10 +48,31 @@ func (a attempt) try(memory string) error {
 		dialer := net.Dialer{}
 		dialer.SetMultipathTCP(true)
 		return second(dialer.Dial("tcp", a.Target))
+	case "find open":
+		return findOpen(a.Target)
 	case "socket":
 		return second(unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0))
 	}
 	return second(net.Dial(a.Action, a.Target))
+}
+
+// findOpen looks for a descriptor of this process that holds a path, and can neither read nor write it.
+func findOpen(path string) error {
+	runtime.GC() // which closes an os.File that nothing refers to
+	var want, got unix.Stat_t
+	if err := unix.Stat(path, &want); err != nil {
+		return err
+	}
+	for fd := range 1024 {
+		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)
+		if err != nil || flags&unix.O_PATH == 0 {
+			continue
+		}
+		if unix.Fstat(fd, &got) == nil && got.Dev == want.Dev && got.Ino == want.Ino {
+			return nil
+		}
+	}
+	return errors.New("not open")
 }
 
 func second[A any](_ A, err error) error { return err }
@@ -175,6 +196,20 @@ func TestAProgramGetsAWallOfItsOwn(t *testing.T) {
 	expect(t, "refused", nil, append(connections(t),
 		attempt{"read", dir + "/root/.env"}, attempt{"write", dir + "/staged/a.py"}, attempt{"run", dir + "/staged/a.py"},
 		attempt{"read", fmt.Sprintf("/proc/%d/environ", os.Getpid())}), confined)
+}
+
+// On 9p, a rule matches only while its path is open.
+func TestThePathOfEveryRuleStaysOpen(t *testing.T) {
+	needLandlock(t)
+	dir := tree(t, "/listed/a", "/read/a", "/written/a", "/policy.toml")
+	held := []attempt{
+		{"find open", dir + "/listed"}, {"find open", dir + "/read"},
+		{"find open", dir + "/written"}, {"find open", dir + "/policy.toml"},
+	}
+	readable := []string{dir + "/read", dir + "/policy.toml"}
+	expect(t, "done", &Rules{List: []string{dir + "/listed"}, Read: readable, Write: []string{dir + "/written"}}, held)
+	expect(t, "done", nil, held[1:], func(cmd *exec.Cmd) { require.NoError(t, Command(cmd, readable, dir+"/written")) })
+	expect(t, "not open", nil, held)
 }
 
 func TestAnInstallationLeavesOutTheRestOfItsHomeFolder(t *testing.T) {
