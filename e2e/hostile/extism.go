@@ -148,6 +148,9 @@ var ExtismCases = []Case{
 	{"prompt_the_model", `^denied: .*prompt the model`, func(_ Kind, first int) (Module, Code) {
 		return Module{Imports: userImport("create_message")}, Join(const64(0), Call(first), Drop)
 	}},
+	{"ask_for_a_token", `^denied: .*OAuth token`, func(_ Kind, first int) (Module, Code) {
+		return Module{Imports: userImport("get_access_token")}, Join(const64(0), Call(first), Drop)
+	}},
 	{"other_instance", `"main_1"."call_tool"`, func(Kind, int) (Module, Code) {
 		return Module{Imports: []Import{{"main_1", "call_tool", Signature{Results: []byte{I32}}}}}, nil
 	}},

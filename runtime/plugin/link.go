@@ -23,21 +23,28 @@ const (
 
 // A standIn takes the place of a function of hyper-mcp's, and reaches nothing.
 type standIn struct {
-	params int
-	// reply is returned to the plug-in, and refusal ends the call. A notification has neither.
+	// params and results count the blocks that it takes and returns.
+	params, results int
+	// reply is returned to the plug-in, unless a refusal ends the call.
 	reply, refusal string
 }
 
 var standIns = map[string]standIn{
-	"notify_logging_message":       {params: 1},
-	"notify_progress":              {params: 1},
-	"notify_resource_updated":      {params: 1},
-	"notify_prompt_list_changed":   {},
-	"notify_resource_list_changed": {},
-	"notify_tool_list_changed":     {},
-	"list_roots":                   {reply: `{"roots":[]}`},
-	"create_elicitation":           {params: 1, refusal: "put a question to the user"},
-	"create_message":               {params: 1, refusal: "prompt the model"},
+	"notify_logging_message":           {params: 1},
+	"notify_progress":                  {params: 1},
+	"notify_resource_updated":          {params: 1},
+	"notify_url_elicitation_completed": {params: 1},
+	"notify_prompt_list_changed":       {},
+	"notify_resource_list_changed":     {},
+	"notify_tool_list_changed":         {},
+
+	"list_roots": {results: 1, reply: `{"roots":[]}`},
+	// An empty reply is how hyper-mcp withholds a secret, so a plug-in that can do without one goes on.
+	"get_keyring_secret": {params: 1, results: 1},
+
+	"create_elicitation": {params: 1, results: 1, refusal: "put a question to the user"},
+	"create_message":     {params: 1, results: 1, refusal: "prompt the model"},
+	"get_access_token":   {params: 1, results: 1, refusal: "get an OAuth token"},
 }
 
 // CheckImports refuses a plug-in that imports anything but WASI, the kernel, the
@@ -73,9 +80,7 @@ func link(names []string) []extism.HostFunction {
 	for _, name := range names {
 		run, params, results := hostFunction(name), i64, i64
 		if s, ok := standIns[name]; ok {
-			if run, params = s.run, slices.Repeat(i64, s.params); s.reply+s.refusal == "" {
-				results = nil
-			}
+			run, params, results = s.run, slices.Repeat(i64, s.params), slices.Repeat(i64, s.results)
 		}
 		functions = append(functions, extism.NewHostFunctionWithStack(name, run, params, results))
 	}
@@ -86,7 +91,7 @@ func (s standIn) run(ctx context.Context, kernel *extism.CurrentPlugin, stack []
 	if s.refusal != "" {
 		panic(trail.Faultf("client_request_refused", abi.Denied, "the tool tried to %s, and Cordon lets no tool do that", s.refusal))
 	}
-	if s.reply != "" {
+	if s.results > 0 {
 		stack[0] = writeBlock(ctx, kernel, []byte(s.reply))
 	}
 }
@@ -120,6 +125,9 @@ func readBlock(ctx context.Context, kernel *extism.CurrentPlugin, block uint64) 
 }
 
 func writeBlock(ctx context.Context, kernel *extism.CurrentPlugin, data []byte) uint64 {
+	if len(data) == 0 {
+		return 0
+	}
 	block, err := kernel.AllocWithContext(ctx, uint64(len(data)))
 	if err != nil {
 		panic(err)
