@@ -1,11 +1,11 @@
 package hostile
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"testing"
@@ -26,6 +26,8 @@ import (
 // The deadline is short so that the suite is quick; the promise is the slack.
 const deadline, slack = time.Second, 250 * time.Millisecond
 
+const poll = 10 * time.Millisecond
+
 func TestCordonModules(t *testing.T) {
 	runSuite(t, Cordon, Cases, func(m *catalog.Module, binary []byte) {
 		if info, err := wasm.Inspect(binary); assert.NoError(t, err) {
@@ -45,7 +47,8 @@ func runSuite(t *testing.T, kind Kind, cases []Case, describe func(m *catalog.Mo
 	require.NoError(t, err)
 	modules := catalog.Load(p)
 	p.Modules = map[string]policy.Module{}
-	for _, c := range append(slices.Clone(cases), Holder, Scavenger) {
+	cases = slices.Concat([]Case{Holder}, cases)
+	for _, c := range append(slices.Clone(cases), Scavenger) {
 		binary := c.Binary(kind)
 		m := &catalog.Module{Name: c.Name, Grant: []abi.Capability{abi.FilesRead}, Read: func() ([]byte, error) { return binary, nil }}
 		m.Digest, m.Manifest = catalog.Digest(binary), abi.Manifest{Format: abi.ManifestFormat, Tools: []abi.Tool{{Name: c.Name}}}
@@ -63,38 +66,36 @@ func runSuite(t *testing.T, kind Kind, cases []Case, describe func(m *catalog.Mo
 
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
-			held := make(chan string, 1)
-			if c.Name == "foreign_handle" {
-				go func() { held <- call(Holder.Name, "").Text }()
-				time.Sleep(deadline / 3)
-			}
 			// A cancelled call compiles the module, which no deadline covers.
 			cancelled, cancel := context.WithTimeout(context.Background(), deadline/10)
 			g.Call(cancelled, gate.Request{Tool: c.Name})
 			cancel()
 
-			ended, start := make(chan gate.Result), time.Now()
-			go func() { ended <- call(c.Name, "") }()
-			serves(t)
-			served := time.Since(start)
-			result := <-ended
-			assert.Less(t, time.Since(start), deadline+slack)
-			assert.True(t, result.IsError)
-			assert.Regexp(t, c.Want, result.Text)
-			if c.Want == outOfTime {
-				assert.Less(t, served, time.Since(start)-time.Millisecond, "the other call waited for this one")
+			endsAsWanted := func(t *testing.T) {
+				ended, start := make(chan gate.Result), time.Now()
+				go func() { ended <- call(c.Name, "") }()
+				serves(t)
+				result := <-ended
+				assert.Less(t, time.Since(start), deadline+slack)
+				assert.True(t, result.IsError)
+				assert.Regexp(t, c.Want, result.Text)
 			}
 			if c.Name == "foreign_handle" {
-				assert.Regexp(t, Holder.Want, <-held)
+				whileRunning(t, g, Holder.Name, endsAsWanted)
+			} else {
+				endsAsWanted(t)
 			}
 			// The gate answers at the deadline whatever the guest does, so check
 			// that the guest has really stopped.
-			assert.Eventually(t, func() bool { return !guestIsRunning() }, 2*slack, 10*time.Millisecond)
+			assert.Eventually(t, noGuestIsRunning, 2*slack, poll)
 
 			records, err := audit.Search(p.Audit.File, audit.Query{Tool: c.Name, Limit: 1})
 			require.NoError(t, err)
 			require.Len(t, records.Records, 1)
 			assert.NotEqual(t, audit.OK, records.Records[0].Status)
+			if c.Want == outOfTime {
+				whileRunning(t, g, c.Name, serves)
+			}
 			serves(t)
 		})
 	}
@@ -107,12 +108,36 @@ func runSuite(t *testing.T, kind Kind, cases []Case, describe func(m *catalog.Mo
 	assert.Empty(t, stdout())
 }
 
-// guestIsRunning looks for a goroutine inside wazero. Taking the dump stops the
+// whileRunning calls a tool that never ends by itself, runs meanwhile once its guest is running,
+// and then cancels the call. Had meanwhile waited for the tool, the tool would have met its
+// deadline first, so the order of the two shows in how the call ended.
+func whileRunning(t *testing.T, g *gate.Gate, tool string, meanwhile func(*testing.T)) {
+	require.Eventually(t, noGuestIsRunning, 2*slack, poll)
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	ended := make(chan gate.Result, 1)
+	go func() { ended <- g.Call(ctx, gate.Request{Tool: tool}) }()
+	// This is also the proof that guestIsRunning can see this guest.
+	require.Eventually(t, guestIsRunning, deadline, poll, "the guest was never seen running")
+
+	meanwhile(t)
+	cancel()
+	assert.Contains(t, (<-ended).Text, "the call was cancelled", "the other call waited for this one")
+	// A module's initialisation belongs to no call, and so runs to its own deadline.
+	require.Eventually(t, noGuestIsRunning, deadline+2*slack, poll)
+}
+
+// guestCall matches a stack frame of the methods of api.Function, through which all guest code is entered.
+var guestCall = regexp.MustCompile(`(?m)^github\.com/tetratelabs/wazero/\S+\.Call(WithStack)?\(`)
+
+// guestIsRunning looks for a goroutine in a guest. Taking the dump stops the
 // world, so it also hangs the test if a guest never yields.
 func guestIsRunning() bool {
 	stacks := make([]byte, 1<<20)
-	return bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("wazevo.(*callEngine).callWithStack"))
+	return guestCall.Match(stacks[:runtime.Stack(stacks, true)])
 }
+
+func noGuestIsRunning() bool { return !guestIsRunning() }
 
 func captureStdout(t *testing.T) (written func() string) {
 	f, err := os.Create(t.TempDir() + "/stdout")
