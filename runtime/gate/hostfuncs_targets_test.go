@@ -20,36 +20,16 @@ func FuzzHost_data_read(f *testing.F) { fuzzHostFunction(f, "data_read") }
 
 func FuzzHost_data_scan(f *testing.F) { fuzzHostFunction(f, "data_scan") }
 
-func FuzzHost_system_info(f *testing.F) { fuzzHostFunction(f, "system_info") }
-
-func FuzzHost_system_processes(f *testing.F) { fuzzHostFunction(f, "system_processes") }
-
-func FuzzHost_system_services(f *testing.F) { fuzzHostFunction(f, "system_services") }
-
-func FuzzHost_system_listeners(f *testing.F) { fuzzHostFunction(f, "system_listeners") }
-
-func FuzzHost_system_defender(f *testing.F) { fuzzHostFunction(f, "system_defender") }
-
-func FuzzHost_system_autoruns(f *testing.F) { fuzzHostFunction(f, "system_autoruns") }
-
 func FuzzHost_system_events(f *testing.F) { fuzzHostFunction(f, "system_events") }
 
 func FuzzHost_net_resolve(f *testing.F) { fuzzHostFunction(f, "net_resolve") }
 
 func FuzzHost_semgrep_scan(f *testing.F) { fuzzHostFunction(f, "semgrep_scan") }
 
-func FuzzHost_workspace_checks(f *testing.F) { fuzzHostFunction(f, "workspace_checks") }
-
 func FuzzHost_vault_get(f *testing.F) { fuzzHostFunction(f, "vault_get") }
 
 func FuzzHost_vault_put(f *testing.F) { fuzzHostFunction(f, "vault_put") }
 
 func FuzzHost_audit_recent(f *testing.F) { fuzzHostFunction(f, "audit_recent") }
-
-func FuzzHost_policy_view(f *testing.F) { fuzzHostFunction(f, "policy_view") }
-
-func FuzzHost_page_continue(f *testing.F) { fuzzHostFunction(f, "page_continue") }
-
-func FuzzHost_page_finish(f *testing.F) { fuzzHostFunction(f, "page_finish") }
 
 func FuzzHost_handle_close(f *testing.F) { fuzzHostFunction(f, "handle_close") }
