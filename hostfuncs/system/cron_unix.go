@@ -4,6 +4,7 @@ package system
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"cordon/hostfuncs/abi"
@@ -40,11 +41,29 @@ func (m machine) crontab(file, text, owner string) []abi.Autorun {
 		if owner == "" {
 			job.User, line = cutFields(line, 1)
 		}
-		if line != "" && !strings.Contains(job.Trigger, "=") {
+		switch {
+		case line == "" || strings.Contains(job.Trigger, "="):
+		case !isSchedule(job.Trigger) || strings.Contains(job.User, "/"):
+			// A field is missing, so any of the words may be an argument.
+			rows = append(rows, abi.Autorun{Kind: "cron", Location: file, User: owner})
+		default:
 			rows = append(rows, autorunsOf(job, m.shellPrograms(cronCommand(line)))...)
 		}
 	}
 	return rows
+}
+
+// scheduleStarts are the ways in which a field of a schedule can begin.
+var scheduleStarts = strings.Fields(`0 1 2 3 4 5 6 7 8 9 * ~ @
+	jan feb mar apr may jun jul aug sep oct nov dec sun mon tue wed thu fri sat`)
+
+func isSchedule(text string) bool {
+	for field := range strings.FieldsSeq(strings.ToLower(text)) {
+		if !slices.ContainsFunc(scheduleStarts, func(start string) bool { return strings.HasPrefix(field, start) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // autorunsOf makes a row for each program of a job. A job whose program cannot be told still gets one.

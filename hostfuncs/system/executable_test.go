@@ -2,6 +2,7 @@ package system
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,4 +44,23 @@ func TestWindowsCommandsLoseTheirArguments(t *testing.T) {
 	} {
 		assert.Equal(t, want, windowsCommand(line, func(path string) bool { return slices.Contains(files, path) }), line)
 	}
+}
+
+// The arguments are any text at all. The program is one that quotes, its file or its suffix marks off.
+func FuzzWindowsArgumentsStayHidden(f *testing.F) {
+	for _, text := range []string{"", `"`, ` bin\other.exe`, `.exe `, "\t", `" "C:\a.exe`, `%TEMP%\`} {
+		f.Add(text)
+	}
+	files := []string{`C:\Program Files\Acme Tools\my agent.exe`, `C:\tools\sync.exe`}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, program := range []string{
+			files[0], `C:\tools\sync`, `"C:\gone\my tool"`, `C:\Program Files\Gone\gone.exe`, `rundll32`,
+		} {
+			for _, separator := range []string{" ", "\t"} {
+				line := program + separator + text + canary + text
+				found := windowsCommand(line, func(path string) bool { return slices.Contains(files, path) })
+				assert.Equal(t, strings.Trim(program, `"`), found.Path, line)
+			}
+		}
+	})
 }

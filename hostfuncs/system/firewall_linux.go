@@ -77,7 +77,7 @@ func parseChains(ruleset string) map[string]*chain {
 	var family, table string
 	current := &chain{}
 	for line := range strings.Lines(ruleset) {
-		line, _, _ = strings.Cut(line, " comment ")
+		line, _, _ = strings.Cut(withoutText(line), " comment ")
 		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;,", r) })
 		switch {
 		case len(words) == 0 || words[0] == "#":
@@ -91,6 +91,18 @@ func parseChains(ruleset string) map[string]*chain {
 		}
 	}
 	return chains
+}
+
+// withoutText drops what a line has in quotes, such as the log prefix "input policy drop ". It keeps
+// "REJECT", which is how nft prints that target of iptables.
+func withoutText(line string) string {
+	parts := strings.Split(line, `"`)
+	for i := 1; i < len(parts); i += 2 {
+		if parts[i] != "REJECT" || !strings.HasSuffix(parts[i-1], "target ") {
+			parts[i] = ""
+		}
+	}
+	return strings.Join(parts, `"`)
 }
 
 func (c *chain) read(words []string, table string) {

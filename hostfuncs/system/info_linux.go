@@ -94,7 +94,9 @@ func (m machine) diskEncryption() abi.Protection {
 	table, _ := os.ReadFile(m.root + "/proc/self/mountinfo")
 	for line := range strings.Lines(string(table)) {
 		before, after, _ := strings.Cut(line, " - ")
-		if left, right := strings.Fields(before), strings.Fields(after); len(left) > mountPoint && len(right) > 1 {
+		// The kernel escapes a space in a name, but not Unicode's other spaces.
+		left, right := strings.Split(before, " "), strings.Split(after, " ")
+		if len(left) > mountPoint && len(right) > 1 {
 			mounts[left[mountPoint]] = mount{left[device], right[0], right[1]}
 		}
 	}

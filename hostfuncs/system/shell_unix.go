@@ -20,9 +20,17 @@ func shellCommands(line string) [][]string {
 		quote      byte
 		inWord     bool
 		redirected bool
+		// Between [[ and ]], operators join tests and not commands.
+		inConditional bool
 	)
 	endWord := func() {
 		if inWord && !redirected {
+			switch word.String() {
+			case "[[":
+				inConditional = len(words) == 0 || slices.Contains(shellKeywords, words[len(words)-1])
+			case "]]":
+				inConditional = false
+			}
 			words = append(words, word.String())
 		}
 		redirected = redirected && !inWord
@@ -33,7 +41,7 @@ func shellCommands(line string) [][]string {
 		if endWord(); len(words) > 0 {
 			commands = append(commands, words)
 		}
-		words = nil
+		words, inConditional = nil, false
 	}
 	for i := 0; i < len(line); i++ {
 		c, rest := line[i], line[i:]
@@ -66,7 +74,10 @@ func shellCommands(line string) [][]string {
 			redirected = true
 		case (c == '&' || c == '|') && redirected && !inWord: // 2>&1 and >|file
 		case strings.IndexByte(";&|()", c) >= 0:
-			endCommand()
+			endWord()
+			if c == ';' || !inConditional {
+				endCommand()
+			}
 		default:
 			word.WriteByte(c)
 			inWord = true
@@ -79,14 +90,23 @@ func shellCommands(line string) [][]string {
 	return commands
 }
 
+// shellKeywords may come before the program of a command.
+var shellKeywords = []string{"{", "}", "!", "if", "then", "elif", "else", "fi", "while", "do", "done", "exec", "nohup"}
+
 // commandWord is the index of the word that names the program, past assignments and keywords.
 func commandWord(words []string) int {
 	for i, word := range words {
-		if !strings.Contains(word, "=") && !slices.Contains([]string{"{", "}", "!", "if", "then", "elif", "else", "fi", "while", "do", "done", "exec", "nohup"}, word) {
+		if !isAssignment(word) && !slices.Contains(shellKeywords, word) {
 			return i
 		}
 	}
 	return len(words)
+}
+
+// isAssignment tells NAME=value from a program whose path has an equals sign.
+func isAssignment(word string) bool {
+	name, _, found := strings.Cut(word, "=")
+	return found && !strings.Contains(name, "/")
 }
 
 // shellPrograms lists the programs that a line of shell runs.
@@ -119,8 +139,12 @@ func (m machine) shellPrograms(line string) []abi.Executable {
 
 const maxProgramsInLine = 64
 
-// program describes a program that a configuration file names.
+// program describes a program that a configuration file names. An option or an assignment in a
+// program's place is an argument that slipped there, and is dropped as one.
 func (m machine) program(path string, args ...string) abi.Executable {
+	if strings.HasPrefix(path, "-") || isAssignment(path) {
+		return executable("", slices.Concat([]string{path}, args)...)
+	}
 	found := executable(path, args...)
 	found.Deleted = strings.HasPrefix(path, "/") && !strings.ContainsAny(path, "$%*") && missing(m.root+path)
 	return found

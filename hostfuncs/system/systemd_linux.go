@@ -117,18 +117,23 @@ func (u units) load(name string) (file string, unit settings) {
 // settings holds the values of each key in a unit, a desktop entry or os-release.
 type settings map[string][]string
 
+// lineEndings are the others that systemd accepts.
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\n")
+
 func (s settings) parse(text string) {
 	var pending strings.Builder
-	for line := range strings.Lines(text + "\n\n") {
+	for line := range strings.Lines(lineEndings.Replace(text) + "\n\n") {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") {
 			continue
 		}
-		line, continued := strings.CutSuffix(line, `\`)
-		pending.WriteString(line + " ")
-		if continued {
+		// Backslashes escape each other, so only an odd one at the end continues the line.
+		backslashes := len(line) - len(strings.TrimRight(line, `\`))
+		if backslashes%2 == 1 {
+			pending.WriteString(line[:len(line)-1] + " ")
 			continue
 		}
+		pending.WriteString(line)
 		key, value, ok := strings.Cut(pending.String(), "=")
 		pending.Reset()
 		if key, value = strings.TrimSpace(key), strings.TrimSpace(value); value != "" {

@@ -54,6 +54,17 @@ type Job struct {
 	Disabled                      bool
 }
 
+// An option is a key for which launchd takes several types. Only a boolean is decoded: a binary list
+// can share its parts, so that a few hundred bytes expand to more values than memory holds.
+type option struct{ present, on bool }
+
+// UnmarshalPlist accepts a value of any type.
+func (o *option) UnmarshalPlist(decode func(any) error) error {
+	o.present = true
+	_ = decode(&o.on) // another type leaves it false
+	return nil
+}
+
 // ReadJob reads a property list, in XML or binary form.
 func ReadJob(text string) (job Job, err error) {
 	// Users write these files, and the library lets its own run-time panics through.
@@ -65,21 +76,23 @@ func ReadJob(text string) (job Job, err error) {
 	var file struct {
 		Label, Program, UserName string
 		ProgramArguments         []string
-		// launchd takes several types for each of these.
-		RunAtLoad, KeepAlive, Disabled, StartInterval, StartCalendarInterval any
+
+		RunAtLoad, KeepAlive, Disabled, StartInterval, StartCalendarInterval option
 	}
 	if _, err = plist.Unmarshal([]byte(text), &file); err != nil {
 		return job, err
 	}
-	job = Job{Label: file.Label, Program: file.Program, User: file.UserName, Trigger: "on demand", Disabled: file.Disabled == true}
+	job = Job{Label: file.Label, Program: file.Program, User: file.UserName, Disabled: file.Disabled.on}
 	if len(file.ProgramArguments) > 0 {
 		job.Program, job.Arguments = cmp.Or(file.Program, file.ProgramArguments[0]), file.ProgramArguments[1:]
 	}
 	switch {
-	case file.RunAtLoad == true || file.KeepAlive == true:
+	case file.RunAtLoad.on || file.KeepAlive.on:
 		job.Trigger = "load"
-	case file.StartInterval != nil || file.StartCalendarInterval != nil:
+	case file.StartInterval.present || file.StartCalendarInterval.present:
 		job.Trigger = "schedule"
+	default:
+		job.Trigger = "on demand"
 	}
 	return job, nil
 }

@@ -114,3 +114,16 @@ tcp4       0      0  192.168.100.200.8080*.*                       LISTEN
 	assert.Equal(t, []netip.AddrPort{netip.MustParseAddrPort("0.0.0.0:22")}, listeners)
 	assert.Equal(t, 2, unreadable)
 }
+
+func TestAJobsTriggerAndWhetherItIsDisabled(t *testing.T) {
+	for keys, want := range map[string]Job{
+		"<key>RunAtLoad</key><true/><key>Disabled</key><false/>": {Trigger: "load"},
+		"<key>KeepAlive</key><true/><key>Disabled</key><true/>":  {Trigger: "load", Disabled: true},
+		"<key>RunAtLoad</key><false/><key>Disabled</key><dict/>": {Trigger: "on demand"},
+		"<key>StartCalendarInterval</key><array><dict/></array>": {Trigger: "schedule"},
+	} {
+		job, err := ReadJob("<plist><dict>" + keys + "</dict></plist>")
+		require.NoError(t, err)
+		assert.Equal(t, want, job, keys)
+	}
+}
