@@ -34,10 +34,12 @@ fuzz: modules
 bench: build
 	cd bench && $(GO) run . $(SUITES)
 
-# Public test data stays outside the checkout. A check skips if its archive is absent.
+# Public test data stays outside the checkout. Without its folder, the checks that need it skip.
 CORDON_CONFORMANCE_DATA ?= ../shared/data
+conformance_packages = $(sort $(dir $(shell grep -rl --include '*_test.go' '^func TestConformance' .)))
 conformance: build
-	CORDON_CONFORMANCE_DATA="$(abspath $(CORDON_CONFORMANCE_DATA))" $(GO) test -trimpath -tags conformance -run '^TestConformance' -count 1 -v -timeout 30m ./modules/... ./e2e/...
+	CORDON_CONFORMANCE_DATA="$(abspath $(CORDON_CONFORMANCE_DATA))" \
+		$(GO) test -trimpath -tags conformance -run '^TestConformance' -count 1 -v -timeout 30m $(conformance_packages)
 
 soak: build
 	$(GO) test -trimpath -tags soak -run '^TestSoak' -count 1 -v -timeout 30m ./e2e

@@ -12,6 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// The oracles. .ci/install.d/conformance.sh fetches every module that this file names.
+const (
+	gitleaksModule = "github.com/zricethezav/gitleaks/v8@v8.30.1"
+	oauth2Module   = "golang.org/x/oauth2@v0.35.0"
+	podSecurity    = "k8s.io/pod-security-admission@v0.38.0"
+	scalibr        = "github.com/google/osv-scalibr@v0.5.3"
+)
+
 // download returns the folder of a Go module's source. Oracles are fetched this way so that they stay out of go.mod.
 func download(t *testing.T, module string) string {
 	command := exec.Command("go", "mod", "download", module)

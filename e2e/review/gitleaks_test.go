@@ -22,8 +22,6 @@ import (
 	"cordon/modules/secrets/fake"
 )
 
-const gitleaksModule = "github.com/zricethezav/gitleaks/v8@v8.30.1"
-
 // againstGitleaks scans a tree with both tools, and returns the rule that gitleaks gave to each line that only it found.
 func againstGitleaks(t *testing.T, what, root string) (both int, missed []string) {
 	scratch := t.TempDir()
@@ -93,6 +91,6 @@ func TestConformanceGitleaksRules(t *testing.T) {
 }
 
 func TestConformanceGitleaksOnRealCode(t *testing.T) {
-	both, missed := againstGitleaks(t, "golang.org/x/oauth2", download(t, "golang.org/x/oauth2@v0.35.0"))
+	both, missed := againstGitleaks(t, "golang.org/x/oauth2", download(t, oauth2Module))
 	assert.Less(t, len(missed)*100, 25*both)
 }

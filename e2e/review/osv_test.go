@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,13 +36,7 @@ type record struct {
 
 // publicAdvisories unpacks the public data, and reads one ecosystem's part of it.
 func publicAdvisories(t *testing.T, part string) (folder string, records []record) {
-	archive := filepath.Join(os.Getenv("CORDON_CONFORMANCE_DATA"), "osv.tar.xz")
-	if _, err := os.Stat(archive); err != nil {
-		t.Skipf("no public data: %v", err)
-	}
-	top := t.TempDir()
-	require.NoError(t, exec.Command("tar", "-xf", archive, "-C", top).Run())
-	folder = filepath.Join(top, "osv", part)
+	folder = filepath.Join(harness.PublicData(t, "osv.tar.xz"), "osv", part)
 	require.NoError(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

@@ -15,10 +15,8 @@ import (
 	"cordon/e2e/harness"
 )
 
-const (
-	podSecurity = "k8s.io/pod-security-admission@v0.38.0"
-	kubernetes  = "v1.38"
-)
+// kubernetes is the newest version that podSecurity has manifests for.
+const kubernetes = "v1.38"
 
 // checkRules maps the start of a failing manifest's name, which is the admission check that it fails, to our rules for that check.
 var checkRules = map[string]string{

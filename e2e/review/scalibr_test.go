@@ -22,8 +22,6 @@ import (
 	"cordon/modules/dependencies/osv"
 )
 
-const scalibr = "github.com/google/osv-scalibr@v0.5.3"
-
 func TestConformanceVersionOrder(t *testing.T) {
 	folder := filepath.Join(download(t, scalibr), "semantic", "testdata")
 	for name, ecosystem := range map[string]osv.Ecosystem{

@@ -10,16 +10,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"cordon/e2e/harness"
 )
 
 // PublicData returns the files of one archive of public test data, by base name.
 func PublicData(t *testing.T, archive string) map[string]string {
-	archive = filepath.Join(os.Getenv("CORDON_CONFORMANCE_DATA"), archive)
-	if _, err := os.Stat(archive); err != nil {
-		t.Skipf("set CORDON_CONFORMANCE_DATA to the folder of public test data: %v", err)
-	}
-	dir, files := t.TempDir(), map[string]string{}
-	require.NoError(t, exec.Command("tar", "-xf", archive, "-C", dir).Run())
+	dir, files := harness.PublicData(t, archive), map[string]string{}
 	require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -34,10 +31,7 @@ func PublicData(t *testing.T, archive string) map[string]string {
 // Oracle returns a function that runs another program on a file's content,
 // whose path comes last. It reports whether the program succeeded.
 func Oracle(t *testing.T, program string) func(content []byte, args ...string) (string, bool) {
-	if _, err := exec.LookPath(program); err != nil {
-		require.Empty(t, os.Getenv("CI"), "%s is not installed", program)
-		t.Skipf("%s is not installed", program)
-	}
+	harness.Need(t, program)
 	path := filepath.Join(t.TempDir(), "input")
 	return func(content []byte, args ...string) (string, bool) {
 		require.NoError(t, os.WriteFile(path, content, 0o600))
