@@ -90,8 +90,12 @@ func (k *keeper) unlock() error {
 		k.open()
 		return k.vault.Unlock(k.cmd.Context())
 	}
-	if password := k.policy.Secrets.MasterPassword; password != "" {
-		return try(password)
+	if secrets := k.policy.Secrets; secrets.MasterPassword != "" {
+		err := try(secrets.MasterPassword)
+		if errors.Is(err, vault.ErrWrongPassword) && secrets.LegacyPassword != "" {
+			return try(secrets.LegacyPassword)
+		}
+		return err
 	}
 	// Without a keyring, or with an old password in it, the person is asked.
 	if password, _ := vault.FromKeyring(k.path); password != "" {
@@ -110,6 +114,9 @@ func (k *keeper) unlock() error {
 func (k *keeper) create() (err error) {
 	if k.exists() {
 		return fmt.Errorf("%w at %s\nhint: `cordon vault rotate` changes its password", vault.ErrExists, k.path)
+	}
+	if fault := k.policy.Secrets.PasswordFault; fault != nil {
+		return fault
 	}
 	if k.password = k.policy.Secrets.MasterPassword; k.password == "" {
 		if k.password, err = k.ask.newPassword(); err != nil {
@@ -140,9 +147,25 @@ func (k *keeper) remember() error {
 	return err
 }
 
+// nextPassword returns what to rotate to, and what the operator must do afterwards.
+// A vault that opened under the legacy password moves to the one that is written.
+func (k *keeper) nextPassword() (password, advice string, err error) {
+	secrets := k.policy.Secrets
+	if secrets.PasswordFault != nil {
+		k.cmd.PrintErrf("After this rotation, correct %v.\n", secrets.PasswordFault)
+	} else if k.password == secrets.LegacyPassword {
+		advice = "It is ZTMCP_MASTER_PASSWORD exactly as written in " + k.policy.EnvFile +
+			", which Cordon 0.1 had altered. To choose another, rotate again."
+		return secrets.MasterPassword, advice, nil
+	}
+	password, err = k.ask.newPassword()
+	return password, "Change ZTMCP_MASTER_PASSWORD wherever it is set, and restart those servers.", err
+}
+
 func (k *keeper) rotate() (err error) {
 	old := k.password
-	if k.password, err = k.ask.newPassword(); err != nil {
+	var advice string
+	if k.password, advice, err = k.nextPassword(); err != nil {
 		return err
 	}
 	if k.password == old {
@@ -155,7 +178,7 @@ func (k *keeper) rotate() (err error) {
 	} else if err != nil {
 		return err
 	}
-	fmt.Printf("Re-encrypted every value (%d) under the new password. Change ZTMCP_MASTER_PASSWORD wherever it is set, and restart those servers.\n", count)
+	fmt.Printf("Re-encrypted every value (%d) under the new password. %s\n", count, advice)
 	if kept, _ := vault.FromKeyring(k.path); kept != "" {
 		return k.remember()
 	}

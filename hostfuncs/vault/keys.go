@@ -44,6 +44,18 @@ func newKeys(password string, cost int) (*keys, error) {
 	return derive(password, salt, cost)
 }
 
+// keysFor returns the vault's keys, or ErrWrongPassword.
+func (h header) keysFor(password string) (*keys, error) {
+	derived, err := derive(password, h.salt, h.cost)
+	if err != nil {
+		return nil, err
+	}
+	if !hmac.Equal(derived.proof, h.proof) {
+		return nil, ErrWrongPassword
+	}
+	return derived, nil
+}
+
 func derive(password string, salt []byte, cost int) (*keys, error) {
 	// Keyboards and terminals differ in how they compose accents.
 	secret, err := scrypt.Key(norm.NFC.Bytes([]byte(password)), salt, 1<<cost, 8, 1, 3*32)

@@ -8,7 +8,6 @@ package vault
 import (
 	"bytes"
 	"context"
-	"crypto/hmac"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -66,6 +65,8 @@ type Config struct {
 	Path string
 	// Password is the master password. If it is empty, Keyring is asked.
 	Password string
+	// LegacyPassword, if set, is tried when Password is wrong. No vault is made under it.
+	LegacyPassword string
 	// Keyring returns the password that the OS keeps, or "" if it has none.
 	Keyring func() (string, error)
 	// Announce records a change before it is made. An error stops the change.
@@ -247,16 +248,14 @@ func (v *Vault) unlock(ctx context.Context) error {
 	if attempt == v.rejected {
 		return ErrWrongPassword
 	}
-	derived, err := derive(password, stored.salt, stored.cost)
-	if err != nil {
-		return err
+	v.keys, err = stored.keysFor(password)
+	if errors.Is(err, ErrWrongPassword) && v.config.LegacyPassword != "" {
+		v.keys, err = stored.keysFor(v.config.LegacyPassword)
 	}
-	if !hmac.Equal(derived.proof, stored.proof) {
+	if errors.Is(err, ErrWrongPassword) {
 		v.rejected = attempt
-		return ErrWrongPassword
 	}
-	v.keys = derived
-	return nil
+	return err
 }
 
 func (v *Vault) create(ctx context.Context, password string) error {

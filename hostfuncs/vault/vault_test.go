@@ -96,6 +96,27 @@ func TestBadSecretsAreRefused(t *testing.T) {
 	assert.NoFileExists(t, v.config.Path)
 }
 
+func TestALegacyPasswordOpensAVaultAndMakesNone(t *testing.T) {
+	withLegacy := func(path, legacy string) *Vault {
+		v := at(t, path, "written")
+		v.config.LegacyPassword = legacy
+		return v
+	}
+	old := fresh(t)
+	store(t, old, "a", "k", "kept", never)
+	server := withLegacy(old.config.Path, "first")
+	assert.Equal(t, "kept", retrieve(t, server, "a", "k"))
+	assert.ErrorIs(t, withLegacy(old.config.Path, "neither").Unlock(t.Context()), ErrWrongPassword)
+	_, err := old.Rotate(t.Context(), "written")
+	require.NoError(t, err)
+	assert.Equal(t, "kept", retrieve(t, server, "a", "k"), "a running server follows the upgrade")
+
+	path := filepath.Join(t.TempDir(), "vault.db")
+	require.NoError(t, withLegacy(path, "first").Unlock(t.Context()))
+	assert.ErrorIs(t, at(t, path, "first").Unlock(t.Context()), ErrWrongPassword)
+	assert.NoError(t, at(t, path, "written").Unlock(t.Context()))
+}
+
 func TestAgentsHaveTheirOwnSecrets(t *testing.T) {
 	v := fresh(t)
 	store(t, v, "a", "bc", "one", never)

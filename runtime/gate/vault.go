@@ -31,7 +31,7 @@ func (g *Gate) openVault() {
 	g.agents = agents.New(p.AgentsDir(), p.Secrets.AccessToken)
 	g.vault = vault.New(vault.Config{
 		Path: p.VaultFile(), Password: p.Secrets.MasterPassword, RetrievalsPerMinute: p.Vault.RetrievalsPerMinute,
-		Keyring: g.keyring, Announce: g.announce,
+		LegacyPassword: p.Secrets.LegacyPassword, Keyring: g.keyring, Announce: g.announce,
 	})
 	PrepareApprovals(p)
 }

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joho/godotenv"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -25,8 +23,9 @@ type Flags struct {
 
 // Load returns the effective policy. After an error it still returns one, with
 // its Fault set and nothing granted, so that a server can stay up and say why.
-func Load(flags Flags, getenv func(string) string) (*Policy, error) {
-	getenv, envErr := withEnvFile(flags.EnvFile, getenv)
+func Load(flags Flags, environment func(string) string) (*Policy, error) {
+	file, envErr := readEnvFile(flags.EnvFile)
+	getenv := func(name string) string { return cmp.Or(environment(name), file.values[name]) }
 	home := absolute(cmp.Or(getenv("CORDON_HOME"), "~/.cordon"), "")
 	base := func() *Policy {
 		p := defaults(home)
@@ -41,6 +40,9 @@ func Load(flags Flags, getenv func(string) string) (*Policy, error) {
 	err := envErr
 	if err == nil {
 		err = p.apply(flags, getenv)
+	}
+	if err == nil && environment(masterPassword) == "" {
+		err = file.keepVaultOpening(p)
 	}
 	if err != nil {
 		home = p.Home
@@ -66,7 +68,11 @@ func (p *Policy) apply(flags Flags, getenv func(string) string) error {
 	if err := fromEnvironment(reflect.ValueOf(p).Elem(), getenv); err != nil {
 		return err
 	}
-	p.Secrets = Secrets{getenv("ZTMCP_MASTER_PASSWORD"), getenv("ZTMCP_ACCESS_TOKEN"), getenv("CORDON_AGENT_TOKEN")}
+	p.Secrets = Secrets{
+		MasterPassword: getenv(masterPassword),
+		AccessToken:    getenv("ZTMCP_ACCESS_TOKEN"),
+		AgentToken:     getenv("CORDON_AGENT_TOKEN"),
+	}
 	if p.SourceFree() && (flags.Roots != nil || flags.Toolsets != nil && !slices.Equal(flags.Toolsets, []string{SourceFreeToolset})) {
 		return errors.New("a workspace selects source-free mode, which takes neither --root nor --toolsets")
 	}
@@ -115,23 +121,6 @@ func (p *Policy) check() error {
 func Within(path, outer string) bool {
 	relative, err := filepath.Rel(outer, path)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// withEnvFile adds a file's variables to those that are not already set.
-func withEnvFile(path string, getenv func(string) string) (func(string) string, error) {
-	if path == "" {
-		return getenv, nil
-	}
-	text, err := readText(absolute(path, ""))
-	if err != nil {
-		return getenv, fmt.Errorf("the environment file cannot be read: %w", err)
-	}
-	// The library's error quotes the file, which holds secrets.
-	variables, err := godotenv.UnmarshalBytes(bytes.TrimSpace(text))
-	if err != nil {
-		return getenv, fmt.Errorf("%s has a line that is not NAME=value, or a quote that is not closed", path)
-	}
-	return func(name string) string { return cmp.Or(getenv(name), variables[name]) }, nil
 }
 
 func readText(path string) ([]byte, error) {

@@ -49,6 +49,12 @@ type Policy struct {
 // Secrets come only from the environment.
 type Secrets struct {
 	MasterPassword, AccessToken, AgentToken string
+	// LegacyPassword is what Cordon 0.1 made of MasterPassword in the environment
+	// file, if that differs. It may open a vault, and never makes one.
+	LegacyPassword string
+	// PasswordFault says why MasterPassword, as the environment file has it, must
+	// not become a vault's new password.
+	PasswordFault error
 }
 
 // Files scopes the files capabilities.
