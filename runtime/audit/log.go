@@ -28,7 +28,7 @@ type Log struct {
 	file   part
 	// The rest describes the end of file as this process last saw it.
 	size    int64
-	last    link
+	last    bookmark
 	follows string
 	torn    int64
 	midLine bool
@@ -38,7 +38,7 @@ type Log struct {
 // file that has reached maxBytes is rotated; zero means never.
 func Open(path string, maxBytes int64) (*Log, error) {
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
-	log := &Log{path: path, maxBytes: maxBytes, lock: flock.New(path + lockSuffix), last: genesis()}
+	log := &Log{path: path, maxBytes: maxBytes, lock: flock.New(path + lockSuffix), last: bookmark{link: genesis()}}
 	if err == nil {
 		err = log.reopen()
 	}
@@ -111,7 +111,7 @@ func (l *Log) write(record *Record) error {
 	if l.midLine {
 		l.buf.WriteByte('\n')
 	}
-	next, err := seal(&l.buf, record, l.last)
+	next, err := seal(&l.buf, record, l.last.link)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,8 @@ func (l *Log) write(record *Record) error {
 		return err
 	}
 	l.size += int64(l.buf.Len())
-	l.last, l.follows, l.torn, l.midLine = next, "", 0, false
+	l.last = bookmark{link: next, end: l.size - int64(len("\n"))}
+	l.follows, l.torn, l.midLine = "", 0, false
 	return nil
 }
 
@@ -158,6 +159,7 @@ func (l *Log) catchUp() error {
 		}
 		info = l.file.info
 	}
+	// Other records of just this size need no check: the next one will not follow from them.
 	if info.Size() == l.size {
 		return nil
 	}
@@ -177,9 +179,15 @@ func (l *Log) catchUp() error {
 			return err
 		}
 	}
-	// If records that this process wrote are gone, going on from memory leaves
-	// a gap for Verify to find.
-	if end.last.seq >= l.last.seq {
+	kept := l.file.holds(l.last)
+	if !kept {
+		if kept, err = rotatedAway(l.path, l.last); err != nil {
+			return err
+		}
+	}
+	// If the record that this process remembers is gone, going on from memory
+	// leaves a break for Verify to find.
+	if kept && end.last.seq >= l.last.seq {
 		l.last = end.last
 	}
 	l.size, l.torn, l.midLine = info.Size(), end.torn, end.midLine
@@ -188,19 +196,22 @@ func (l *Log) catchUp() error {
 
 // ending is how a file ends.
 type ending struct {
-	last    link
+	last    bookmark
 	found   bool
 	torn    int64
 	midLine bool
 }
 
 func readEnd(file part) (end ending, err error) {
-	first := true
+	first, offset := true, file.info.Size()
 	_, err = file.backwards(func(line []byte) bool {
 		if first {
 			end.midLine, first = !bytes.HasSuffix(line, []byte("\n")), false
 		}
-		if end.last, _, end.found = parseLink(line); !end.found {
+		offset -= int64(len(line))
+		end.last.link, _, end.found = parseLink(line)
+		end.last.end = offset + textLen(line)
+		if !end.found {
 			end.torn += textLen(line)
 		}
 		// No crash leaves this much, and a foreign log may be huge.
@@ -221,19 +232,19 @@ func isForeign(file part) (bool, error) {
 	return len(start) > 0 && (len(line) == 0 || !strings.HasPrefix(linePrefix, string(line))), nil
 }
 
-func (l *Log) lastRotated() (last link, name string, err error) {
+func (l *Log) lastRotated() (last bookmark, name string, err error) {
 	numbers, err := rotated(l.path)
 	if len(numbers) == 0 {
-		return genesis(), "", err
+		return bookmark{link: genesis()}, "", err
 	}
 	file, err := openPart(l.path+rotatedSuffix(numbers[len(numbers)-1]), os.O_RDONLY)
 	if err != nil {
-		return link{}, "", err
+		return bookmark{}, "", err
 	}
 	defer file.Close()
 	end, err := readEnd(file)
 	if !end.found {
-		return genesis(), "", err
+		return bookmark{link: genesis()}, "", err
 	}
 	return end.last, file.info.Name(), nil
 }
