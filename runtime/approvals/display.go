@@ -5,11 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"sync"
-
-	"cordon/runtime/agents"
 )
 
 // maxShown bounds what a person is asked to read. A longer call is refused
@@ -26,25 +22,6 @@ type Argument struct {
 	Value string `json:"value"`
 }
 
-const secretWords = `pass(?:word|wd|phrase)|secret|token|credentials?|authorization|cookie|(?:api|access|private|secret)[_-]?key`
-
-var (
-	secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:` + secretWords + `)$`) })
-
-	// Each alternative has one group, the secret. None can match shell
-	// punctuation, so that a mask cannot be used to hide a command.
-	secretText = sync.OnceValue(func() *regexp.Regexp {
-		const run = `[\w+/=.~-]`
-		return regexp.MustCompile(`\b((?:` + agents.TokenPrefix + `|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|sk[-_]|AKIA|ASIA|AIza|eyJ)` + run + `{16,})` +
-			`|(?i:\b(?:bearer|basic) (` + run + `{16,}))` +
-			`|(?i:(?:` + secretWords + `)\\?["']? ?[=:] ?\\?["']?(?:bearer |basic )?(` + run + `{4,}))` +
-			`|://[\w.%-]*:([\w+=.~%!*-]+)@` +
-			`|PRIVATE KEY-----((?:[A-Za-z0-9+/=]|\\[rn])+)`)
-	})
-)
-
-func mask(size int) string { return fmt.Sprintf("[masked, %d bytes]", size) }
-
 func display(call Call) ([]Argument, error) {
 	var arguments map[string]json.RawMessage
 	if err := json.Unmarshal(call.Arguments, &arguments); err != nil {
@@ -53,7 +30,7 @@ func display(call Call) ([]Argument, error) {
 	shown, size := []Argument{}, 0
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		value := plainJSON(arguments[name])
-		if secretName().MatchString(name) || slices.Contains(call.Secrets, name) {
+		if isSecretArgument(name, value) || slices.Contains(call.Secrets, name) {
 			var text string
 			if json.Unmarshal(arguments[name], &text) != nil {
 				text = value
@@ -63,7 +40,7 @@ func display(call Call) ([]Argument, error) {
 		if size += len(name) + len(value); size > maxShown {
 			return nil, ErrTooLong
 		}
-		shown = append(shown, Argument{name, maskText(value)})
+		shown = append(shown, Argument{name, maskMembers(name, value)})
 	}
 	return shown, nil
 }
@@ -80,17 +57,4 @@ func plainJSON(raw json.RawMessage) string {
 		return string(raw)
 	}
 	return string(bytes.TrimSpace(text.Bytes()))
-}
-
-func maskText(text string) string {
-	var masked []byte
-	done := 0
-	for _, match := range secretText().FindAllStringSubmatchIndex(text, -1) {
-		for group := range slices.Chunk(match[2:], 2) {
-			if start, end := group[0], group[1]; start >= 0 {
-				masked, done = append(masked, text[done:start]+mask(end-start)...), end
-			}
-		}
-	}
-	return string(masked) + text[done:]
 }
