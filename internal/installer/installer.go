@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +14,6 @@ import (
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
 	"cordon/internal/inventory"
-	"cordon/internal/statefile"
 	"cordon/runtime/agents"
 	"cordon/runtime/audit"
 	"cordon/runtime/catalog"
@@ -146,7 +143,7 @@ func (c *Candidate) Add(ctx context.Context, log *audit.Log) (err error) {
 		return err
 	}
 	folder := c.policy.ModulesDir()
-	return statefile.Locked(ctx, folder, func() error {
+	return change(ctx, folder, func() error {
 		// Another module may have come while the operator was reading.
 		if err := c.checkClashes(); err != nil {
 			return err
@@ -154,24 +151,14 @@ func (c *Candidate) Add(ctx context.Context, log *audit.Log) (err error) {
 		if err := log.Announce(audit.Record{Agent: agents.Operator, Tool: "module.add", Module: c.Name, Digest: c.Digest}); err != nil {
 			return err
 		}
-		// The record comes last: until then the new files fail any old pin.
-		err := statefile.Write(folder, c.Name+catalog.WasmSuffix, c.binary)
-		if err == nil && c.Plugin {
-			err = statefile.Write(folder, c.Name+catalog.ListSuffix, c.list)
-		} else if err == nil {
-			err = remove(folder, c.Name+catalog.ListSuffix)
-		}
-		if err != nil {
-			return err
-		}
-		return statefile.Write(folder, c.Name+catalog.RecordSuffix, append(text, '\n'))
+		return store(folder, c.Name, append(text, '\n'), c.binary, c.list)
 	})
 }
 
 // Remove uninstalls a module, broken or not.
 func Remove(ctx context.Context, p *policy.Policy, log *audit.Log, name string) error {
 	folder := p.ModulesDir()
-	return statefile.Locked(ctx, folder, func() error {
+	return change(ctx, folder, func() error {
 		modules := catalog.Installed(folder)
 		i := slices.IndexFunc(modules, func(m *catalog.Module) bool { return m.Name == name })
 		if i < 0 {
@@ -180,18 +167,6 @@ func Remove(ctx context.Context, p *policy.Policy, log *audit.Log, name string) 
 		if err := log.Announce(audit.Record{Agent: agents.Operator, Tool: "module.remove", Module: name, Digest: modules[i].Digest}); err != nil {
 			return err
 		}
-		for _, suffix := range []string{catalog.RecordSuffix, catalog.WasmSuffix, catalog.ListSuffix} {
-			if err := remove(folder, name+suffix); err != nil {
-				return err
-			}
-		}
-		return nil
+		return discard(folder, name)
 	})
-}
-
-func remove(folder, name string) error {
-	if err := os.Remove(filepath.Join(folder, name)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -69,6 +70,23 @@ func Write(folder, name string, content []byte) error {
 		entries.Close()
 	}
 	return nil
+}
+
+// IsDraft reports whether name is that of a file which Write has not put in place:
+// not yet, or never, if its process was killed.
+func IsDraft(name string) bool {
+	const alphabet, length = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 26 // those of rand.Text
+	return len(name) > length && strings.TrimRight(name, alphabet) == "."
+}
+
+// Rename puts one file in folder in place of another.
+func Rename(folder, from, to string) error {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.Rename(from, to)
 }
 
 // Locked runs work while no other goroutine or process does so for folder,

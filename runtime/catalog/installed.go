@@ -23,6 +23,9 @@ const (
 	RecordSuffix = ".json"
 	WasmSuffix   = ".wasm"
 	ListSuffix   = ".tools"
+	// PendingSuffix follows the name of a .wasm or a list while its module is being
+	// added, replaced or removed. The record's pin says which of the two counts.
+	PendingSuffix = ".pending"
 )
 
 // RecordFormat is the version of Record.
@@ -97,7 +100,12 @@ func (m *Module) open(folder string) error {
 }
 
 func readPinned(folder, name, digest string) ([]byte, error) {
-	content, err := ReadFile(filepath.Join(folder, name))
+	// The pending file comes first, since it may be about to take the other's place.
+	content, err := ReadFile(filepath.Join(folder, name+PendingSuffix))
+	if err == nil && Digest(content) == digest {
+		return content, nil
+	}
+	content, err = ReadFile(filepath.Join(folder, name))
 	if err == nil && Digest(content) != digest {
 		return nil, fmt.Errorf("%s has changed since it was added, and no longer has the pinned SHA-256; review it with `cordon module add --replace`", name)
 	}
