@@ -177,6 +177,17 @@ func TestAModuleThatCannotLoadIsNotAdded(t *testing.T) {
 	})
 }
 
+func TestAModuleTooCostlyToCompileIsNotAdded(t *testing.T) {
+	eachKind(t, func(t *testing.T, o *operator, kind hostile.Kind) {
+		costly := hostile.Case{Name: "costly", Build: func(k hostile.Kind, _ int) (hostile.Module, hostile.Code) {
+			loops := bytes.Repeat(hostile.Code{0x03, 0x40, 0x0b}, 1500)
+			return hostile.Module{Globals: 4000}, hostile.Join(loops, k.Answer(0, 0))
+		}}
+		refusal := o.fail("module", "add", o.file("costly", costly.Binary(kind)), "--yes")
+		assert.Contains(t, refusal, "too complex: compiling it could take over 1024 MiB")
+	})
+}
+
 func TestPolicyNarrowsAModule(t *testing.T) {
 	eachKind(t, func(t *testing.T, o *operator, kind hostile.Kind) {
 		root := harness.Tree(t, map[string]string{"inner/a.txt": "inside", "b.txt": "outside"})

@@ -5,6 +5,7 @@ const (
 	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
+	opElse         = 0x05
 	opEnd          = 0x0b
 	opBr           = 0x0c
 	opBrIf         = 0x0d
@@ -12,12 +13,18 @@ const (
 	opReturn       = 0x0f
 	opCall         = 0x10
 	opCallIndirect = 0x11
+	opDrop         = 0x1a
+	opSelect       = 0x1b
 	opSelectTyped  = 0x1c
 	opLocalGet     = 0x20
+	opLocalSet     = 0x21
+	opLocalTee     = 0x22
 	opGlobalGet    = 0x23
 	opGlobalSet    = 0x24
 	opTableGet     = 0x25
 	opTableSet     = 0x26
+	opFirstLoad    = 0x28
+	opFirstStore   = 0x36
 	opMemorySize   = 0x3f
 	opMemoryGrow   = 0x40
 	opI32Const     = 0x41
@@ -45,8 +52,12 @@ const exitCheckBytes = 128
 type block struct{ cost, start int }
 
 func (m *meter) copyCode(wrapped []int) {
+	m.work.mutableGlobals = len(m.Globals) + addedGlobals
+	m.work.declarations = len(m.types) + m.globals
+	m.work.limit = maxFunctionCost
 	if r := m.byID[secCode]; r != nil {
 		m.out[secCode].data = make([]byte, 0, len(r.data)*5/4)
+		m.work.limit += float64(len(r.data)) * maxCostPerByte
 	}
 	var out, size []byte
 	addBody := func() {
@@ -60,7 +71,9 @@ func (m *meter) copyCode(wrapped []int) {
 			r.fail("it has more bodies than functions")
 			return
 		}
-		out, next = m.body(out[:0], r.sized(), m.functions[next]), next+1
+		out = m.body(out[:0], r.sized(), m.functions[next])
+		m.finishEstimate(next)
+		next++
 		addBody()
 	})
 	if next != len(m.functions) {
@@ -68,8 +81,13 @@ func (m *meter) copyCode(wrapped []int) {
 		return
 	}
 	for _, i := range wrapped {
+		t := m.types[m.functions[i]]
+		m.work.begin(t, 0)
+		m.work.call(signature{})
+		m.work.call(t)
+		m.finishEstimate(i)
 		out = m.refill(append(out[:0], 0))
-		for param := range m.types[m.functions[i]].params {
+		for param := range t.params {
 			out = appendU32(append(out, opLocalGet), param)
 		}
 		out = append(appendU32(append(out, opCall), i), opEnd)
@@ -83,6 +101,19 @@ func (m *meter) copyCode(wrapped []int) {
 	}
 }
 
+// finishEstimate refuses the module if a function took it past what may be compiled.
+func (m *meter) finishEstimate(function int) {
+	m.work.finish()
+	r := reader{err: &m.err}
+	if m.work.cost() > maxFunctionCost {
+		r.fail("its function %d is too complex: compiling it could take over %d MiB; "+
+			"split the function, or build with optimisation", function, maxFunctionCost>>20)
+	} else if m.work.total > m.work.limit {
+		r.fail("its code is too complex for its size: compiling it could take over %d MiB "+
+			"and %d KiB more for each byte", maxFunctionCost>>20, maxCostPerByte>>10)
+	}
+}
+
 func (m *meter) body(out []byte, r *reader, typeIndex uint32) []byte {
 	var groups []byte
 	locals := 0
@@ -92,14 +123,20 @@ func (m *meter) body(out []byte, r *reader, typeIndex uint32) []byte {
 	})
 	if m.locals += locals; locals > maxLocals || m.locals > maxAllLocals {
 		r.fail("it has more than %d locals in a function, or %d in all", maxLocals, maxAllLocals)
+		return out
 	}
+	m.work.begin(m.types[typeIndex], len(m.types[typeIndex].params)+locals)
 	cost := len(r.data) + locals
 	out = m.charge(append(appendU32(out, n), groups...), cost)
 	wrap, calls := cost >= exitCheckBytes, false
 	if wrap {
 		out = m.resultType(append(out, opBlock), typeIndex)
 	}
-	for m.open = append(m.open[:0], block{}); len(m.open) > 0 && m.err == nil; {
+	m.open = append(m.open[:0], block{})
+	for len(m.open) > 0 && m.err == nil {
+		if m.work.fixed > maxFunctionCost {
+			return out // finishEstimate refuses it.
+		}
 		switch op := r.byte(); op {
 		case opBlock, opIf, opLoop:
 			out = m.enter(out, op, r)
@@ -108,24 +145,30 @@ func (m *meter) body(out []byte, r *reader, typeIndex uint32) []byte {
 			if m.open, out = m.open[:len(m.open)-1], append(out, op); b.cost > 0 {
 				putCost(out[b.cost:], b.start-len(r.data))
 			}
+			m.work.end()
 		case opBr, opBrIf:
-			out = appendU32(append(out, op), r.below(len(m.open), "label"))
+			out = m.branch(out, op, r.below(len(m.open), "label"))
 		case opBrTable:
 			n := r.below(len(r.data), "label count")
 			out = appendU32(append(out, op), n)
 			for range n + 1 {
-				out = appendU32(out, r.below(len(m.open), "label"))
+				label := r.below(len(m.open), "label")
+				out = appendU32(out, label)
+				m.work.tableEntry(label)
 			}
+			m.work.unreachable = true
 		case opReturn:
-			out = appendU32(append(out, opBr), len(m.open)-1)
+			out = m.branch(out, opBr, uint32(len(m.open)-1))
 		case opCall:
-			out, calls = appendU32(append(out, op), m.function(r)), true
+			out, calls = m.call(out, r), true
 		case opCallIndirect:
 			out, calls = m.callIndirect(out, r), true
 		case opBulk:
 			out = m.bulk(out, r)
 		default:
+			start := len(out)
 			out = m.plain(out, op, r)
+			m.work.plain(out[start:])
 		}
 	}
 	if r.more() {
@@ -138,6 +181,25 @@ func (m *meter) body(out []byte, r *reader, typeIndex uint32) []byte {
 		out = append(out, opEnd)
 	}
 	return out
+}
+
+func (m *meter) branch(out []byte, op byte, label uint32) []byte {
+	m.work.branch(label)
+	if op == opBr {
+		m.work.unreachable = true
+	} else {
+		m.work.push(-1)
+	}
+	return appendU32(append(out, op), label)
+}
+
+func (m *meter) call(out []byte, r *reader) []byte {
+	callee := r.below(len(m.functions), "function")
+	if m.err != nil {
+		return out
+	}
+	m.work.call(m.types[m.functions[callee]])
+	return appendU32(append(out, opCall), m.renamed[callee])
 }
 
 func (m *meter) resultType(out []byte, typeIndex uint32) []byte {
@@ -158,7 +220,15 @@ func (m *meter) enter(out []byte, op byte, r *reader) []byte {
 	t := r.signed(5)
 	if short := byte(t & 0x7f); t >= int64(len(m.types)) || t < -64 || t < 0 && short != typeEmpty && !isValueType(short) {
 		r.fail("it has a block of an unknown type")
+		return out
 	}
+	var blockType signature
+	if t >= 0 {
+		blockType = m.types[t]
+	} else if t&0x7f != typeEmpty {
+		blockType.results = []byte{byte(t & 0x7f)}
+	}
+	m.work.enter(op, blockType)
 	out = appendSigned(append(out, op), t)
 	var b block
 	if op == opLoop {
@@ -181,6 +251,7 @@ func (m *meter) charge(out []byte, cost int) []byte {
 
 // pay takes the fuel and a cost from the stack, and refuels if none is left.
 func (m *meter) pay(out []byte) []byte {
+	m.work.conditionalCall()
 	out = appendU32(append(out, opI64Sub, opGlobalSet), m.fuel)
 	out = appendU32(append(out, opGlobalGet), m.fuel)
 	return append(m.refill(append(out, opI64Const, 0, opI64LtS, opIf, typeEmpty)), opEnd)
@@ -208,6 +279,14 @@ func (m *meter) bulk(out []byte, r *reader) []byte {
 			out = append(out, opI32Const, 2, opI32ShrU)
 		}
 		out = appendU32(append(m.pay(append(out, opI64ExtendU)), opGlobalGet), m.scratch)
+		m.work.bulkOperation()
+	}
+	m.work.fixed += 2 * trapCost
+	switch op {
+	case tableSize:
+		m.work.push(1)
+	case memoryInit, memoryCopy, memoryFill, tableInit, tableCopy, tableFill:
+		m.work.push(-3)
 	}
 	out = append(out, opBulk, byte(op))
 	switch op {
@@ -226,13 +305,13 @@ func (m *meter) plain(out []byte, op byte, r *reader) []byte {
 	switch {
 	case opLocalGet <= op && op < opGlobalGet:
 		return appendU32(out, r.u32())
-	case 0x45 <= op && op <= 0xc4, op <= 0x01, op == 0x05, op == 0x1a, op == 0x1b, op == 0xd1:
+	case 0x45 <= op && op <= 0xc4, op <= 0x01, op == opElse, op == opDrop, op == opSelect, op == 0xd1:
 		return out // arithmetic, unreachable, nop, else, drop, select, ref.is_null
 	case op == opI32Const:
 		return appendSigned(out, int64(int32(r.signed(5))))
 	case op == opI64Const:
 		return appendSigned(out, r.signed(10))
-	case 0x28 <= op && op < opMemorySize:
+	case opFirstLoad <= op && op < opMemorySize:
 		return memoryArgument(out, r)
 	case op == opGlobalGet, op == opGlobalSet:
 		return appendU32(out, r.below(m.globals, "global"))
@@ -262,10 +341,14 @@ func memoryArgument(out []byte, r *reader) []byte {
 	return appendU32(appendU32(out, r.below(8, "alignment")), r.u32())
 }
 
+func accessesMemory(vectorOp uint32) bool {
+	return vectorOp < vectorConst || 84 <= vectorOp && vectorOp <= 93
+}
+
 func vectorInstruction(out []byte, r *reader) []byte {
 	op := r.below(256, "vector instruction")
 	out = appendU32(out, op)
-	if op < vectorConst || 84 <= op && op <= 93 {
+	if accessesMemory(op) {
 		out = memoryArgument(out, r)
 	}
 	switch {

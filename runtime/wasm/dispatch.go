@@ -21,6 +21,8 @@ type dispatch struct {
 	size    uint32
 	// types lists the types called through it, in the order of their dispatchers.
 	types []uint32
+	// cost estimates the work of compiling the dispatchers.
+	cost float64
 	// needsTable is set if the module does anything else with the table.
 	needsTable bool
 }
@@ -43,6 +45,12 @@ func (d *dispatch) record(flags uint32, offset []byte, functions []uint32) {
 // callIndirect copies that instruction, or calls the dispatcher in its place.
 func (m *meter) callIndirect(out []byte, r *reader) []byte {
 	typeIndex, table := r.below(len(m.types), "type"), r.below(m.tables, "table")
+	if m.err != nil {
+		return out
+	}
+	m.work.push(-1)
+	m.work.fixed += 3 * trapCost // The index, the entry and its type are each checked.
+	m.work.call(m.types[typeIndex])
 	d := m.dispatch
 	if d == nil {
 		return appendU32(appendU32(append(out, opCallIndirect), typeIndex), table)
@@ -71,7 +79,8 @@ func (m *meter) dispatcher(out []byte, typeIndex uint32) []byte {
 		have := m.types[m.functions[d.entries[index]]]
 		return !bytes.Equal(have.params, want.params) || !bytes.Equal(have.results, want.results)
 	})
-	if len(cases)*len(want.params) > maxDispatchCases {
+	d.cost += float64(d.size)*edgeCost + float64(len(cases))*(2*edgeCost+m.work.callCost(want))
+	if len(cases)*len(want.params) > maxDispatchCases || d.cost > maxFunctionCost {
 		d.needsTable, cases = true, nil
 	}
 	// One block for each case, inside one for the trap.

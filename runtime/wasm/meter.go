@@ -24,6 +24,9 @@ const (
 	maxSignature, maxGlobals   = 1000, 1 << 16
 )
 
+// addedGlobals counts fuel and scratch.
+const addedGlobals = 2
+
 // Kinds of import and export.
 const (
 	kindFunction = 0
@@ -41,6 +44,8 @@ type Metered struct {
 	Segments   []Segment
 	// Globals are the names under which its mutable globals are exported.
 	Globals []string
+	// Workers is how many of its functions may be compiled at once, for their memory.
+	Workers int
 }
 
 // Segment is part of a module's initial memory.
@@ -76,10 +81,13 @@ type meter struct {
 	refuel, fuel, scratch uint32
 	// open is the stack of blocks around the instruction being copied.
 	open []block
+	// work estimates what compiling the rewritten code will take.
+	work estimate
 }
 
 // Meter rewrites a module so that it burns fuel as it runs, and bounds its
-// tables. With keepData it is never Restorable.
+// tables. It refuses one that would take too much to compile. With keepData
+// it is never Restorable.
 func Meter(module []byte, keepData bool) (*Metered, error) {
 	d := &dispatch{entries: map[uint32]uint32{}}
 	metered, err := rewrite(module, keepData, d)
@@ -104,6 +112,7 @@ func rewrite(module []byte, keepData bool, d *dispatch) (*Metered, error) {
 	m.copyExports()
 	m.copyElements()
 	m.copyCode(wrappers)
+	m.Workers = int(maxParallelCost / max(m.work.costliest, trapCost))
 	m.copyData()
 	m.assemble()
 	return &m.Metered, s.err

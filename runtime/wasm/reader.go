@@ -18,6 +18,10 @@ import (
 // MaxBytes bounds a module.
 const MaxBytes = 64 << 20
 
+// maxEntries bounds its functions, types, imports, exports and segments. Each takes
+// the compiler hundreds of bytes, for as few as two in the module.
+const maxEntries = 1 << 18
+
 var header = []byte("\x00asm\x01\x00\x00\x00")
 
 // Section ids.
@@ -191,6 +195,10 @@ func readSections(module []byte) (*sections, error) {
 func (s *sections) each(id byte, item func(r *reader)) int {
 	r := s.byID[id]
 	if r == nil {
+		return 0
+	}
+	if count, _ := binary.Uvarint(r.data); count > maxEntries {
+		r.fail("its section %d has more than %d entries", id, maxEntries)
 		return 0
 	}
 	n := r.each(func() { item(r) })
