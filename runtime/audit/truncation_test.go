@@ -42,8 +42,8 @@ func TestAWriterExposesRecordsThatWereReplaced(t *testing.T) {
 			keepLines(t, path, written-1)
 			return written - 1
 		},
-		"deleted": func(t *testing.T, path string) int {
-			require.NoError(t, os.Remove(path))
+		"moved away": func(t *testing.T, path string) int {
+			require.NoError(t, os.Rename(path, path+".away"))
 			return 0
 		},
 	} {
