@@ -26,13 +26,12 @@ test: build
 
 lint: modules
 	golangci-lint run --build-tags conformance,soak ./...
-	cd bench && golangci-lint run ./...
 
 fuzz: modules
 	$(GO) run ./scripts/fuzz $(FUZZFLAGS) $(FUZZTIME)
 
 bench: build
-	cd bench && $(GO) run . $(SUITES)
+	$(GO) run ./scripts/bench $(SUITES)
 
 # Public test data stays outside the checkout. Without its folder, the checks that need it skip.
 CORDON_CONFORMANCE_DATA ?= ../shared/data

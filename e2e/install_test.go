@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/e2e/harness"
-	"cordon/setup/lmstudio"
 )
 
 // It starts the server as LM Studio does: elsewhere, and with no variable of the installing shell.
@@ -41,10 +41,17 @@ func TestTheInstalledEntryServesSmallPagesFromAWarmCache(t *testing.T) {
 	warmed := cache()
 	require.NotEmpty(t, warmed)
 
-	config, err := lmstudio.Read(filepath.Join(user, ".lmstudio", "mcp.json"))
+	text, err := os.ReadFile(filepath.Join(user, ".lmstudio", "mcp.json"))
 	require.NoError(t, err)
-	entry, err := config.Entry("cordon")
-	require.NoError(t, err)
+	var config struct {
+		MCPServers map[string]struct {
+			Command string
+			Args    []string
+			Env     map[string]string
+		}
+	}
+	require.NoError(t, json.Unmarshal(text, &config))
+	entry := config.MCPServers["cordon"]
 	server := exec.Command(entry.Command, entry.Args...)
 	server.Dir, server.Env = t.TempDir(), home
 	for name, value := range entry.Env {

@@ -25,7 +25,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab"
 	"cordon/e2e/harness"
 	"cordon/e2e/hostile"
 	"cordon/runtime/audit"
@@ -132,7 +131,7 @@ func usageOf(t *testing.T, pid int) (u usage) {
 // tenth of them, and its goroutines at the end.
 func soak(t *testing.T, calls int) (usages []usage, goroutines int) {
 	root, home := withHugeFile(t, 1<<38), harness.Home(t)
-	require.NoError(t, lab.Write(root))
+	harness.WriteLab(t, root)
 	policy := "[audit]\nmax_bytes = 4000000\n"
 	var mix []soakCall
 	added := 0

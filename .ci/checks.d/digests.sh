@@ -3,7 +3,7 @@
 # -trimpath, so that this fails if the module build stops asking for it.
 elsewhere=$(mktemp -d)
 git ls-files -z --cached --others --exclude-standard | tar --null --files-from - --create | tar --extract --directory "$elsewhere"
-go build -o "$elsewhere/generate" ./scripts/modules
+go build -o "$elsewhere/generate" ./scripts/build/builtins
 (cd "$elsewhere" && GOFLAGS=${GOFLAGS//-trimpath/} ./generate modules runtime/catalog/builtin)
 module_digests() { (cd "$1/runtime/catalog/builtin" && grep -Ho '"digest":"[0-9a-f]*"' -- *.json); }
 module_digests . >"$elsewhere/here"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Compilers for examples/: clang and lld for the C module, and a Rust that can target wasm32 for the
+# Compilers for modules/examples: clang and lld for the C module, and a Rust that can target wasm32 for the
 # Extism plug-in. If the machine's Rust cannot, conda-forge's is used, or else rustup adds the target.
 apt_install clang lld
 
@@ -21,4 +21,4 @@ fi
 command -v cc >/dev/null || apt_install gcc libc6-dev
 export CARGO_TARGET_DIR=$TOOLS/cargo-target
 # Compiling the PDK now keeps that load away from the tests that have deadlines.
-cargo build --quiet --locked --release --target wasm32-unknown-unknown --manifest-path examples/extism/Cargo.toml
+cargo build --quiet --locked --release --target wasm32-unknown-unknown --manifest-path modules/examples/extism/Cargo.toml

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/inventory"
+	"cordon/cmd/cordon/internal/inventory"
 	"cordon/runtime/gate"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/demo"
+	"cordon/cmd/cordon/internal/demo"
 )
 
 func init() { commands = append(commands, demoCommand) }

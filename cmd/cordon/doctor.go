@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/setup/doctor"
+	"cordon/cmd/cordon/internal/doctor"
 )
 
 func init() { commands = append(commands, doctorCommand) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/setup"
+	"cordon/cmd/cordon/internal/setup"
 )
 
 func init() { commands = append(commands, initCommand) }

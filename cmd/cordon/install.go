@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cordon/cmd/cordon/internal/lmstudio"
+	"cordon/cmd/cordon/internal/setup"
 	"cordon/hostfuncs/abi"
 	"cordon/runtime/policy"
-	"cordon/setup"
-	"cordon/setup/lmstudio"
 )
 
 func init() { commands = append(commands, installCommand) }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/demo/lab"
+	"cordon/cmd/cordon/internal/lab"
 )
 
 func init() {

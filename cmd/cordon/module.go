@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/internal/installer"
-	"cordon/internal/inventory"
-	"cordon/internal/scaffold"
-	"cordon/runtime/build"
+	"cordon/cmd/cordon/internal/installer"
+	"cordon/cmd/cordon/internal/inventory"
+	"cordon/cmd/cordon/internal/scaffold"
 	"cordon/runtime/catalog"
+	"cordon/scripts/build"
 )
 
 func init() { commands = append(commands, moduleCommand) }

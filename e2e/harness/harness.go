@@ -195,3 +195,9 @@ func (s *Server) LastRecord() audit.Record {
 	require.Len(s.t, records, 1)
 	return records[0]
 }
+
+// WriteLab writes the demo's made-up case into an empty folder.
+func WriteLab(t testing.TB, folder string) {
+	out, err := exec.Command(Binary(t), "lab", folder).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}

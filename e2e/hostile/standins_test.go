@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/budget"
 	"cordon/runtime/plugin"
 	"cordon/runtime/sandbox"
 )
@@ -63,7 +64,7 @@ func TestEveryFunctionOfHyperMCPHasAStandIn(t *testing.T) {
 			require.NoError(t, err)
 			defer p.Close()
 
-			got, err := p.Call(t.Context(), func(context.Context) ([]byte, sandbox.Host) {
+			got, err := p.Call(t.Context(), func(context.Context, *budget.Memory) ([]byte, sandbox.Host) {
 				return []byte("{}\n{}"), unreachableHost{t}
 			})
 			if err != nil {

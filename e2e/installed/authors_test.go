@@ -41,7 +41,7 @@ func TestTheCExample(t *testing.T) {
 	t.Parallel()
 	harness.Need(t, "wasm-ld")
 	o, file := newOperator(t), filepath.Join(t.TempDir(), "newlines.wasm")
-	run(t, filepath.Join(harness.Checkout(t), "examples", "c"), nil, harness.Need(t, "clang"),
+	run(t, filepath.Join(harness.Checkout(t), "modules", "examples", "c"), nil, harness.Need(t, "clang"),
 		"--target=wasm32", "-O2", "-nostdlib", "-Wl,--no-entry", "-Wall", "-Werror", "-o", file, "newlines.c")
 	assert.Contains(t, o.fail("module", "add", file), "cordon module build")
 	o.ok("module", "build", file)

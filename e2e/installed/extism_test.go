@@ -23,7 +23,7 @@ import (
 	"cordon/runtime/plugin"
 )
 
-// rustPlugin builds examples/extism, which uses Extism's own Rust PDK.
+// rustPlugin builds modules/examples/extism, which uses Extism's own Rust PDK.
 func rustPlugin(t *testing.T, features string) []byte {
 	const target = "wasm32-unknown-unknown"
 	libraries, _ := exec.Command(harness.Need(t, "rustc"), "--print", "target-libdir", "--target", target).Output()
@@ -31,7 +31,7 @@ func rustPlugin(t *testing.T, features string) []byte {
 		harness.Missing(t, "rustc has no "+target+" target")
 	}
 	out := cmp.Or(os.Getenv("CARGO_TARGET_DIR"), filepath.Join(harness.Checkout(t), "bin", "cargo"))
-	run(t, filepath.Join(harness.Checkout(t), "examples", "extism"), nil, harness.Need(t, "cargo"),
+	run(t, filepath.Join(harness.Checkout(t), "modules", "examples", "extism"), nil, harness.Need(t, "cargo"),
 		"build", "--locked", "--release", "--target", target, "--target-dir", out, "--features", features)
 	binary, err := os.ReadFile(filepath.Join(out, target, "release", "wordcount.wasm"))
 	require.NoError(t, err)

@@ -13,7 +13,6 @@ import (
 
 	"cordon/e2e/harness"
 	"cordon/e2e/hostile"
-	"cordon/internal/inventory"
 )
 
 // An operator runs commands against one state folder.
@@ -68,8 +67,8 @@ func (o *operator) serve(args ...string) *harness.Server {
 	return harness.Start(o.t, harness.Options{Home: o.home, Args: append(args, "--toolsets", "files"), Env: o.env})
 }
 
-func (o *operator) installed() []inventory.Module {
-	var listing inventory.Listing
+func (o *operator) installed() []reportedModule {
+	var listing report
 	require.NoError(o.t, json.Unmarshal([]byte(o.ok("module", "list", "--json")), &listing))
 	return listing.Modules
 }

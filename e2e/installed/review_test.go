@@ -10,12 +10,11 @@ import (
 
 	"cordon/e2e/hostile"
 	"cordon/hostfuncs/abi"
-	"cordon/internal/inventory"
 	"cordon/runtime/catalog"
 	"cordon/runtime/wasm"
 )
 
-func (o *operator) inspect(binary []byte) (i inventory.Inspection) {
+func (o *operator) inspect(binary []byte) (i inspection) {
 	require.NoError(o.t, json.Unmarshal([]byte(o.ok("module", "inspect", o.file("m", binary), "--json")), &i))
 	return i
 }
@@ -25,7 +24,7 @@ func TestReportsComeFromImports(t *testing.T) {
 		binary := answering(kind, "hoard", "x", "vault_put", "files_read")
 		i := o.inspect(binary)
 		assert.Equal(t, catalog.Digest(binary), i.Digest)
-		assert.Equal(t, []inventory.Grant{
+		assert.Equal(t, []grant{
 			{Capability: abi.FilesRead, Functions: []string{"files_read"}}, {Capability: abi.VaultWrite, Functions: []string{"vault_put"}},
 		}, i.Grants)
 		assert.Empty(t, i.Refusal)
@@ -38,7 +37,7 @@ func TestReportsComeFromImports(t *testing.T) {
 		text := o.ok(args...)
 		assert.Equal(t, text, o.ok(args...))
 		assert.NotContains(t, text, "kept-from-reports")
-		var report inventory.Report
+		var report report
 		require.NoError(t, json.Unmarshal([]byte(text), &report))
 		m := report.Modules[len(report.Modules)-1]
 		assert.Equal(t, []string{"files_read", "vault_put"}, m.Imports)

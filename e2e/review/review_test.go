@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"cordon/demo/lab"
 	"cordon/e2e/harness"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/finding"
@@ -201,7 +200,7 @@ func TestDefinitionsAreSmall(t *testing.T) {
 // TestTheReviewInTheDocsIsRealOutput runs each review command on the investigations pages.
 func TestTheReviewInTheDocsIsRealOutput(t *testing.T) {
 	root := t.TempDir()
-	require.NoError(t, lab.Write(root))
+	harness.WriteLab(t, root)
 	s := serve(t, root, osvPolicy(filepath.Join(root, "advisories")))
 	pages, err := filepath.Glob(filepath.Join(harness.Checkout(t), "docs", "investigations*.md"))
 	require.NoError(t, err)

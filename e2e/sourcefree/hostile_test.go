@@ -17,11 +17,11 @@ import (
 
 	"cordon/e2e/harness"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/build"
 	"cordon/runtime/catalog"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
 	"cordon/runtime/server"
+	"cordon/scripts/build"
 )
 
 const canary = "CANARY"

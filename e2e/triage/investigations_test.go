@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab"
 	"cordon/e2e/harness"
 )
 
@@ -31,7 +30,7 @@ var (
 
 func TestInvestigationsShowRealResults(t *testing.T) {
 	root, home := t.TempDir(), harness.Home(t)
-	require.NoError(t, lab.Write(root))
+	harness.WriteLab(t, root)
 	downloaded := time.Date(2026, time.March, 14, 8, 50, 0, 0, time.UTC)
 	require.NoError(t, os.Chtimes(filepath.Join(root, "desk/Downloads/invoice.pdf"), downloaded, downloaded))
 	path := filepath.Join(harness.Checkout(t), "docs", "investigations.md")

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab/specimen"
 	"cordon/e2e/harness"
+	"cordon/scripts/specimen"
 )
 
 func start(t *testing.T, files map[string]string) *harness.Server {
@@ -52,7 +52,7 @@ func TestArchivesAndUTF16(t *testing.T) {
 	assert.Contains(t, s.OK("match_threat_intel", harness.Args{"path": "a.json.gz", "feed": "feed.txt"}), `"203.0.113.7","",4000,`)
 
 	cut := harness.JSON[struct {
-		Alerts  int
+		Alerts     int
 		NotChecked []string `json:"not_checked"`
 	}](s, "query_wazuh_alerts", harness.Args{"path": "cut.json.gz"})
 	assert.InDelta(t, 2000, cut.Alerts, 1000)

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"cordon/hostfuncs/abi"
-	"cordon/hostfuncs/match"
+	"cordon/hostfuncs/files/match"
 )
 
 var newline = []byte{'\n'}

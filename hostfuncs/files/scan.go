@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"cordon/hostfuncs/abi"
-	"cordon/hostfuncs/match"
+	"cordon/hostfuncs/files/match"
 	"cordon/hostfuncs/trail"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"cordon/hostfuncs/abi"
-	"cordon/internal/capped"
+	"cordon/hostfuncs/internal/capped"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"cordon/internal/winapi"
+	"cordon/hostfuncs/internal/winapi"
 )
 
 // systemEnvironment includes the machine's folders: Python cannot start without SystemRoot.

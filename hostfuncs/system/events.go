@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 )
 
 // Events reads one page of a live Windows channel. The body holds each event's XML and a zero byte.
@@ -39,7 +40,8 @@ func (c Config) eventQuery(r abi.EventsRequest) (string, error) {
 		}
 	}
 	if !slices.ContainsFunc(c.EventChannels, func(allowed string) bool { return channelMatches(allowed, r.Channel) }) {
-		return "", abi.Errorf(abi.Denied, "policy (host.event_channels) allows only these channels: %s", strings.Join(c.EventChannels, ", "))
+		return "", trail.Faultf("channel_not_allowed", abi.Denied,
+			"policy (host.event_channels) allows only these channels: %s", strings.Join(c.EventChannels, ", "))
 	}
 
 	const stamp = "2006-01-02T15:04:05.000Z"

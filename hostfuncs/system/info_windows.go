@@ -14,8 +14,9 @@ import (
 	"golang.org/x/sys/windows/registry"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/internal/winapi"
 	"cordon/hostfuncs/system/powershell"
-	"cordon/internal/winapi"
+	"cordon/hostfuncs/trail"
 )
 
 func (m machine) describe(ctx context.Context, info *abi.HostInfo) {
@@ -72,7 +73,8 @@ func readChannel(ctx context.Context, query string, visit func(xml string) bool)
 	case errors.Is(err, windows.ERROR_EVT_CHANNEL_NOT_FOUND):
 		return abi.Errorf(abi.NotFound, "this machine has no such event channel; try System, Application or Security")
 	case errors.Is(err, windows.ERROR_ACCESS_DENIED):
-		return abi.Errorf(abi.Denied, "Windows refused access to this channel; it needs an administrator or a member of Event Log Readers")
+		return trail.Faultf("no_permission", abi.Denied,
+			"Windows refused access to this channel; it needs an administrator or a member of Event Log Readers")
 	}
 	return err
 }

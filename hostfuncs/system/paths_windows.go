@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"cordon/hostfuncs/abi"
-	"cordon/internal/winapi"
+	"cordon/hostfuncs/internal/winapi"
 )
 
 // machineVariables mean the same for every user. No other variable is expanded: it would get our

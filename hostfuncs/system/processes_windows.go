@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"cordon/hostfuncs/abi"
-	"cordon/internal/winapi"
+	"cordon/hostfuncs/internal/winapi"
 )
 
 // gopsutil's process package is not used here: importing it turns on SeDebugPrivilege for the

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"cordon/internal/capped"
+	"cordon/hostfuncs/internal/capped"
 )
 
 const (

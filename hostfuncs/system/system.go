@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 )
 
 // Config is the part of policy that the queries obey.
@@ -101,7 +102,8 @@ func (c Config) Defender(ctx context.Context) (abi.Defender, error) {
 func ask[Answer any](ctx context.Context, c Config, query func(machine, context.Context) (Answer, error)) (Answer, error) {
 	var none Answer
 	if !c.Queries {
-		return none, abi.Errorf(abi.Denied, "host queries are switched off by policy (host.queries); only the host summary is available")
+		return none, trail.Faultf("host_queries_off", abi.Denied,
+			"host queries are switched off by policy (host.queries); only the host summary is available")
 	}
 	answer, err := query(c.machine(), ctx)
 	var typed *abi.Error

@@ -14,7 +14,7 @@ import (
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/files"
-	"cordon/internal/statefile"
+	"cordon/hostfuncs/statefile"
 )
 
 // recordFormat is the version of a stored record.

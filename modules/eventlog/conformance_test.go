@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab/specimen"
 	"cordon/modules/internal/evtx"
 	"cordon/modules/internal/tabletest"
+	"cordon/scripts/specimen"
 )
 
 func TestConformanceEVTXRecordCounts(t *testing.T) {

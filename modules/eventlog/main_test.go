@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab/specimen"
 	"cordon/modules/internal/tabletest"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sdktest"
+	"cordon/scripts/specimen"
 )
 
 const memberSID = "S-1-5-21-1-2-3-1005"

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab/specimen"
 	"cordon/modules/internal/tabletest"
+	"cordon/scripts/specimen"
 )
 
 type result struct {

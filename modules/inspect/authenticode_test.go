@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab/specimen"
+	"cordon/scripts/specimen"
 )
 
 // signer makes signatures for the tests. The conformance check has osslsigncode make them.

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab/specimen"
 	"cordon/modules/internal/rank"
 	"cordon/modules/internal/tabletest"
+	"cordon/scripts/specimen"
 )
 
 func summaryOf(t *testing.T, name string, content []byte) summary {

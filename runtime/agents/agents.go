@@ -20,7 +20,7 @@ import (
 	"strings"
 	"time"
 
-	"cordon/internal/statefile"
+	"cordon/hostfuncs/statefile"
 )
 
 // The names that no added agent may have.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"cordon/internal/statefile"
+	"cordon/hostfuncs/statefile"
 	"cordon/runtime/agents"
 )
 

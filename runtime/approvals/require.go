@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"cordon/internal/statefile"
+	"cordon/hostfuncs/statefile"
 )
 
 const (

@@ -27,8 +27,8 @@ import (
 	"sync"
 	"time"
 
+	"cordon/hostfuncs/statefile"
 	"cordon/hostfuncs/trail"
-	"cordon/internal/statefile"
 	"cordon/runtime/audit"
 )
 

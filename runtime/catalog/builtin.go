@@ -11,7 +11,7 @@ import (
 	"cordon/runtime/policy"
 )
 
-//go:generate go run cordon/scripts/modules ../../modules builtin
+//go:generate go run cordon/scripts/build/builtins ../../modules builtin
 
 // Each module is NAME.wasm.zst beside NAME.json, its Description, so that
 // listing tools unpacks nothing.

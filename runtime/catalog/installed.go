@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"cordon/hostfuncs/abi"
-	"cordon/internal/statefile"
+	"cordon/hostfuncs/statefile"
 	"cordon/runtime/plugin"
 	"cordon/runtime/policy"
 	"cordon/runtime/wasm"

@@ -32,4 +32,8 @@ func FuzzHost_vault_put(f *testing.F) { fuzzHostFunction(f, "vault_put") }
 
 func FuzzHost_audit_recent(f *testing.F) { fuzzHostFunction(f, "audit_recent") }
 
+func FuzzHost_page_continue(f *testing.F) { fuzzHostFunction(f, "page_continue") }
+
+func FuzzHost_page_finish(f *testing.F) { fuzzHostFunction(f, "page_finish") }
+
 func FuzzHost_handle_close(f *testing.F) { fuzzHostFunction(f, "handle_close") }

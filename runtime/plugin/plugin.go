@@ -62,7 +62,7 @@ func Load(engine *sandbox.Engine, binary []byte, granted func(function string) e
 		// sandbox.Memories enforces the limit, since it can say why a guest died.
 		Memory: &extism.ManifestMemory{MaxPages: uint32(2 * limits.MemoryMiB * pagesPerMiB), MaxVarBytes: maxVariableBytes},
 	}
-	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	ctx := experimental.WithCompilationWorkers(context.Background(), min(runtime.GOMAXPROCS(0), metered.Workers))
 	err = engine.Cached(metered.Code, func(config wazero.RuntimeConfig) (err error) {
 		options := extism.PluginConfig{RuntimeConfig: sandbox.RuntimeConfig(config, limits), EnableWasi: true}
 		p.compiled, err = extism.NewCompiledPlugin(ctx, manifest, options, link(metered.Names(UserNamespace)))

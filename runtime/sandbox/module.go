@@ -107,7 +107,7 @@ func (e *Engine) load(ctx context.Context, binary []byte, granted func(string) e
 		m.runtime = wazero.NewRuntimeWithConfig(ctx, RuntimeConfig(config, limits).WithMemoryLimitPages(1<<16))
 		linked := make(chan error)
 		go func() { linked <- link(ctx, m.runtime, metered.Names(abi.Namespace)) }()
-		m.compiled, err = m.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), metered.Code)
+		m.compiled, err = m.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), metered.Workers)), metered.Code)
 		if linkErr := <-linked; err == nil {
 			err = linkErr
 		}

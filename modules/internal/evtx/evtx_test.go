@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab/specimen"
+	"cordon/scripts/specimen"
 )
 
 var noon = time.Date(2026, 3, 14, 12, 0, 0, 123456700, time.UTC)

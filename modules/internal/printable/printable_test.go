@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/demo/lab/specimen"
+	"cordon/scripts/specimen"
 )
 
 func runs(t *testing.T, data []byte, stop bool) (found []Run) {

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"cordon/cmd/cordon/internal/setup"
 	"cordon/hostfuncs/vault"
 	"cordon/runtime/agents"
 	"cordon/runtime/audit"
 	"cordon/runtime/policy"
-	"cordon/setup"
 )
 
 func (d *Doctor) audit() {
@@ -72,7 +72,7 @@ func (d *Doctor) vault(ctx context.Context, subject string, p *policy.Policy) {
 			"the server needs one of the two; `cordon vault keyring` stores it")
 		return
 	}
-	v := vault.New(vault.Config{Path: p.VaultFile(), Password: password, Announce: func(vault.Change) error { return errors.ErrUnsupported }})
+	v := vault.New(vault.Config{LegacyPassword: p.Secrets.LegacyPassword, Path: p.VaultFile(), Password: password, Announce: func(vault.Change) error { return errors.ErrUnsupported }})
 	defer v.Close()
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()

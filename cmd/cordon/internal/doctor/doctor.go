@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/cmd/cordon/internal/inventory"
+	"cordon/cmd/cordon/internal/lmstudio"
+	"cordon/cmd/cordon/internal/setup"
 	"cordon/hostfuncs/abi"
-	"cordon/internal/inventory"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
-	"cordon/setup"
-	"cordon/setup/lmstudio"
 )
 
 // Doctor examines one policy.

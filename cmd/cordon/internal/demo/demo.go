@@ -16,7 +16,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"cordon/demo/lab"
+	"cordon/cmd/cordon/internal/lab"
 )
 
 // A scene is one part of the demo. Each has its own file, and adds itself.

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"cordon/cmd/cordon/internal/setup"
 	"cordon/hostfuncs/semgrep"
-	"cordon/setup"
 )
 
 func (d *Doctor) semgrep(ctx context.Context) {

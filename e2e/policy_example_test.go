@@ -1,4 +1,4 @@
-package cordon_test
+package e2e
 
 import (
 	"fmt"
@@ -61,7 +61,7 @@ func TestTheExampleShowsTheDefaults(t *testing.T) {
 func TestEveryKeyIsInTheExampleAndTheManual(t *testing.T) {
 	meta, err := toml.Decode(withExamples, new(map[string]toml.Primitive))
 	require.NoError(t, err)
-	manual, err := os.ReadFile("docs/policy.md")
+	manual, err := os.ReadFile("../docs/policy.md")
 	require.NoError(t, err)
 	settings(reflect.ValueOf(policy.Policy{}), nil, func(path []string, field reflect.StructField, _ reflect.Value) {
 		key := strings.Join(path, ".")

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/cmd/cordon/internal/inventory"
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
-	"cordon/internal/inventory"
 	"cordon/runtime/agents"
 	"cordon/runtime/audit"
 	"cordon/runtime/catalog"

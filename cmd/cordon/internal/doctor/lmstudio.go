@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"cordon/cmd/cordon/internal/lmstudio"
 	"cordon/runtime/agents"
-	"cordon/setup/lmstudio"
 )
 
 func (d *Doctor) lmStudio(ctx context.Context) {

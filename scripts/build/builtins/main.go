@@ -1,6 +1,6 @@
-// Command modules builds the built-in modules for the binary to embed:
+// Command builtins builds the built-in modules for the binary to embed:
 //
-//	modules SOURCE-FOLDER OUTPUT-FOLDER
+//	builtins SOURCE-FOLDER OUTPUT-FOLDER
 //
 // MODULES in the environment, such as "read search", limits it to those.
 package main
@@ -19,18 +19,18 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
 
-	"cordon/runtime/build"
 	"cordon/runtime/catalog"
 	"cordon/runtime/policy"
+	"cordon/scripts/build"
 )
 
 func main() {
 	if len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "usage: modules SOURCE-FOLDER OUTPUT-FOLDER")
+		fmt.Fprintln(os.Stderr, "usage: builtins SOURCE-FOLDER OUTPUT-FOLDER")
 		os.Exit(2)
 	}
 	if err := run(os.Args[1], os.Args[2]); err != nil {
-		fmt.Fprintln(os.Stderr, "modules:", err)
+		fmt.Fprintln(os.Stderr, "builtins:", err)
 		os.Exit(1)
 	}
 }

@@ -71,8 +71,8 @@ func benchVault() {
 // fillAuditLog appends records with the product's own writer, which lives in a
 // program of its own to keep its dependencies out of this module.
 func fillAuditLog(path, agent string, n int) {
-	fill := exec.Command("go", "run", "./scripts/fillaudit", path, agent, fmt.Sprint(n))
-	fill.Dir, fill.Stderr = "..", os.Stderr
+	fill := exec.Command("go", "run", "./scripts/bench/fillaudit", path, agent, fmt.Sprint(n))
+	fill.Stderr = os.Stderr
 	check(fill.Run())
 }
 

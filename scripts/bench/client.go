@@ -23,7 +23,7 @@ type client struct {
 	id  int
 }
 
-func binary() string { return must(filepath.Abs("../bin/cordon")) }
+func binary() string { return must(filepath.Abs("bin/cordon")) }
 
 // cordon prepares the binary with a state folder. Suites share the default
 // one, and so its compile cache, unless env sets CORDON_HOME.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"cordon/hostfuncs/files"
-	"cordon/internal/statefile"
+	"cordon/hostfuncs/statefile"
 	"cordon/runtime/policy"
 )
 

@@ -19,7 +19,7 @@ func semgrepSuite() {
 	if !ok {
 		return
 	}
-	samples := must(filepath.Abs("../hostfuncs/semgrep/testdata/samples"))
+	samples := must(filepath.Abs("hostfuncs/semgrep/testdata/samples"))
 	source := filepath.Join(strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output()))), "src")
 	// The worst case for staging: Semgrep sees at a glance that no rule can match.
 	plain := folder("plain")

@@ -23,7 +23,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"cordon/hostfuncs/files"
-	"cordon/internal/statefile"
+	"cordon/hostfuncs/statefile"
 	"cordon/runtime/policy"
 )
 

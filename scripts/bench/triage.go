@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"cordon/demo/lab/specimen"
+	"cordon/scripts/specimen"
 )
 
 func init() { suites["triage"] = triageSuite }

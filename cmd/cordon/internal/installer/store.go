@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"cordon/internal/statefile"
+	"cordon/hostfuncs/statefile"
 	"cordon/runtime/catalog"
 )
 

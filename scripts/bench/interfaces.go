@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"cordon/demo/lab"
 )
 
 func init() { suites["interfaces"] = interfacesSuite }
@@ -22,7 +20,7 @@ type trial struct {
 // interfacesSuite times every tool through stdio, HTTP and the command line.
 func interfacesSuite() {
 	root := folder("interfaces")
-	check(lab.Write(root))
+	check(cordon(nil, "lab", root).Run())
 	check(os.Rename(sourceTree(2000), filepath.Join(root, "source")))
 	serverLog(filepath.Join(root, "big.log"), 32<<20)
 	alertsLog(filepath.Join(root, "alerts.json"), 1)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"cordon/demo/lab/specimen"
+	"cordon/scripts/specimen"
 )
 
 // The address that guesses web01's passwords goes on to the Windows server

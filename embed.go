@@ -1,0 +1,17 @@
+// Package cordon holds the files of the source tree that the program also needs.
+// It is here because embedding reaches only downwards. They are data: the host
+// links none of the SDK.
+package cordon
+
+import "embed"
+
+// SDK holds the packages that a module may import, at their paths in the checkout,
+// so that an installed binary can start a new module without one or a network.
+//
+//go:embed LICENSE hostfuncs/abi/*.go modules/sdk
+var SDK embed.FS
+
+// ExamplePolicy is what `cordon init` writes.
+//
+//go:embed policy.toml.example
+var ExamplePolicy string
