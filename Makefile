@@ -10,12 +10,11 @@ build: modules
 	$(GO) build -trimpath -o bin/cordon$(EXE) ./cmd/cordon
 
 modules:
-	$(GO) generate ./runtime/catalog
+	$(GO) generate ./runtime/registry
 
-# Rewrites the files that are derived from the table of host functions.
-generate: modules
-	UPDATE=1 $(GO) test -trimpath -count 1 -run TestEveryHostFunctionHasAFuzzTarget ./runtime/gate
-	$(GO) run ./scripts/reference
+# Rewrites the files that follow from the capabilities' descriptors and the policy's schema.
+generate:
+	$(GO) run ./scripts/generate
 
 demo: build
 	bin/cordon$(EXE) demo
@@ -44,6 +43,6 @@ soak: build
 	$(GO) test -trimpath -tags soak -run '^TestSoak' -count 1 -v -timeout 30m ./e2e
 
 clean:
-	rm -rf bin dist runtime/catalog/builtin/*.json runtime/catalog/builtin/*.zst runtime/catalog/builtin/_plain
+	rm -rf bin dist runtime/registry/builtin/*.json runtime/registry/builtin/*.zst runtime/registry/builtin/_plain
 
 -include scripts/release.mk

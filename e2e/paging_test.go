@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -78,7 +79,7 @@ func TestALaterPageOfARotatedLogSaysSo(t *testing.T) {
 		}
 		files["alerts.json"] = alertLines(0, 150) + addresses
 		root := harness.Tree(t, files)
-		call, later := caller(t, root), append(args[:len(args):len(args)], "offset=20")
+		call, later := caller(t, root), slices.Concat(args, []string{"offset=20"})
 		time.Sleep(20 * time.Millisecond) // files' times are coarser than the clock
 		call(tool, args...)
 		assert.NotContains(t, call(tool, later...), "changed", tool)

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/BurntSushi/toml"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -29,45 +27,40 @@ func load(t *testing.T, home, text string) *policy.Policy {
 	return p
 }
 
-// settings visits each key of the policy, with "secrets" for any module's name.
-func settings(table reflect.Value, path []string, visit func(path []string, field reflect.StructField, value reflect.Value)) {
-	for field, value := range table.Fields() {
-		switch key := field.Tag.Get("toml"); {
-		case key == "":
-		case key == "modules":
-			settings(reflect.ValueOf(policy.Module{}), []string{key, "secrets"}, visit)
-		case value.Kind() == reflect.Struct:
-			settings(value, []string{key}, visit)
-		default:
-			visit(append(path[:len(path):len(path)], key), field, value)
-		}
-	}
+// values returns the value of each of a policy's keys.
+func values(t *testing.T, home, text string) map[string]string {
+	all := map[string]string{}
+	require.NoError(t, load(t, home, text).EachKey(func(k policy.Key) error {
+		all[k.Name] = fmt.Sprint(k.Value)
+		return nil
+	}))
+	return all
 }
 
 func TestTheExampleShowsTheDefaults(t *testing.T) {
 	home := t.TempDir()
-	values := func(text string) map[string]string {
-		all := map[string]string{}
-		settings(reflect.ValueOf(*load(t, home, text)), nil, func(path []string, _ reflect.StructField, value reflect.Value) {
-			all[strings.Join(path, ".")] = fmt.Sprint(value)
-		})
-		return all
-	}
-	assert.Equal(t, values(""), values(cordon.ExamplePolicy))
-	assert.Equal(t, values(""), values(withDefaults))
+	assert.Equal(t, values(t, home, ""), values(t, home, cordon.ExamplePolicy))
+	assert.Equal(t, values(t, home, ""), values(t, home, withDefaults))
 	load(t, home, strings.Replace(withExamples, "roots = []", `roots = ["~/cases"]`, 1))
 }
 
-func TestEveryKeyIsInTheExampleAndTheManual(t *testing.T) {
-	meta, err := toml.Decode(withExamples, new(map[string]toml.Primitive))
-	require.NoError(t, err)
+func TestEveryKeyAndVariableIsInTheExampleAndTheManual(t *testing.T) {
 	manual, err := os.ReadFile("../docs/policy.md")
 	require.NoError(t, err)
-	settings(reflect.ValueOf(policy.Policy{}), nil, func(path []string, field reflect.StructField, _ reflect.Value) {
-		key := strings.Join(path, ".")
-		assert.True(t, meta.IsDefined(path...), "policy.toml.example lacks %s", key)
-		assert.True(t, strings.Contains(string(manual), "| `"+strings.TrimPrefix(key, "modules.secrets.")+"` |"), "docs/policy.md lacks %s", key)
-		variable := field.Tag.Get("env")
-		assert.True(t, strings.Contains(cordon.ExamplePolicy, variable) && strings.Contains(string(manual), variable), "%s is not documented", variable)
-	})
+	schema := policy.Defaults("")
+	schema.Modules = map[string]policy.Module{"secrets": {}}
+	require.NoError(t, schema.EachKey(func(k policy.Key) error {
+		assert.Regexp(t, `(?m)^`+k.Field.Tag.Get("toml")+` = `, withExamples)
+		key, isModules := strings.CutPrefix(k.Name, "modules.secrets.")
+		assert.Contains(t, string(manual), "| `"+key+"` |")
+		for _, variable := range k.Variables() {
+			documented := strings.Contains(cordon.ExamplePolicy, variable) && strings.Contains(string(manual), variable)
+			assert.True(t, documented || isModules, variable)
+		}
+		return nil
+	}))
+	for name, older := range policy.Variables {
+		assert.Contains(t, string(manual), name)
+		assert.Contains(t, string(manual), older)
+	}
 }

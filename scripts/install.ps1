@@ -25,7 +25,7 @@ if (-not (Test-Path -LiteralPath $binary)) {
     Write-Output "Building the modules, then $name. The first time takes a few minutes."
     $cgo, $env:CGO_ENABLED = $env:CGO_ENABLED, '0'
     try {
-        go -C $source generate ./runtime/catalog
+        go -C $source generate ./runtime/registry
         if ($LASTEXITCODE -eq 0) { go -C $source build -trimpath -o "bin/$name" ./cmd/cordon }
         if ($LASTEXITCODE -ne 0) { throw 'The build failed.' }
     } finally {

@@ -4,8 +4,8 @@
 elsewhere=$(mktemp -d)
 git ls-files -z --cached --others --exclude-standard | tar --null --files-from - --create | tar --extract --directory "$elsewhere"
 go build -o "$elsewhere/generate" ./scripts/build/builtins
-(cd "$elsewhere" && GOFLAGS=${GOFLAGS//-trimpath/} ./generate modules runtime/catalog/builtin)
-module_digests() { (cd "$1/runtime/catalog/builtin" && grep -Ho '"digest":"[0-9a-f]*"' -- *.json); }
+(cd "$elsewhere" && GOFLAGS=${GOFLAGS//-trimpath/} ./generate modules runtime/registry/builtin)
+module_digests() { (cd "$1/runtime/registry/builtin" && grep -Ho '"digest":"[0-9a-f]*"' -- *.json); }
 module_digests . >"$elsewhere/here"
 module_digests "$elsewhere" | diff "$elsewhere/here" -
 echo "$(wc -l <"$elsewhere/here") modules have the same digests in two folders"

@@ -23,7 +23,7 @@
 	step "release: make install from a clone"
 	git clone --quiet "file://$checkout" "$away/a clone"
 	# The build keeps one of these modules only if the clone's source has the same fingerprint.
-	cp -R runtime/catalog/builtin "$away/a clone/runtime/catalog/"
+	cp -R runtime/registry/builtin "$away/a clone/runtime/registry/"
 	make -C "$away/a clone" install PREFIX="$away/a prefix"
 	pwsh -NoProfile -File "$away/a clone/scripts/install.ps1" -Folder "$away/by PowerShell"
 	cmp "$away/a prefix/bin/cordon" "$away/by PowerShell/cordon"

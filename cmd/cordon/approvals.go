@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/runtime/approvals"
-	"cordon/runtime/gate"
+	"cordon/runtime/registry"
 )
 
 func init() { commands = append(commands, approvalsCommand) }
@@ -70,5 +70,5 @@ func describeRequest(r approvals.Request) string {
 
 // oneLine keeps a model's text from passing for another row or column.
 func oneLine(text string) string {
-	return strings.NewReplacer("\n", `\u000a`, "\t", `\u0009`).Replace(gate.Visible(text))
+	return strings.NewReplacer("\n", `\u000a`, "\t", `\u0009`).Replace(registry.Visible(text))
 }

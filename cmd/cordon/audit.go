@@ -11,8 +11,8 @@ import (
 
 	"cordon/runtime/agents"
 	"cordon/runtime/audit"
-	"cordon/runtime/gate"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 )
 
 func init() { commands = append(commands, auditCommand) }
@@ -42,7 +42,7 @@ func auditTail(s *settings) *cobra.Command {
 			}
 			line = string(encoded)
 		}
-		_, err := fmt.Println(gate.Visible(line))
+		_, err := fmt.Println(registry.Visible(line))
 		return err
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -93,7 +93,7 @@ func auditVerify(s *settings) *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			_, err = fmt.Println(gate.Visible(strings.Join(report.Lines(), "\n")))
+			_, err = fmt.Println(registry.Visible(strings.Join(report.Lines(), "\n")))
 			return err
 		},
 	}

@@ -43,13 +43,13 @@ func callCommand() *cobra.Command {
 			return err
 		}
 		p, _ := s.load() // as in the server, a fault is reported by the call, and audited
-		g := confinedGate(p)
+		g := gate.NewConfined(p)
 		defer g.Close()
 		request := gate.Request{Tool: args[0], Arguments: encoded, Token: p.Secrets.AgentToken}
 		shown := ""
 		if term.IsTerminal(int(os.Stderr.Fd())) {
-			request.Progress = func(elapsed time.Duration, bytesRead int64) {
-				shown = gate.ProgressText(elapsed, bytesRead)
+			request.Progress = func(_ time.Duration, text string) {
+				shown = text
 				fmt.Fprint(os.Stderr, "\r", shown)
 			}
 		}

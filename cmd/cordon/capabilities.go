@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon/cmd/cordon/internal/inventory"
-	"cordon/runtime/gate"
+	"cordon/runtime/registry"
 )
 
 func init() { commands = append(commands, capabilitiesCommand) }
@@ -21,9 +21,8 @@ func capabilitiesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		g := newGate(p)
-		defer g.Close()
-		return errors.Join(show(inventory.Capabilities(p)), g.CheckNames())
+		r := newRegistry(p)
+		return errors.Join(show(inventory.Capabilities(p, r)), r.Fault())
 	}
 	return cmd
 }
@@ -38,7 +37,7 @@ func reportFlags(cmd *cobra.Command) (show func(fmt.Stringer) error) {
 		}
 		text, err := json.MarshalIndent(report, "", "  ")
 		if err == nil {
-			_, err = fmt.Println(gate.Visible(string(text)))
+			_, err = fmt.Println(registry.Visible(string(text)))
 		}
 		return err
 	}

@@ -19,7 +19,7 @@ func doctorCommand() *cobra.Command {
 			return err
 		}
 		p, _ := s.load() // a fault is the first finding
-		d := doctor.Doctor{Out: os.Stdout, Policy: p, Program: program, ParseFlags: parseServerFlags, Confine: confinedGate}
+		d := doctor.Doctor{Out: os.Stdout, Policy: p, Program: program, ParseFlags: parseServerFlags}
 		if !d.Examine(cmd.Context()) {
 			return errReported
 		}

@@ -13,6 +13,7 @@ import (
 	"cordon/cmd/cordon/internal/lmstudio"
 	"cordon/cmd/cordon/internal/setup"
 	"cordon/hostfuncs/abi"
+	"cordon/runtime/gate"
 	"cordon/runtime/policy"
 )
 
@@ -56,9 +57,9 @@ func installCommand() *cobra.Command {
 }
 
 func warmUp(ctx context.Context, p *policy.Policy, name string) error {
-	g := confinedGate(p)
+	g := gate.NewConfined(p)
 	defer g.Close()
-	if err := g.CheckNames(); err != nil {
+	if err := g.Registry().Fault(); err != nil {
 		return fmt.Errorf("the entry is in place, but %s", abi.AsError(err).Message)
 	}
 	loaded, failures := setup.Warm(ctx, g)
@@ -68,7 +69,7 @@ func warmUp(ctx context.Context, p *policy.Policy, name string) error {
 	if len(failures) > 0 {
 		return fmt.Errorf("the entry is in place, but:\n%w\nhint: cordon doctor says what to do", errors.Join(failures...))
 	}
-	fmt.Printf("Compiled the modules (%d), for %d tools, with pages of %d bytes.\n", loaded, len(g.Tools()), p.Limits.ResultBytes)
+	fmt.Printf("Compiled the modules (%d), for %d tools, with pages of %d bytes.\n", loaded, len(g.Registry().Listed), p.Limits.ResultBytes)
 	switch {
 	case p.SourceFree():
 		fmt.Println("This is source-free mode: the model learns counts of files, and no name or content.")

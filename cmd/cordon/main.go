@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"cordon/runtime/catalog"
-	"cordon/runtime/gate"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 )
 
 // commands is filled by each command's file.
@@ -43,7 +43,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	if err := root.ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, errReported) {
-			fmt.Fprintln(os.Stderr, "cordon:", gate.Visible(err.Error()))
+			fmt.Fprintln(os.Stderr, "cordon:", registry.Visible(err.Error()))
 		}
 		os.Exit(1)
 	}
@@ -74,11 +74,11 @@ func policyFlags(cmd *cobra.Command) *settings {
 func serverFlags(cmd *cobra.Command) *settings {
 	s := policyFlags(cmd)
 	cmd.Flags().StringArrayVar(&s.Roots, "root", nil, "let tools read under `DIR`; may be repeated")
-	cmd.Flags().StringSliceVar(&s.Toolsets, "toolsets", nil, "`LIST` of files, host, code, vault, triage, review")
+	cmd.Flags().StringSliceVar(&s.Toolsets, "toolsets", nil, "`LIST` of "+strings.Join(policy.Toolsets(), ", "))
 	cmd.Flags().StringVar(&s.Workspace, "workspace", "", "serve only the source-free tools, about `DIR`")
 	return s
 }
 
 func (s *settings) load() (*policy.Policy, error) { return policy.Load(s.Flags, os.Getenv) }
 
-func newGate(p *policy.Policy) *gate.Gate { return gate.New(p, catalog.Load(p)) }
+func newRegistry(p *policy.Policy) *registry.Registry { return registry.New(p, registry.Load(p)) }

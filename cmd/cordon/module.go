@@ -15,7 +15,7 @@ import (
 	"cordon/cmd/cordon/internal/installer"
 	"cordon/cmd/cordon/internal/inventory"
 	"cordon/cmd/cordon/internal/scaffold"
-	"cordon/runtime/catalog"
+	"cordon/runtime/registry"
 	"cordon/scripts/build"
 )
 
@@ -40,7 +40,7 @@ func moduleNew() *cobra.Command {
 		Use: "new DIR", Short: "Write a working Go module, with a test and its own copy of the SDK", Args: oneOperand,
 		RunE: func(_ *cobra.Command, args []string) error {
 			name := installer.NameAfter(args[0])
-			if err := (&catalog.Module{Name: name}).Clash(nil); err != nil {
+			if err := (&registry.Module{Name: name}).Clash(nil); err != nil {
 				return fmt.Errorf("%w\nhint: a module is named after its folder; choose another", err)
 			}
 			if err := scaffold.New(args[0], name); err != nil {
@@ -62,7 +62,7 @@ func moduleBuild() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		source, out := args[0], args[0]
 		if info, err := os.Stat(source); err == nil && info.IsDir() {
-			out = filepath.Join(source, installer.NameAfter(source)+catalog.WasmSuffix)
+			out = filepath.Join(source, installer.NameAfter(source)+registry.WasmSuffix)
 		}
 		out, err := filepath.Abs(cmp.Or(*output, out))
 		if err == nil {
@@ -81,7 +81,7 @@ func moduleInspect() *cobra.Command {
 	cmd := &cobra.Command{Use: "inspect FILE", Short: "Say what a .wasm could do, without running it", Args: oneOperand}
 	show := reportFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		binary, err := catalog.ReadFile(args[0])
+		binary, err := registry.ReadFile(args[0])
 		if err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func moduleAdd(s *settings) *cobra.Command {
 	yes := cmd.Flags().Bool("yes", false, "do not ask; it then gets nothing that --grant does not name")
 	replace := cmd.Flags().Bool("replace", false, "replace the installed module of this name")
 	cmd.RunE = s.operate(func(cmd *cobra.Command, args []string, o operator) error {
-		binary, err := catalog.ReadFile(args[0])
+		binary, err := registry.ReadFile(args[0])
 		if err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func moduleAdd(s *settings) *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("%s is not added: %w", args[0], err)
 		}
-		fmt.Printf("\nAdded %s. A running server sees it after a restart.\n", c.Name)
+		fmt.Printf("\nAdded %s. A running server lists it within a second or two.\n", c.Name)
 		for _, m := range inventory.Installed(o.policy).Modules {
 			if m.Name == c.Name && m.Fault != "" {
 				fmt.Printf("Under this policy it is not loaded: %s.\n", m.Fault)
@@ -172,7 +172,7 @@ func moduleRemove(s *settings) *cobra.Command {
 			if err := installer.Remove(cmd.Context(), o.policy, o.log, args[0]); err != nil {
 				return err
 			}
-			_, err := fmt.Printf("Removed %s. A server that has loaded it keeps it until a restart.\n", args[0])
+			_, err := fmt.Printf("Removed %s. A running server drops it within a second or two.\n", args[0])
 			return err
 		}),
 	}

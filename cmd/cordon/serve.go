@@ -63,9 +63,9 @@ func serveStdio(ctx context.Context, s *settings) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintln(os.Stderr, "cordon: waiting for an MCP client on stdin; to try a tool by hand, use cordon call")
 	}
-	g := confinedGate(p)
+	g := gate.NewConfined(p)
 	defer g.Close()
-	return server.New(g, p, version()).ServeStdio(ctx, os.Stdin, out, p.Secrets.AgentToken)
+	return watched(ctx, g, p).ServeStdio(ctx, os.Stdin, out, p.Secrets.AgentToken)
 }
 
 // serveHTTP is started by a person or a service manager, who can read an error.
@@ -74,8 +74,7 @@ func serveHTTP(ctx context.Context, s *settings, address, certFile, keyFile stri
 	if err != nil {
 		return err
 	}
-	// The connection presents the token, so no tool asks the model for one.
-	p.Secrets.AgentToken = "(each request's bearer token)"
+	p.BearerTokens = true
 	if keyFile != "" && toolsCanRead(ctx, p, keyFile) {
 		return fmt.Errorf("the tools could read the TLS key\nhint: move it out of the roots, or into %s", p.Home)
 	}
@@ -84,10 +83,17 @@ func serveHTTP(ctx context.Context, s *settings, address, certFile, keyFile stri
 		return err
 	}
 	defer listener.Close()
-	g := confinedGate(p)
+	g := gate.NewConfined(p)
 	defer g.Close()
 	fmt.Fprintf(os.Stderr, "cordon: serving %s\nEach client sends \"Authorization: Bearer TOKEN\". To make a token: cordon agent add NAME\n", listener.URL())
-	return server.New(g, p, version()).ServeStreamable(ctx, listener)
+	return watched(ctx, g, p).ServeStreamable(ctx, listener)
+}
+
+// watched returns a server that picks up changes to the installed modules.
+func watched(ctx context.Context, g *gate.Gate, p *policy.Policy) *server.Server {
+	s := server.New(g, p, version())
+	go s.Watch(ctx)
+	return s
 }
 
 // toolsCanRead reports whether any module's policy would let it open a file.
@@ -98,9 +104,7 @@ func toolsCanRead(ctx context.Context, p *policy.Policy, path string) bool {
 	for _, module := range p.Modules {
 		options.AllowCredentials = append(module.AllowCredentials, options.AllowCredentials...)
 	}
-	g := gate.New(p, nil)
-	defer g.Close()
-	file, err := g.Tree(p.Files.Roots).Session(ctx, options).Open(path)
+	file, err := files.TreeOf(&p.Settings, p.Files.Roots).Session(ctx, options).Open(path)
 	if err == nil {
 		file.Close()
 	}

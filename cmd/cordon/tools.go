@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cordon/runtime/gate"
+	"cordon/runtime/registry"
 	"cordon/runtime/server"
 )
 
@@ -23,21 +23,20 @@ func toolsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		g := newGate(p)
-		defer g.Close()
+		r := newRegistry(p)
 		if *asJSON {
-			return json.NewEncoder(os.Stdout).Encode(server.Definitions(g))
+			return json.NewEncoder(os.Stdout).Encode(server.Definitions(r))
 		}
-		for _, t := range g.Tools() {
-			line := []string{t.Name}
-			for _, param := range g.Params(t) {
+		for _, t := range r.Listed {
+			line := []string{t.ListedName}
+			for _, param := range r.Params(t) {
 				word := param.Name + "=" + strings.Join(param.Enum, "|")
 				if !param.Required {
 					word = "[" + word + "]"
 				}
 				line = append(line, word)
 			}
-			fmt.Println(gate.Visible(strings.Join(line, " ") + "\n    " + t.Description))
+			fmt.Println(registry.Visible(strings.Join(line, " ") + "\n    " + t.Description))
 		}
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"cordon/hostfuncs/vault"
-	"cordon/runtime/gate"
+	"cordon/runtime/registry"
 )
 
 func init() { commands = append(commands, vaultCommand) }
@@ -234,7 +234,7 @@ func (k *keeper) show() error {
 	}
 	// A pipe gets the exact bytes; a terminal must not be acted on by them.
 	if term.IsTerminal(int(os.Stdout.Fd())) {
-		value = []byte(gate.Visible(string(value)) + "\n")
+		value = []byte(registry.Visible(string(value)) + "\n")
 	}
 	_, err = os.Stdout.Write(value)
 	return err

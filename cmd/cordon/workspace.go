@@ -47,7 +47,7 @@ func workspaceStatusCommand(s *settings) *cobra.Command {
 		if !p.SourceFree() {
 			return errNoWorkspace
 		}
-		g := confinedGate(p)
+		g := gate.NewConfined(p)
 		defer g.Close()
 		result := g.Call(cmd.Context(), gate.Request{Tool: abi.ProjectStatusTool})
 		if result.IsError {
@@ -71,7 +71,7 @@ func workspaceRecordCommand(s *settings) *cobra.Command {
 		if err != nil || !p.SourceFree() {
 			return cmp.Or(err, errNoWorkspace)
 		}
-		store, err := workspace.OpenStore(p.WorkspacesDir(), p.Workspace)
+		store, err := workspace.StoreOf(&p.Settings)
 		if err != nil {
 			return err
 		}

@@ -12,12 +12,12 @@ import (
 // root. A module's code then meets the real host without being built for Wasm.
 func RealFiles(t testing.TB, root string) *sdktest.Host {
 	host, handles := sdktest.New(), new(files.Handles)
-	t.Cleanup(handles.CloseAll)
+	t.Cleanup(func() { _ = handles.Close() })
 	s := files.NewTree(files.Config{Roots: []string{root}}).Session(t.Context(), files.Options{Handles: handles})
 	sdktest.Handle(host, "files_list", s.List)
 	sdktest.Handle(host, "files_read", s.Read)
 	sdktest.Handle(host, "files_scan", s.Scan)
 	sdktest.Handle(host, "files_hash", s.Hash)
-	sdktest.Handle(host, "handle_close", func(r abi.CloseRequest) (abi.Empty, error) { return abi.Empty{}, handles.Close(r.Handle) })
+	sdktest.Handle(host, "handle_close", func(r abi.CloseRequest) (abi.Empty, error) { return abi.Empty{}, handles.Release(r.Handle) })
 	return host
 }

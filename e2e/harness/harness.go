@@ -105,8 +105,11 @@ type Options struct {
 // Server is a running `cordon serve` with an MCP client attached.
 type Server struct {
 	*mcp.ClientSession
-	Home   string
-	Cmd    *exec.Cmd
+	Home string
+	Cmd  *exec.Cmd
+	// ToolsChanged holds a value once the server has said that its tools changed.
+	ToolsChanged chan struct{}
+
 	t      testing.TB
 	mu     sync.Mutex
 	stderr bytes.Buffer
@@ -127,11 +130,14 @@ func Command(t testing.TB, o Options) (*exec.Cmd, string) {
 
 // Start starts a server, which ends with the test.
 func Start(t testing.TB, o Options) *Server {
-	s := &Server{t: t}
+	s := &Server{t: t, ToolsChanged: make(chan struct{}, 100)}
 	s.Cmd, s.Home = Command(t, o)
 	s.Cmd.Stderr = s
 	var err error
-	s.ClientSession, err = mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(context.Background(), &mcp.CommandTransport{Command: s.Cmd}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
+		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { s.ToolsChanged <- struct{}{} },
+	})
+	s.ClientSession, err = client.Connect(context.Background(), &mcp.CommandTransport{Command: s.Cmd}, nil)
 	require.NoError(t, err, s.Stderr())
 	t.Cleanup(func() { _ = s.Close() })
 	return s

@@ -17,9 +17,9 @@ import (
 	"cordon/e2e/harness"
 	"cordon/hostfuncs/abi"
 	"cordon/runtime/audit"
-	"cordon/runtime/catalog"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 	"cordon/runtime/wasm"
 )
 
@@ -29,7 +29,7 @@ const deadline, slack = time.Second, 250 * time.Millisecond
 const poll = 10 * time.Millisecond
 
 func TestCordonModules(t *testing.T) {
-	runSuite(t, Cordon, Cases, func(m *catalog.Module, binary []byte) {
+	runSuite(t, Cordon, Cases, func(m *registry.Module, binary []byte) {
 		if info, err := wasm.Inspect(binary); assert.NoError(t, err) {
 			m.Imports = slices.DeleteFunc(info.Names(abi.Namespace), func(name string) bool { return name == "take" || name == "finish" })
 		}
@@ -39,19 +39,19 @@ func TestCordonModules(t *testing.T) {
 // runSuite sends each case through a real gate and sandbox, beside the built-in
 // read module. describe completes a catalog entry for the kind. The catalog's own
 // checks are skipped, so that the sandbox must refuse by itself.
-func runSuite(t *testing.T, kind Kind, cases []Case, describe func(m *catalog.Module, binary []byte)) {
+func runSuite(t *testing.T, kind Kind, cases []Case, describe func(m *registry.Module, binary []byte)) {
 	root, home := harness.Tree(t, map[string]string{"a.txt": "served\n"}), harness.Home(t)
 	p, err := policy.Load(policy.Flags{Roots: []string{root}, Toolsets: []string{"files"}}, func(name string) string {
 		return map[string]string{"CORDON_HOME": home}[name]
 	})
 	require.NoError(t, err)
-	modules := catalog.Load(p)
+	modules := registry.Load(p)
 	p.Modules = map[string]policy.Module{}
 	cases = slices.Concat([]Case{Holder}, cases)
 	for _, c := range append(slices.Clone(cases), Scavenger) {
 		binary := c.Binary(kind)
-		m := &catalog.Module{Name: c.Name, Grant: []abi.Capability{abi.FilesRead}, Read: func() ([]byte, error) { return binary, nil }}
-		m.Digest, m.Manifest = catalog.Digest(binary), abi.Manifest{Format: abi.ManifestFormat, Tools: []abi.Tool{{Name: c.Name}}}
+		m := &registry.Module{Name: c.Name, Grant: []abi.Capability{abi.FilesRead}, Read: func() ([]byte, error) { return binary, nil }}
+		m.Digest, m.Manifest = registry.Digest(binary), abi.Manifest{Format: abi.ManifestFormat, Tools: []abi.Tool{{Name: c.Name}}}
 		describe(m, binary)
 		modules, p.Modules[c.Name] = append(modules, m), policy.Module{CallSeconds: int(deadline.Seconds()), MemoryMiB: MemoryMiB}
 	}

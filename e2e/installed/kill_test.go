@@ -13,7 +13,7 @@ import (
 
 	"cordon/e2e/harness"
 	"cordon/e2e/hostile"
-	"cordon/runtime/catalog"
+	"cordon/runtime/registry"
 	"cordon/runtime/wasm"
 )
 
@@ -61,7 +61,7 @@ func TestAKilledReplacementLeavesTheOldModuleOrTheNew(t *testing.T) {
 		if o.kill(1+attempt%12, "module", "add", o.file("m", bulky(kind, next, next)), "--yes", "--replace") {
 			kills++
 		}
-		modules := catalog.Installed(filepath.Join(o.home, "modules"))
+		modules := registry.Installed(filepath.Join(o.home, "modules"))
 		require.Len(t, modules, 1)
 		require.NoError(t, modules[0].Fault, next)
 		tool := modules[0].Manifest.Tools[0].Name

@@ -10,7 +10,7 @@ import (
 
 	"cordon/e2e/hostile"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
+	"cordon/runtime/registry"
 	"cordon/runtime/wasm"
 )
 
@@ -23,7 +23,7 @@ func TestReportsComeFromImports(t *testing.T) {
 	eachKind(t, func(t *testing.T, o *operator, kind hostile.Kind) {
 		binary := answering(kind, "hoard", "x", "vault_put", "files_read")
 		i := o.inspect(binary)
-		assert.Equal(t, catalog.Digest(binary), i.Digest)
+		assert.Equal(t, registry.Digest(binary), i.Digest)
 		assert.Equal(t, []grant{
 			{Capability: abi.FilesRead, Functions: []string{"files_read"}}, {Capability: abi.VaultWrite, Functions: []string{"vault_put"}},
 		}, i.Grants)

@@ -17,7 +17,7 @@ import (
 	"cordon/e2e/hostile"
 	"cordon/hostfuncs/abi"
 	"cordon/runtime/audit"
-	"cordon/runtime/catalog"
+	"cordon/runtime/registry"
 	"cordon/runtime/wasm"
 )
 
@@ -27,7 +27,7 @@ func TestNothingIsAddedWithoutConsent(t *testing.T) {
 		file := o.file("Peek Tool", binary)
 		for _, o.input = range []string{"", "n\n", "yesterday\n"} {
 			shown := o.fail("module", "add", file)
-			for _, want := range []string{"peek", "Misbehave.", "files.read", "files_read", catalog.Digest(binary), "no consent"} {
+			for _, want := range []string{"peek", "Misbehave.", "files.read", "files_read", registry.Digest(binary), "no consent"} {
 				assert.Contains(t, shown, want)
 			}
 		}
@@ -41,7 +41,7 @@ func TestNothingIsAddedWithoutConsent(t *testing.T) {
 		assert.Contains(t, o.ok("module", "add", file), "Added peek-tool")
 		require.NoError(t, os.Remove(file))
 		assert.Equal(t, "seen\n", o.ok("call", "peek"))
-		assert.Contains(t, o.ok("module", "list"), catalog.Digest(binary))
+		assert.Contains(t, o.ok("module", "list"), registry.Digest(binary))
 
 		o.ok("module", "remove", "peek-tool")
 		assert.Contains(t, o.fail("call", "peek"), "there is no tool")
@@ -52,7 +52,7 @@ func TestNothingIsAddedWithoutConsent(t *testing.T) {
 			found, err := audit.Search(filepath.Join(o.home, "data", "audit.jsonl"), audit.Query{Tool: change, Limit: 5})
 			require.NoError(t, err)
 			require.Len(t, found.Records, 1)
-			assert.Equal(t, catalog.Digest(binary), found.Records[0].Digest)
+			assert.Equal(t, registry.Digest(binary), found.Records[0].Digest)
 		}
 	})
 }
@@ -109,7 +109,7 @@ func TestABrokenModuleNeverStopsTheOthers(t *testing.T) {
 	folder := filepath.Join(o.home, "modules")
 	plant := func(name, tool string, binary []byte) {
 		harness.Write(t, filepath.Join(folder, name+".wasm"), string(binary))
-		harness.Write(t, filepath.Join(folder, name+".json"), fmt.Sprintf(`{"format":1,"digest":%q,"grant":[],"tools":[%q]}`, catalog.Digest(binary), tool))
+		harness.Write(t, filepath.Join(folder, name+".json"), fmt.Sprintf(`{"format":1,"digest":%q,"grant":[],"tools":[%q]}`, registry.Digest(binary), tool))
 	}
 	harness.Write(t, filepath.Join(folder, "future.json"), `{"format":2}`)
 	harness.Write(t, filepath.Join(folder, "garbled.json"), `{"form`)

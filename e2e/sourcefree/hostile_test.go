@@ -17,9 +17,9 @@ import (
 
 	"cordon/e2e/harness"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 	"cordon/runtime/server"
 	"cordon/scripts/build"
 )
@@ -39,12 +39,12 @@ func TestMain(m *testing.M) {
 	}
 	binary, err := os.ReadFile(os.Getenv("SWAP"))
 	must(err)
-	description, err := catalog.Describe(binary)
+	description, err := registry.Describe(binary)
 	must(err)
 	p, err := policy.Load(policy.Flags{}, os.Getenv)
 	must(err)
 	builtin := policy.Builtins[slices.IndexFunc(policy.Builtins, func(b policy.Builtin) bool { return b.Name == "workspace" })]
-	g := gate.New(p, []*catalog.Module{{
+	g := gate.New(p, []*registry.Module{{
 		Name: builtin.Name, Toolset: builtin.Toolset, Grant: builtin.Grant, Description: description,
 		Read: func() ([]byte, error) { return binary, nil },
 	}})

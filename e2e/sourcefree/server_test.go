@@ -11,7 +11,7 @@ import (
 
 	"cordon/e2e/harness"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
+	"cordon/runtime/registry"
 )
 
 func serve(t *testing.T, o harness.Options) *tap {
@@ -67,9 +67,9 @@ func TestEveryFaultInTheSettingsIsOneFixedCode(t *testing.T) {
 }
 
 func TestTheModuleCanOnlyListAndReadChecks(t *testing.T) {
-	modules := catalog.Builtins()
-	m := modules[slices.IndexFunc(modules, func(m *catalog.Module) bool { return m.Name == "workspace" })]
+	modules := registry.Builtins()
+	m := modules[slices.IndexFunc(modules, func(m *registry.Module) bool { return m.Name == "workspace" })]
 	want := []abi.Capability{abi.FilesList, abi.WorkspaceChecks}
-	assert.Equal(t, want, m.Capabilities())
+	assert.Equal(t, want, m.Holds().Names())
 	assert.Equal(t, want, m.Grant)
 }

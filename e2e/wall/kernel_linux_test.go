@@ -3,7 +3,6 @@ package wall
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net"
 	"os"
@@ -16,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/e2e/harness"
-	"cordon/runtime/catalog"
+	"cordon/runtime/broker"
 	"cordon/runtime/confine"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
@@ -25,7 +24,7 @@ import (
 // TestMain also plays a server that has been taken over: it starts as `cordon serve` does, and
 // then makes system calls of its own, past every check in hostfuncs.
 func TestMain(m *testing.M) {
-	confine.Main(gate.Helper)
+	broker.Main()
 	if len(os.Args) < 2 || os.Args[1] != "act-server" {
 		os.Exit(m.Run())
 	}
@@ -33,7 +32,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	defer gate.NewConfined(p, catalog.Load(p)).Close()
+	defer gate.NewConfined(p).Close()
 	outcomes := map[string]string{}
 	for _, attempt := range os.Args[2:] {
 		switch err := try(attempt); {
@@ -114,13 +113,15 @@ func TestTheKernelRefusesWhatPolicyDoesNotGrant(t *testing.T) {
 	expect(t, "done", env, forbidden...) // so it was the wall that refused
 }
 
-func TestTheRulesFollowTheGrants(t *testing.T) {
-	_, root, _, env := site(t, `toolsets = ["host", "code"]`)
-	expect(t, "refused", env, "read "+root+"/app.log", "list "+root)
+// The rules are the most that policy would grant, so that a module added later needs no restart.
+func TestTheRulesFollowThePolicysRoots(t *testing.T) {
+	_, root, outside, env := site(t, `toolsets = ["host", "code"]`)
+	expect(t, "done", env, "read "+root+"/app.log", "list "+root)
+	expect(t, "refused", env, "read "+outside, "write "+root+"/app.log")
 
-	_, root, _, env = site(t, "toolsets = [\"files\"]\n[modules]\nread.disabled = true\nsearch.disabled = true\nhash.roots = [\"../root/deep\"]\n")
-	expect(t, "done", env, "list "+root, "read "+root+"/deep/main.go")
-	expect(t, "refused", env, "read "+root+"/app.log")
+	env = append(env, "CORDON_FILES_ROOTS="+root+"/deep")
+	expect(t, "done", env, "read "+root+"/deep/main.go")
+	expect(t, "refused", env, "read "+root+"/app.log", "list "+root)
 }
 
 func TestSourceFreeModeCannotOpenAWorkspaceFile(t *testing.T) {
@@ -142,26 +143,4 @@ func TestTheAuditFolderNeverOpensThePolicyOrARoot(t *testing.T) {
 	}
 	elsewhere := t.TempDir()
 	expect(t, "done", append(env, "VCMCP_LOG_FILE="+elsewhere+"/audit.jsonl"), "write "+elsewhere+"/audit.jsonl.000001")
-}
-
-func TestTheHelperChecksEachRequestItself(t *testing.T) {
-	p, err := policy.Load(policy.Flags{}, func(name string) string {
-		return map[string]string{"CORDON_HOME": t.TempDir(), "VCMCP_ENABLE_POWERSHELL": "false", "VCMCP_ALLOWED_LOCAL_TARGETS": "::1", "ZTMCP_MASTER_PASSWORD": "canary"}[name]
-	})
-	require.NoError(t, err)
-	policyJSON, err := json.Marshal(p)
-	require.NoError(t, err)
-	assert.NotContains(t, string(policyJSON), "canary")
-	handle, err := gate.Helper(fmt.Appendf(nil, `{"Policy":%s,"Functions":{"host":["system_processes"],"resolve":["net_resolve"]}}`, policyJSON))
-	require.NoError(t, err)
-
-	for _, name := range []string{"keyring", "host/system_services", "resolve/system_processes", "host/files_read", "system_processes", ""} {
-		_, err := handle(t.Context(), name, nil)
-		assert.ErrorContains(t, err, "does not let the helper", name)
-	}
-	for name, request := range map[string]string{"host/system_processes": "{}", "resolve/net_resolve": `{"target":"127.0.0.1"}`} {
-		answer, err := handle(t.Context(), name, []byte(request))
-		require.NoError(t, err)
-		assert.Contains(t, string(answer), `"code":"denied"`)
-	}
 }

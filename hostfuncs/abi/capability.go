@@ -24,9 +24,3 @@ const (
 	AuditRead       Capability = "audit.read"
 	PolicyRead      Capability = "policy.read"
 )
-
-// Writes reports whether the capability changes stored state.
-func (c Capability) Writes() bool { return c == VaultWrite }
-
-// NeedsAgent reports whether only a caller with a valid token may use it.
-func (c Capability) NeedsAgent() bool { return c == VaultRead || c == VaultWrite || c == AuditRead }

@@ -184,3 +184,9 @@ type Digests struct {
 	SHA1   string `json:"sha1,omitempty"`
 	SHA512 string `json:"sha512,omitempty"`
 }
+
+// DataSet returns the data set that a request is about.
+func (s Selection) DataSet() string { return s.Set }
+
+// DataSet returns the data set that a request is about.
+func (r ReadRequest) DataSet() string { return r.Set }

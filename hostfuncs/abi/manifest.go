@@ -22,6 +22,8 @@ type Tool struct {
 	Name        string  `json:"name"`
 	Description string  `json:"description"`
 	Params      []Param `json:"params,omitempty"`
+	// Alias is a second name. The tool answers to both, and outside Windows it is listed under this one.
+	Alias string `json:"alias,omitempty"`
 
 	// Schema is an Extism plug-in's own JSON Schema, which Params summarises, and
 	// Open says that it admits other arguments too. No manifest can set them.

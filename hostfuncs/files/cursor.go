@@ -130,7 +130,7 @@ func (s *Session) batch(handle int, lines bool) (abi.Batch, error) {
 		batch.Cursor = handle
 		return batch, nil
 	}
-	_ = s.options.Handles.Close(handle) // it was found above
+	_ = s.options.Handles.Release(handle) // it was found above
 	return batch, err
 }
 

@@ -36,7 +36,7 @@ func world(t *testing.T, files map[string]string) string {
 
 func session(t *testing.T, config Config, allow ...string) *Session {
 	handles := new(Handles)
-	t.Cleanup(handles.CloseAll)
+	t.Cleanup(func() { _ = handles.Close() })
 	return NewTree(config).Session(t.Context(), Options{Handles: handles, Trail: new(trail.Trail), AllowCredentials: allow, View: NewView()})
 }
 
@@ -298,5 +298,16 @@ func TestANarrowerRootCannotLeaveThroughALink(t *testing.T) {
 	assert.Equal(t, "inside", read(narrowed("root/logs"), "a"))
 	for _, to := range []string{"root/out", "root/out/sub", "outside"} {
 		assert.Regexp(t, "^denied: ", read(narrowed(to), "a"), to)
+	}
+}
+
+func TestAPathAsAModelWritesItIsFoundAndStaysContained(t *testing.T) {
+	top := world(t, map[string]string{"root/logs/new.txt": "inside", "root/.env": "KEY=1", "outside": "no"})
+	s := over(t, top+"/root")
+	for _, path := range []string{`"logs/new.txt"`, " 'logs/new.txt' ", `logs\new.txt`, "logs\new.txt", "`logs\\new.txt`"} {
+		assert.Equal(t, "inside", read(s, path), path)
+	}
+	for _, path := range []string{`".env"`, `logs\..\.env`, `"../outside"`, `..\outside`, `\u002e\u002e/outside`} {
+		assert.Regexp(t, "^denied: ", read(s, path), path)
 	}
 }

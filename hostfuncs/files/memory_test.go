@@ -41,7 +41,7 @@ func TestScansThatNobodyReadsHoldNoMoreThanTheCallIsCharged(t *testing.T) {
 	}
 	time.Sleep(time.Second) // the longer they run ahead, the more this proves
 	assert.Less(t, liveBytes()-before, mib<<20-s.options.Memory.Left())
-	s.options.Handles.CloseAll()
+	s.options.Handles.Close()
 	assert.Eventually(t, func() bool { return s.options.Memory.Left() == mib<<20 }, time.Minute, time.Millisecond)
 }
 

@@ -3,13 +3,9 @@ package files
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -60,28 +56,3 @@ func escape(name string) string {
 	}
 	return string(out)
 }
-
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-f]{4}`)
-})
-
-// unescape undoes escape, and the gate's escapes of invisible characters.
-func unescape(path string) string {
-	return escapes().ReplaceAllStringFunc(path, func(text string) string {
-		unit := func(hex string) rune {
-			n, _ := strconv.ParseUint(hex, 16, 16) // the expression has checked it
-			return rune(n)
-		}
-		switch r := unit(text[2:6]); {
-		case len(text) > 6:
-			return string(utf16.DecodeRune(r, unit(text[8:])))
-		case 0xdc80 <= r && r <= 0xdcff:
-			return string([]byte{byte(r)})
-		default:
-			return string(r)
-		}
-	})
-}
-
-// A model that writes C:\temp in JSON without doubling the backslash sends a tab.
-var lostBackslashes = strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`, "\b", `\b`, "\f", `\f`)

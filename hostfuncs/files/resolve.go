@@ -2,24 +2,14 @@ package files
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"cordon/hostfuncs/abi"
-	"cordon/hostfuncs/budget"
-	"cordon/hostfuncs/trail"
 )
 
-const (
-	maxPathBytes = 4096
-	maxDetours   = 64
-)
+const maxDetours = 64
 
 // A place is where a path leads. A folder's dir is the folder itself, and
 // anything else's is its parent. The caller releases it.
@@ -41,57 +31,6 @@ func (p place) routes() []route {
 		}
 	}
 	return routes
-}
-
-// resolve finds a path as a model may have written it, and audits a refusal.
-func (s *Session) resolve(path string) (place, error) {
-	if len(s.tree.roots) == 0 {
-		return place{}, trail.Faultf("no_root", abi.Denied, "%s", s.tree.config.NoRoots)
-	}
-	if len(path) > maxPathBytes || strings.Contains(path, "\x00") {
-		return place{}, abi.Errorf(abi.Invalid, "the path has a NUL byte or is longer than %d bytes", maxPathBytes)
-	}
-	p, err := s.find(path)
-	if err == nil {
-		return p, nil
-	}
-	var spellings []string
-	if strings.Contains(path, `\u`) {
-		spellings = append(spellings, unescape(path))
-	}
-	mended := lostBackslashes.Replace(path)
-	if runtime.GOOS == "windows" && mended != path {
-		spellings = append(spellings, mended)
-	}
-	for _, spelling := range spellings {
-		p, other := s.find(spelling)
-		if other == nil {
-			return p, nil
-		}
-		if classify(err).code == abi.NotFound {
-			err = other
-		}
-	}
-	advice := ""
-	switch {
-	case mended != path:
-		advice = `. It has a control character where a backslash may have been meant: write paths with forward slashes`
-	case errors.Is(err, errOutside):
-		advice = ". Use a path under: " + s.tree.rootList()
-	case strings.Contains(path, "*") && classify(err).code == abi.NotFound:
-		advice = ". A path takes no wildcard; list_files and search_text take one as glob"
-	case errors.Is(err, fs.ErrNotExist):
-		advice = ". Paths are absolute, or relative to: " + s.tree.rootList() + ". list_files shows what is there"
-	}
-	return place{}, s.refuse(cmp.Or(escape(path), s.tree.rootList()), err, advice)
-}
-
-func (t *Tree) rootList() string {
-	var list []string
-	for _, r := range t.roots {
-		list = append(list, display(r.given))
-	}
-	return strings.Join(list, ", ")
 }
 
 // find tries a relative path under each root.
@@ -199,8 +138,8 @@ func (s *Session) descend(r *root, path []string) (p place, detour []string, err
 		case g.protectsName(p.dir.id, fold(rest[0])):
 			return p, nil, errProtected
 		}
-		var name string
-		if name, p.meta, err = lookUp(p.dir, rest[0], s.options.Memory); err != nil {
+		name := rest[0]
+		if p.meta, err = p.dir.stat(name); err != nil {
 			return p, nil, err
 		}
 		switch p.meta.kind {
@@ -234,24 +173,6 @@ func climb(real, rest []string) []string {
 		real = real[:max(len(real)-1, 1)]
 	}
 	return slices.Concat(real, rest)
-}
-
-// lookUp tries the exact name, then the one entry that differs from it only in
-// Unicode normalisation.
-func lookUp(d *dir, name string, memory *budget.Memory) (string, meta, error) {
-	m, err := d.stat(name)
-	if !errors.Is(err, fs.ErrNotExist) || norm.NFC.String(name) == norm.NFD.String(name) {
-		return name, m, err
-	}
-	children, _ := d.children(memory) // if it cannot be listed, the name does not exist
-	forget(children, memory)
-	want := norm.NFC.String(name)
-	children = slices.DeleteFunc(children, func(c child) bool { return norm.NFC.String(c.name) != want })
-	if len(children) != 1 {
-		return name, m, err
-	}
-	m, err = d.stat(children[0].name)
-	return children[0].name, m, err
 }
 
 // show returns a path as results give it: relative if there is only one root.

@@ -77,8 +77,8 @@ func (h *Handles) add(c io.Closer) (int, error) {
 	return h.last, nil
 }
 
-// Close releases one handle.
-func (h *Handles) Close(handle int) error {
+// Release closes one handle.
+func (h *Handles) Release(handle int) error {
 	c, ok := h.open[handle]
 	if !ok {
 		return errHandle(handle)
@@ -90,11 +90,12 @@ func (h *Handles) Close(handle int) error {
 	return c.Close()
 }
 
-// CloseAll releases everything that the call left open.
-func (h *Handles) CloseAll() {
+// Close releases everything that the call left open.
+func (h *Handles) Close() error {
 	for handle := range h.open {
-		_ = h.Close(handle) // nothing was written, so nothing can be lost
+		_ = h.Release(handle) // nothing was written, so nothing can be lost
 	}
+	return nil
 }
 
 func errHandle(handle int) error {

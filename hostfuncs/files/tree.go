@@ -28,8 +28,6 @@ type Config struct {
 	Protected []string
 	// ProtectedPrefixes also covers their neighbours whose names start alike.
 	ProtectedPrefixes []string
-	// NoRoots is the error for a tree without roots: how to add one.
-	NoRoots string
 }
 
 // Tree is a set of roots. It is safe for concurrent use.

@@ -22,7 +22,7 @@ type Config struct {
 	// Allowed holds names and addresses. There are no wildcards, which would let data out.
 	Allowed []string
 	// Resolver is nil for the system's.
-	Resolver *net.Resolver `json:"-"`
+	Resolver *net.Resolver
 	// Trail notes the names that are refused.
 	Trail *trail.Trail
 }

@@ -1,6 +1,7 @@
 package semgrep
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,12 +25,14 @@ type fixture struct {
 	Config
 	t    *testing.T
 	root string
+	// Timeout is the call's deadline.
+	Timeout time.Duration
 }
 
 func newFixture(t *testing.T, program string, tree map[string]string) *fixture {
 	t.Helper()
-	f := &fixture{t: t, root: t.TempDir()}
-	f.Config = Config{Program: program, Staging: filepath.Join(t.TempDir(), "staging"), Timeout: 2 * time.Minute}
+	f := &fixture{t: t, root: t.TempDir(), Timeout: 2 * time.Minute}
+	f.Config = Config{Program: program, Staging: filepath.Join(t.TempDir(), "staging")}
 	writeTree(t, f.root, tree)
 	return f
 }
@@ -58,7 +61,9 @@ func writeTree(t *testing.T, root string, tree map[string]string) {
 func (f *fixture) try(r *Runner, request abi.SemgrepRequest) (abi.SemgrepResponse, error) {
 	f.t.Helper()
 	session := files.NewTree(files.Config{Roots: []string{f.root}}).Session(f.t.Context(), files.Options{})
-	response, err := r.Scan(f.t.Context(), session, request)
+	ctx, cancel := context.WithTimeout(f.t.Context(), f.Timeout)
+	defer cancel()
+	response, err := r.Scan(ctx, session, request)
 	left, _ := os.ReadDir(f.Staging)
 	assert.Empty(f.t, left, "left in the staging folder")
 	return response, err

@@ -53,7 +53,7 @@ func TestMain(m *testing.M) {
 		time.Sleep(time.Minute)
 		_ = lock.Unlock()
 	case "server":
-		config := Config{Program: os.Args[0], Staging: os.Args[2], Timeout: time.Minute, Wrap: standIn("hang " + detail)}
+		config := Config{Program: os.Args[0], Staging: os.Args[2], Wrap: standIn("hang " + detail)}
 		session := files.NewTree(files.Config{Roots: os.Args[1:2]}).Session(context.Background(), files.Options{})
 		_, _ = New(config).Scan(context.Background(), session, abi.SemgrepRequest{})
 	}

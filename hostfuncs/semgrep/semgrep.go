@@ -11,7 +11,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"time"
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/files"
@@ -25,8 +24,6 @@ type Config struct {
 	RuleFolders []string
 	// Staging is a private folder for the copies. It is created when needed.
 	Staging string
-	// Timeout bounds a scan, its wait and its staging included.
-	Timeout time.Duration
 	// Wrap, if set, may rewrite the command before it starts, to confine it.
 	// Apart from its own installation, Semgrep needs only to read the folders
 	// in read and to write the one in write. An error stops the scan.
@@ -47,8 +44,6 @@ func New(config Config) *Runner { return &Runner{config: config, turn: make(chan
 
 // Scan runs Semgrep over the files that a session may read under a path.
 func (r *Runner) Scan(ctx context.Context, session *files.Session, request abi.SemgrepRequest) (response abi.SemgrepResponse, err error) {
-	ctx, cancel := context.WithTimeout(ctx, r.config.Timeout)
-	defer cancel()
 	defer func() {
 		if errors.Is(err, context.DeadlineExceeded) {
 			err = abi.Errorf(abi.Timeout, "the scan did not finish within semgrep.seconds, so nothing was checked; scan one subfolder at a time")

@@ -17,19 +17,13 @@ import (
 	"runtime"
 	"slices"
 
+	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/trail"
 )
 
 // Config is the part of policy that the queries obey.
-type Config struct {
-	// Queries is false when policy leaves only the summary, which then runs no program either.
-	Queries bool
-	// CommandLines adds each process's command line to the process list.
-	CommandLines bool
-	// EventChannels are the Windows channels that may be read. A final * matches any ending.
-	EventChannels []string
-}
+type Config hostfuncs.HostSettings
 
 // machine is the computer being asked. Each platform's files supply its methods.
 type machine struct {

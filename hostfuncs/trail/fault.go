@@ -1,7 +1,9 @@
 package trail
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
 	"cordon/hostfuncs/abi"
 )
@@ -20,4 +22,17 @@ func (f *Fault) Unwrap() error { return f.Err }
 // Faultf returns a *Fault.
 func Faultf(reason string, code abi.Code, format string, args ...any) error {
 	return &Fault{reason, &abi.Error{Code: code, Message: fmt.Sprintf(format, args...)}}
+}
+
+// FaultOf gives a host function's failure a reason, if it has none of its own. It returns nil for nil.
+func FaultOf(function string, err error) *Fault {
+	if err == nil {
+		return nil
+	}
+	f := &Fault{Err: abi.AsError(err)}
+	f.Reason = function + ":" + strings.ReplaceAll(string(f.Err.Code), " ", "_")
+	if own, ok := errors.AsType[*Fault](err); ok {
+		f.Reason = own.Reason
+	}
+	return f
 }

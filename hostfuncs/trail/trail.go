@@ -83,6 +83,26 @@ func (t *Trail) Update(change func(*Details)) {
 	change(&t.details)
 }
 
+// Merge adds what the broker observed of the same call.
+func (t *Trail) Merge(other Details) {
+	for _, path := range other.Touched {
+		t.Touch(path)
+	}
+	for _, path := range other.Refused {
+		t.Refuse(path)
+	}
+	for _, path := range other.Missing {
+		t.Miss(path)
+	}
+	t.Update(func(d *Details) {
+		d.Bytes += other.Bytes
+		d.Files += other.Files
+		d.TouchedMore += other.TouchedMore
+		d.RefusedMore += other.RefusedMore
+		d.MissingMore += other.MissingMore
+	})
+}
+
 // Details returns a copy of what has been collected.
 func (t *Trail) Details() (details Details) {
 	t.Update(func(d *Details) {

@@ -47,9 +47,9 @@ func (a *Access) Put(ctx context.Context, r abi.SecretRequest) (abi.Secret, erro
 
 func (a *Access) answer(entry Entry, value []byte, err error) (abi.Secret, error) {
 	code, reason := classify(err)
-	a.Trail.Update(func(d *trail.Details) { d.Secret, d.Reason = entry.ID, reason })
+	a.Trail.Update(func(d *trail.Details) { d.Secret = entry.ID })
 	if err != nil {
-		return abi.Secret{}, abi.Errorf(code, "%v", err)
+		return abi.Secret{}, trail.Faultf(reason, code, "%v", err)
 	}
 	return abi.Secret{Version: entry.Version, Stored: entry.Stored, Expires: entry.Expires, Payload: abi.Payload{Body: value}}, nil
 }

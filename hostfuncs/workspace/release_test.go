@@ -186,7 +186,7 @@ func TestFaultsBecomeFixedCodes(t *testing.T) {
 		// A module that carries on as if the workspace were empty changes nothing.
 		_, err = v.Release(abi.ProjectStatusTool, []byte(status(t, abi.FileCounts{})), nil)
 		assert.Equal(t, want, err)
-		assert.Error(t, v.Cause())
+		assert.Error(t, v.cause)
 	}
 	for _, failure := range []error{errors.New(canary), TooLarge, context.DeadlineExceeded} {
 		contract, _ := json.Marshal(abi.NewSecurityContract())

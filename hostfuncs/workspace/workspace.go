@@ -59,10 +59,6 @@ func (w *Workspace) Visit(ctx context.Context, tool string) *Visit {
 	return v
 }
 
-// Cause explains a fault on the host's side, if there was one. It may name
-// paths, so it is for the operator's terminal alone.
-func (v *Visit) Cause() error { return v.cause }
-
 var errNothingToSee = trail.Faultf("no_workspace", abi.Denied, "this call has no view of the workspace")
 
 // Checks is workspace.checks.

@@ -19,6 +19,7 @@ func init() {
 		"This computer's OS, patch level, user, firewall, disk encryption, Secure Boot, antivirus and open ports.", summarise)
 	sdk.Tool("windows_security_operation",
 		"Inspect this computer, read-only. Risky rows come first.", operate)
+	sdk.Alias("host_security_operation")
 	sdk.Warm[abi.HostInfo]()
 	sdk.Warm[abi.Defender]()
 	warm[abi.Process, processRow]()

@@ -123,3 +123,7 @@ func Size[T any](value T) int {
 	data, _ := JSON(value) // a value that cannot be encoded fails with the result
 	return len(data)
 }
+
+// Alias gives the tool that was registered last a second name. It answers to both,
+// and outside Windows it is listed under this one.
+func Alias(name string) { manifest.Tools[len(manifest.Tools)-1].Alias = name }

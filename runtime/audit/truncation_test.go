@@ -85,7 +85,9 @@ func TestAWriterRemembersARecordThatItOnlyRead(t *testing.T) {
 		appendAs(t, open(t, path, 0), "one", 3)
 		edit(t, path, func(content []byte) []byte { return append(content, linePrefix...) })
 		idle := open(t, path, 0)
-		require.NoError(t, idle.Prepare())
+		require.NoError(t, idle.acquire())
+		require.NoError(t, idle.catchUp())
+		require.NoError(t, idle.lock.Close())
 		if replaced {
 			keepLines(t, path, 1)
 		}

@@ -2,28 +2,19 @@
 // one has the kernel hold the whole server to its grants, in case those have a fault.
 //
 // Behind the wall the server cannot run programs, open sockets or inspect other processes, so the
-// host functions that must are run by a Helper: a second process, started first. The helper trusts
-// the server only until the wall is up. After that it takes named requests and checks each against
-// its own copy of policy.
+// host functions that must are run by the broker: a second process, started first.
 package confine
 
 import (
 	"fmt"
 	"os"
 
-	"cordon/runtime/confine/standby"
+	"cordon/hostfuncs"
+	"cordon/runtime/policy"
 )
 
-// Rules say what a confined process may still do with files. Each path covers all beneath it.
-// A path that does not exist when the wall goes up stays out of reach.
-type Rules struct {
-	// List allows the names in a folder, and no file's content.
-	List []string
-	// Read allows names and content.
-	Read []string
-	// Write also allows files and folders to be made, changed and removed.
-	Write []string
-}
+// Rules say what a confined process may still do with files.
+type Rules = hostfuncs.Rules
 
 // Status says what the kernel enforces, or can enforce.
 type Status struct {
@@ -50,36 +41,22 @@ func (s Status) String() string {
 	return fmt.Sprintf("Landlock v%d and seccomp", s.Landlock)
 }
 
-// The first argument with which this package starts its own program again.
-const (
-	helperRole   = standby.Role
-	launcherRole = "__launch"
-)
-
-// canRestart is set by Main. A program that never calls it, such as a test, would take a role for
-// an ordinary argument and start itself without end.
-var canRestart bool
-
-// Main must be called before the program does anything else. It returns at once, unless this process was started as the
-// helper or to launch a confined program. In the helper, prepare gets the settings that were given
-// to StartHelper.
-func Main(prepare func(settings []byte) (Handler, error)) {
-	canRestart = true
-	if len(os.Args) < 2 {
-		return
+// Wanted says what a server would have the kernel enforce under a policy.
+func Wanted(p *policy.Policy) Status {
+	if !p.Confinement.Enabled {
+		return Status{Reason: "confinement.enabled is false"}
 	}
-	var err error
-	switch os.Args[1] {
-	case helperRole:
-		err = runHelper(prepare)
-	case launcherRole:
-		err = launch(os.Args[2:])
-	default:
-		return
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "cordon:", err)
+	return Available()
+}
+
+// launcherRole is the first argument with which Command starts this program again.
+const launcherRole = "__launch"
+
+// Main must be called before the program does anything else. It returns at once,
+// unless this process was started to launch a confined program.
+func Main() {
+	if len(os.Args) > 1 && os.Args[1] == launcherRole {
+		fmt.Fprintln(os.Stderr, "cordon:", launch(os.Args[2:]))
 		os.Exit(1)
 	}
-	os.Exit(0)
 }

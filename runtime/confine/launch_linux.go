@@ -18,19 +18,12 @@ import (
 // self is still this program after an upgrade has replaced its file.
 const self = "/proc/self/exe"
 
-// ownSession keeps a signal to the server's process group from killing the helper before it has
-// ended its own children. It needs no signal: its input closes when the server goes.
-func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
-
 // Command rewrites cmd so that its program starts behind a wall of its own. It can run what is
 // installed on the system or beside itself, read the given paths, write one folder, and open no
 // socket. Without Landlock, cmd is left as it is.
 func Command(cmd *exec.Cmd, readable []string, writable string) error {
 	if !Available().Up() {
 		return nil
-	}
-	if !canRestart {
-		return errNoMain
 	}
 	installed := installation(cmd.Path)
 	cmd.Args = slices.Concat([]string{os.Args[0], launcherRole, writable}, readable, []string{"--"}, installed, []string{"--", cmd.Path}, cmd.Args)
@@ -120,7 +113,7 @@ func launch(args []string) error {
 	}
 
 	// Only the thread that calls exec lives on, and it has not inherited the signal that ends the
-	// program with the helper.
+	// program with the broker.
 	runtime.LockOSThread()
 	err = errors.Join(unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), ll.LandlockRestrictSelf(ruleset, flags))
 	if err == nil && filterSupported() == nil {

@@ -6,12 +6,7 @@ import (
 	"errors"
 	"os/exec"
 	"runtime"
-	"syscall"
 )
-
-const self = "" // no helper is started where there is no wall
-
-func ownSession() *syscall.SysProcAttr { return nil }
 
 // Available says that there is no second wall here.
 func Available() Status {

@@ -6,8 +6,8 @@ import (
 
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
-	"cordon/runtime/gate"
+	"cordon/hostfuncs/all"
+	"cordon/runtime/registry"
 )
 
 // matrix says which module can do what.
@@ -41,23 +41,25 @@ func (d *Dashboard) matrix(*http.Request) (result matrix, err error) {
 	if err != nil {
 		return result, err
 	}
-	for _, f := range hostfuncs.Table {
-		column := capability{f.Capability, p.Off(f.Capability) != ""}
-		if f.Capability != "" && !slices.Contains(result.Capabilities, column) {
-			result.Capabilities = append(result.Capabilities, column)
+	for _, c := range all.Table {
+		// Roots are given to a server, so their absence here says nothing.
+		reach := c.Reach(&p.Settings, hostfuncs.Scope{Roots: []string{"any"}})
+		if c.Name != "" {
+			result.Capabilities = append(result.Capabilities, capability{c.Name, reach.Off != ""})
 		}
 	}
-	loaded := catalog.Load(p)
-	for i, m := range slices.Concat(loaded, catalog.Builtins()) {
+	loaded := registry.Load(p)
+	for i, m := range slices.Concat(loaded, registry.Builtins()) {
 		if slices.ContainsFunc(result.Modules, func(row module) bool { return row.Name == m.Name }) {
 			continue
 		}
-		row := module{Name: m.Name, Digest: m.Digest, Toolset: m.Toolset, Holds: m.Capabilities(), Served: i < len(loaded) && m.Fault == nil}
+		row := module{Name: m.Name, Digest: m.Digest, Toolset: m.Toolset, Holds: m.Holds().Names(), Served: i < len(loaded) && m.Fault == nil}
 		if m.Fault != nil {
 			row.Fault = m.Fault.Error()
 		}
 		for _, tool := range m.Manifest.Tools {
-			if row.Tools = append(row.Tools, tool.Name); gate.NeedsApproval(p, m, tool.Name) {
+			row.Tools = append(row.Tools, tool.Name)
+			if m.NeedsApproval(p, tool) {
 				row.Approved = append(row.Approved, tool.Name)
 			}
 		}

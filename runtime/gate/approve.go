@@ -4,42 +4,20 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
-	"slices"
 	"time"
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/trail"
 	"cordon/runtime/approvals"
-	"cordon/runtime/catalog"
-	"cordon/runtime/policy"
 )
-
-// PrepareApprovals makes the approvals' key, if any tool could need it, since a
-// confined server cannot. If that fails, each call that needs approval says so.
-func PrepareApprovals(p *policy.Policy) {
-	installed, _ := os.ReadDir(p.ModulesDir()) // Most state folders have none.
-	if p.Home != "" && len(p.Approvals.Require)+len(installed) > 0 {
-		_, _ = approvals.Open(context.Background(), p.Home, nil)
-	}
-}
-
-// NeedsApproval reports whether a person must approve each call of a module's tool.
-func NeedsApproval(p *policy.Policy, m *catalog.Module, tool string) bool {
-	among := func(names []string) bool {
-		return slices.Contains(names, tool) || tool == windowsOperation && slices.Contains(names, hostOperation)
-	}
-	return among(p.Approvals.Require) ||
-		m.Toolset == "" && slices.ContainsFunc(m.Capabilities(), abi.Capability.Writes) && !among(p.Approvals.Waive)
-}
 
 // approve waits for a person's approval, where policy wants one.
 func (g *Gate) approve(ctx context.Context, a *attempt) error {
-	m, rules := a.tool.module, g.policy.Approvals
-	if m.Fault != nil || !NeedsApproval(g.policy, m.Module, a.tool.own) {
+	m, rules := a.tool.Module, g.policy.Approvals
+	if m.Fault != nil || !a.tool.NeedsApproval {
 		return nil //nolint:nilerr // Nobody is asked about a module that cannot run; loading it gives its fault.
 	}
-	call := approvals.Call{Agent: a.agent, Tool: a.tool.Name, Module: m.Name, ModuleDigest: m.Digest}
+	call := approvals.Call{Agent: a.agent, Tool: a.tool.ListedName, Module: m.Name, ModuleDigest: m.Digest}
 	for _, p := range a.tool.Params {
 		if p.Secret {
 			call.Secrets = append(call.Secrets, p.Name)
@@ -69,13 +47,10 @@ func (g *Gate) approve(ctx context.Context, a *attempt) error {
 	return trail.Faultf("approval_failed", abi.Unavailable, "this call needs a person's approval, which could not be had: %v", err)
 }
 
-// openApprovals opens the store on first use, and tries again after a failure.
 func (g *Gate) openApprovals(ctx context.Context) (*approvals.Store, error) {
 	log, err := g.auditLog()
-	g.approvalsMu.Lock()
-	defer g.approvalsMu.Unlock()
-	if err == nil && g.approvals == nil {
-		g.approvals, err = approvals.Open(ctx, g.policy.Home, log)
+	if err != nil {
+		return nil, err
 	}
-	return g.approvals, err
+	return g.approvals.get(func() (*approvals.Store, error) { return approvals.Open(ctx, g.policy.Home, log) })
 }

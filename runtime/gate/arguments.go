@@ -51,13 +51,13 @@ func (a *attempt) normalise() error {
 			continue
 		}
 		if len(params) == 0 {
-			return badArguments("%s takes no arguments", a.tool.Name)
+			return badArguments("%s takes no arguments", a.tool.ListedName)
 		}
 		var names []string
 		for _, p := range params {
 			names = append(names, p.Name)
 		}
-		return badArguments("%s has no argument %.64q; its arguments are %s", a.tool.Name, name, strings.Join(names, ", "))
+		return badArguments("%s has no argument %.64q; its arguments are %s", a.tool.ListedName, name, strings.Join(names, ", "))
 	}
 	for _, p := range params {
 		raw := a.arguments[p.Name]
@@ -67,7 +67,7 @@ func (a *attempt) normalise() error {
 		}
 		if raw == nil || string(raw) == "null" || string(raw) == `""` && !p.Required {
 			if p.Required {
-				return badArguments("%s needs the argument %s", a.tool.Name, p.Name)
+				return badArguments("%s needs the argument %s", a.tool.ListedName, p.Name)
 			}
 			continue
 		}

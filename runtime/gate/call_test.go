@@ -8,16 +8,14 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"cordon/e2e/hostile"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 )
 
 var everyKind = []abi.Param{
@@ -26,7 +24,7 @@ var everyKind = []abi.Param{
 }
 
 func normalised(arguments string) (string, error) {
-	a := &attempt{Request: Request{Arguments: []byte(arguments)}, tool: &Tool{Tool: abi.Tool{Name: "tool", Params: everyKind}}}
+	a := &attempt{Request: Request{Arguments: []byte(arguments)}, tool: &registry.Tool{Tool: abi.Tool{Params: everyKind}, ListedName: "tool"}}
 	if err := a.parse(); err != nil {
 		return "", err
 	}
@@ -99,17 +97,6 @@ func FuzzArguments(f *testing.F) {
 	})
 }
 
-func TestInvisibleCharactersAreShownAndJSONKeepsItsValues(t *testing.T) {
-	const hidden = "a\x1b[2J\u202e\u200b\U000e0041\ufe0f\r\x7f\u0085é😀\t\n"
-	assert.Equal(t, `a\u001b[2J\u202e\u200b\udb40\udc41\ufe0f\u000d\u007f\u0085é😀`+"\t\n", Visible(hidden))
-	assert.True(t, utf8.ValidString(Visible("a\xffb")))
-	encoded, err := json.Marshal(hidden)
-	require.NoError(t, err)
-	var decoded string
-	require.NoError(t, json.Unmarshal([]byte(Visible(string(encoded))), &decoded))
-	assert.Equal(t, hidden, decoded)
-}
-
 // speaker returns a gate with one module, whose tool says text.
 func speaker(t *testing.T, text string) (*Gate, *policy.Policy) {
 	home := t.TempDir()
@@ -118,9 +105,9 @@ func speaker(t *testing.T, text string) (*Gate, *policy.Policy) {
 	binary := hostile.Case{Name: "speak", Build: func(k hostile.Kind, _ int) (hostile.Module, hostile.Code) {
 		return hostile.Module{Data: text}, k.Answer(0, len(text))
 	}}.Binary(hostile.Cordon)
-	description, err := catalog.Describe(binary)
+	description, err := registry.Describe(binary)
 	require.NoError(t, err)
-	g := New(p, []*catalog.Module{{Name: "speaker", Description: description, Read: func() ([]byte, error) { return binary, nil }}})
+	g := New(p, []*registry.Module{{Name: "speaker", Description: description, Read: func() ([]byte, error) { return binary, nil }}})
 	t.Cleanup(func() { _ = g.Close() })
 	return g, p
 }
@@ -131,7 +118,7 @@ func TestTheAuditLogHoldsNothingThatAModuleSaid(t *testing.T) {
 	assert.True(t, g.Call(context.Background(), Request{Tool: "speak", Arguments: []byte(`{"canary":"canary"}`)}).IsError)
 	log, err := os.ReadFile(p.Audit.File)
 	require.NoError(t, err)
-	assert.Equal(t, 2, strings.Count(string(log), `"digest":`+strconv.Quote(g.modules[0].Digest)))
+	assert.Equal(t, 2, strings.Count(string(log), `"digest":`+strconv.Quote(g.Registry().Modules[0].Digest)))
 	assert.NotContains(t, string(log), "canary")
 }
 
@@ -147,28 +134,6 @@ func TestNoResultIsReleasedWithoutItsAuditRecord(t *testing.T) {
 	require.NoError(t, os.RemoveAll(p.Audit.File+".lock"))
 	assert.Equal(t, "canary", g.Call(context.Background(), Request{Tool: "speak"}).Text)
 	// Now the log opens, and it is the append after the module has run that fails.
-	require.NoError(t, g.log.Close())
+	require.NoError(t, g.log.value.Close())
 	refused()
-}
-
-func TestEachBuiltinHoldsExactlyWhatItImports(t *testing.T) {
-	for _, m := range catalog.Builtins() {
-		require.NoError(t, m.Fault, m.Name)
-		assert.ElementsMatch(t, m.Grant, m.Capabilities(), m.Name)
-	}
-}
-
-func TestAnIdleModuleIsUnloadedAndComesBack(t *testing.T) {
-	defer func(life time.Duration) { idleLife = life }(idleLife)
-	idleLife = time.Millisecond
-	g, _ := speaker(t, "hello")
-	m := g.modules[0]
-	for range 3 {
-		assert.Equal(t, "hello", g.Call(context.Background(), Request{Tool: "speak"}).Text)
-		require.Eventually(t, func() bool {
-			m.mu.Lock()
-			defer m.mu.Unlock()
-			return m.loading == nil
-		}, 5*time.Second, time.Millisecond)
-	}
 }

@@ -3,7 +3,8 @@
 // approval, runs the module, checks the result, writes the audit record, and
 // only then releases the result.
 //
-// It trusts policy, and neither callers nor modules. It holds no tool's logic.
+// It trusts policy, and neither callers nor modules. It names no tool, module or
+// capability: it knows them by the registry, and by their descriptors.
 package gate
 
 import (
@@ -12,77 +13,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
-	"cordon/hostfuncs/budget"
 	"cordon/hostfuncs/trail"
+	"cordon/runtime/agents"
 	"cordon/runtime/audit"
-	"cordon/runtime/catalog"
-	"cordon/runtime/policy"
-	"cordon/runtime/sandbox"
+	"cordon/runtime/registry"
 )
-
-// Anonymous is the agent of a caller without a token.
-const Anonymous = "anonymous"
-
-const brokenPolicy = "nothing is granted until the operator corrects the policy and restarts Cordon: "
-
-// Gate serves calls. It is safe for concurrent use.
-type Gate struct {
-	policy  *policy.Policy
-	engine  *sandbox.Engine
-	modules []*module
-	// tools are those listed; byName also has aliases and those that are not.
-	tools  []*Tool
-	byName map[string]*Tool
-	// protected is what no module can reach.
-	protected  func() []string
-	namesFault func() error
-
-	logMu sync.Mutex
-	log   *audit.Log
-
-	hostState
-	codeState
-	vaultState
-}
-
-// New returns a gate for some modules. It loads none of them yet.
-func New(p *policy.Policy, modules []*catalog.Module) *Gate {
-	g := &Gate{policy: p, byName: map[string]*Tool{}, protected: sync.OnceValue(p.Protected)}
-	g.namesFault = sync.OnceValue(g.CheckNames)
-	cacheDir := ""
-	// If the state folder cannot be made, each call says so as its audit fails.
-	if p.Home != "" && os.MkdirAll(p.DataDir(), 0o700) == nil {
-		cacheDir = p.CacheDir()
-	}
-	g.engine = sandbox.NewEngine(cacheDir, p.Limits.ConcurrentCalls)
-	g.openHost()
-	g.openCode()
-	g.openVault()
-	for _, m := range modules {
-		g.add(m)
-	}
-	return g
-}
-
-// Close releases what the gate holds. Calls must have returned.
-func (g *Gate) Close() error {
-	for _, m := range g.modules {
-		m.unload()
-	}
-	err := errors.Join(g.closeVault(), g.closeHost())
-	g.logMu.Lock()
-	defer g.logMu.Unlock()
-	if g.log != nil {
-		err = errors.Join(err, g.log.Close())
-	}
-	return err
-}
 
 // Request is one attempt to call a tool.
 type Request struct {
@@ -91,8 +31,8 @@ type Request struct {
 	Arguments json.RawMessage
 	// Token is the token that the connection presented, if any.
 	Token string
-	// Progress, if set, is called about once a second while the call runs.
-	Progress func(elapsed time.Duration, bytesRead int64)
+	// Progress, if set, is told about once a second how far the call has got.
+	Progress func(elapsed time.Duration, text string)
 }
 
 // Result is what the caller may see.
@@ -106,67 +46,58 @@ type Result struct {
 // An attempt is a call on its way through the gate.
 type attempt struct {
 	Request
-	tool  *Tool
+	tool  *registry.Tool
 	agent string
 	// arguments are as sent until normalise has run, and canonical after.
 	arguments map[string]json.RawMessage
+	// accessToken is that argument, once it is out of the others.
+	accessToken string
+
 	trail     trail.Trail
 	bytesRead atomic.Int64
-	// hostFailure names the last host function that failed, and how.
+	// The module's goroutine sets these, and may outlast the call's deadline.
+	call        atomic.Pointer[hostfuncs.Call]
 	hostFailure atomic.Pointer[trail.Fault]
-	memory      *budget.Memory
-
-	codeAttempt
-	vaultAttempt
 }
 
 // Call takes one request through the gate.
 func (g *Gate) Call(ctx context.Context, r Request) Result {
 	start := time.Now()
-	a := &attempt{Request: r, tool: g.byName[r.Tool], agent: Anonymous}
+	a := &attempt{Request: r, agent: agents.Anonymous}
 	if r.Progress != nil {
 		defer a.report(start)()
 	}
 	// Nothing may happen that could not be recorded.
 	log, err := g.auditLog()
 	if err != nil {
-		return g.release(a, nil, auditFault(err))
+		return g.result(nil, auditFault(err), false)
 	}
 	output, err := g.attempt(ctx, a)
-	output, err = g.check(a, output, err)
-	record := audit.Record{Agent: a.agent, Tool: r.Tool, Details: a.trail.Details(), DurationMS: audit.Milliseconds(time.Since(start))}
-	if a.tool != nil {
-		record.Module, record.Digest = a.tool.module.Name, a.tool.module.Digest
-	} else if !catalog.ValidName(r.Tool) {
-		record.Tool = "(malformed name)"
+	output, err = g.policy.Profile.Release(a.call.Load(), output, err)
+	if failure := log.Append(a.record(ctx, start, err)); failure != nil {
+		return g.result(nil, auditFault(failure), false)
 	}
-	record.Details.Reason = cmp.Or(record.Details.Reason, a.reason(err))
-	record.Status = status(ctx, err)
-	if failure := log.Append(record); failure != nil {
-		return g.release(a, nil, auditFault(failure))
-	}
-	return g.release(a, output, err)
+	return g.result(output, err, a.tool == nil)
 }
 
 func (g *Gate) attempt(ctx context.Context, a *attempt) (output []byte, err error) {
 	defer func() {
 		if recover() != nil {
-			output, err = nil, trail.Faultf("internal", abi.Failed, "Cordon hit an internal fault in this call; other calls are not affected")
+			err = trail.Faultf("internal", abi.Failed, "Cordon hit an internal fault in this call; other calls are not affected")
 		}
 	}()
+	tools := g.Registry()
+	var unknown error
+	a.tool, unknown = tools.Find(a.Tool)
 	malformed := a.parse()
-	if err := g.identify(ctx, a); err != nil {
+	if err := cmp.Or(g.identify(ctx, a), unknown); err != nil {
 		return nil, err
 	}
-	switch {
-	case a.tool == nil:
-		return nil, g.noSuchTool(a.Tool)
-	case g.policy.Fault != "" && a.tool.module.Name != "policy":
-		return nil, trail.Faultf("broken_policy", abi.Denied, brokenPolicy+"%s", g.policy.Fault)
-	case g.namesFault() != nil:
-		return nil, g.namesFault()
-	case malformed != nil:
-		return nil, malformed
+	if g.policy.Fault != "" && (a.tool.Effects != hostfuncs.SeesPolicy || a.tool.Module.Toolset == "") {
+		return nil, registry.BrokenPolicy("%s", g.policy.Fault)
+	}
+	if err := cmp.Or(tools.Fault(), malformed); err != nil {
+		return nil, err
 	}
 	if err := a.normalise(); err != nil {
 		return nil, err
@@ -177,22 +108,30 @@ func (g *Gate) attempt(ctx context.Context, a *attempt) (output []byte, err erro
 	return g.run(ctx, a)
 }
 
-// reason returns the audit log's code for a call that failed, or that was refused something and went on.
-func (a *attempt) reason(err error) string {
-	if fault, ok := errors.AsType[*trail.Fault](err); ok {
-		return fault.Reason
+func (g *Gate) result(output []byte, err error, noSuchTool bool) Result {
+	if err != nil {
+		return Result{Text: registry.Visible(g.policy.Profile.Explain(err)), IsError: true, NoSuchTool: noSuchTool}
 	}
-	if last := a.hostFailure.Load(); last != nil && (err != nil || last.Err.Code == abi.Denied) {
-		return last.Reason
-	}
-	return ""
+	return Result{Text: registry.Visible(string(output))}
 }
 
-func (g *Gate) release(a *attempt, output []byte, err error) Result {
-	if err != nil {
-		return Result{Text: Visible(g.explain(err)), IsError: true, NoSuchTool: a.tool == nil}
+func (a *attempt) record(ctx context.Context, start time.Time, err error) audit.Record {
+	r := audit.Record{
+		Agent: a.agent, Tool: a.Tool, Status: status(ctx, err), Details: a.trail.Details(),
+		DurationMS: audit.Milliseconds(time.Since(start)),
 	}
-	return Result{Text: Visible(string(output))}
+	if a.tool != nil {
+		r.Module, r.Digest = a.tool.Module.Name, a.tool.Module.Digest
+	} else if !registry.ValidName(a.Tool) {
+		r.Tool = "(malformed name)"
+	}
+	// A call that was refused something and went on has that reason too.
+	if fault, ok := errors.AsType[*trail.Fault](err); ok {
+		r.Details.Reason = fault.Reason
+	} else if last := a.hostFailure.Load(); last != nil && (err != nil || last.Err.Code == abi.Denied) {
+		r.Details.Reason = last.Reason
+	}
+	return r
 }
 
 func status(ctx context.Context, err error) audit.Status {
@@ -209,21 +148,9 @@ func status(ctx context.Context, err error) audit.Status {
 	return audit.Error
 }
 
-// auditLog opens the log on first use, and tries again after a failure.
-func (g *Gate) auditLog() (log *audit.Log, err error) {
-	g.logMu.Lock()
-	defer g.logMu.Unlock()
-	if g.policy.Home == "" {
-		return nil, errors.New(g.policy.Fault)
-	}
-	if g.log == nil {
-		g.log, err = audit.Open(g.policy.Audit.File, int64(g.policy.Audit.MaxBytes))
-	}
-	return g.log, err
-}
-
 func auditFault(err error) error {
-	return trail.Faultf("audit", abi.Unavailable, "the audit record could not be written, so no result is released; tell the operator: %v", err)
+	return trail.Faultf("audit", abi.Unavailable,
+		"the audit record could not be written, so no result is released; tell the operator: %v", err)
 }
 
 // report calls Progress until the returned function is called.
@@ -233,7 +160,12 @@ func (a *attempt) report(start time.Time) (stop func()) {
 		for {
 			select {
 			case <-ticker.C:
-				a.Progress(time.Since(start), a.bytesRead.Load())
+				elapsed := time.Since(start)
+				text := fmt.Sprintf("working for %.0f s", elapsed.Seconds())
+				if read := a.bytesRead.Load(); read > 0 {
+					text = fmt.Sprintf("read %d MB in %.0f s", read/1e6, elapsed.Seconds())
+				}
+				a.Progress(elapsed, text)
 			case <-stopped:
 				return
 			}
@@ -243,12 +175,4 @@ func (a *attempt) report(start time.Time) (stop func()) {
 		ticker.Stop()
 		stopped <- struct{}{}
 	}
-}
-
-// ProgressText describes a report of progress.
-func ProgressText(elapsed time.Duration, bytesRead int64) string {
-	if bytesRead == 0 {
-		return fmt.Sprintf("working for %.0f s", elapsed.Seconds())
-	}
-	return fmt.Sprintf("read %d MB in %.0f s", bytesRead/1e6, elapsed.Seconds())
 }

@@ -23,8 +23,11 @@ import (
 	"cordon/e2e/harness"
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
+	"cordon/hostfuncs/all"
+	"cordon/hostfuncs/budget"
+	"cordon/runtime/agents"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 )
 
 // canary is the content of every file that no host function may reveal.
@@ -57,7 +60,7 @@ func newFuzzWorld(f testing.TB, target *hostfuncs.Func) *fuzzWorld {
 		require.NoError(f, os.Symlink(to, top+"/root/"+link))
 	}
 	flags := policy.Flags{Roots: []string{top + "/root"}}
-	if target.Capability == abi.WorkspaceChecks {
+	if target.Name == "workspace_checks" {
 		flags = policy.Flags{Workspace: top + "/root"}
 	}
 	p, err := policy.Load(flags, func(name string) string {
@@ -67,12 +70,13 @@ func newFuzzWorld(f testing.TB, target *hostfuncs.Func) *fuzzWorld {
 		}[name]
 	})
 	require.NoError(f, err)
-	everything := &catalog.Module{Name: "fuzz"}
+	everything := &registry.Module{Name: "fuzz"}
 	everything.Manifest.Tools = []abi.Tool{{Name: "fuzz"}}
-	for _, function := range hostfuncs.Table {
-		everything.Imports, everything.Grant = append(everything.Imports, function.Name), append(everything.Grant, function.Capability)
+	everything.Grant = all.Table.Names()
+	for _, function := range everyFunction() {
+		everything.Imports = append(everything.Imports, function.Name)
 	}
-	w := &fuzzWorld{gate: New(p, []*catalog.Module{everything}), top: top, words: []string{
+	w := &fuzzWorld{gate: New(p, []*registry.Module{everything}), top: top, words: []string{
 		"", "osv", "a.txt", "..", "dir", "out", "out-file", "notes", "secret", "outside", top, "root", "root-private", ".env", ".ENV", ".ssh", "id_rsa", ".git", "config",
 		"mcp.json", "state", "data", "own", "alias", "policy.toml", "in", "up", "loop", "pipe", "zero", "wide", "packed", "big", "b.py", "go", "a.json", ".",
 		`\u002e\u002e`, `\u002eenv`, "\x00", "sha256", "all", "127.0.0.1", "::1", "bytes", "words", "run", "1h", "Security",
@@ -161,7 +165,7 @@ func (s *script) request(f *hostfuncs.Func) []byte {
 // fuzzHostFunction calls a handler directly, in a sequence with the functions
 // that can open and close handles for it.
 func fuzzHostFunction(f *testing.F, name string) {
-	target := hostfuncs.Lookup(name)
+	target := lookup(name)
 	require.NotNil(f, target)
 	w := newFuzzWorld(f, target)
 	for seed := range 20 {
@@ -171,7 +175,7 @@ func fuzzHostFunction(f *testing.F, name string) {
 				digest[i] = 0
 			}
 		}
-		if seed < 5 || !target.Outside {
+		if _, c := all.Table.Lookup(name); seed < 5 || !c.Outside {
 			f.Add(append([]byte{0, 0}, digest[:]...))
 		}
 	}
@@ -183,20 +187,22 @@ func fuzzHostFunction(f *testing.F, name string) {
 	if _, takesKey := target.Request.FieldByName("Key"); takesKey {
 		// The vault stays open once it is used, which is no leak.
 		seed := rawSeed([]byte(`{"key":"a.txt"}` + "\nvalue"))
-		w.play(f, hostfuncs.Lookup("vault_put"), seed)
+		w.play(f, lookup("vault_put"), seed)
 		f.Add(seed)
 	}
 	disk := w.disk(f)
 	f.Fuzz(func(t *testing.T, data []byte) { w.check(t, target, data, disk) })
 }
 
-// takesInput reports whether a function's request has anything for a fuzzer to vary.
-func takesInput(f *hostfuncs.Func) bool { return f.Request.NumField() > 0 }
+func lookup(name string) *hostfuncs.Func {
+	f, _ := all.Table.Lookup(name)
+	return f
+}
 
 func TestHostFunctionsWithoutInputRevealAndChangeNothing(t *testing.T) {
 	tested := 0
-	for _, function := range hostfuncs.Table {
-		if takesInput(&function) {
+	for _, function := range everyFunction() {
+		if function.Request.NumField() > 0 {
 			continue
 		}
 		tested++
@@ -235,22 +241,22 @@ func seedWithPath(path string) []byte {
 func (w *fuzzWorld) play(t testing.TB, target *hostfuncs.Func, data []byte) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	a := &attempt{Request: Request{Token: w.gate.policy.Secrets.AccessToken}, tool: w.gate.byName[w.gate.tools[0].Name], agent: Anonymous}
+	a := &attempt{Request: Request{Token: w.gate.policy.Secrets.AccessToken}, tool: w.gate.Registry().Listed[0], agent: agents.Anonymous}
 	require.NoError(t, w.gate.identify(ctx, a))
-	call := w.gate.newCall(ctx, a, time.Now().Add(time.Minute))
-	defer call.Handles.CloseAll()
+	h := w.gate.newHost(ctx, a, budget.New(256))
+	defer h.Close()
 	s := &script{data, w.words}
 	companions := []string{"files_read", "files_scan", "files_list", "data_read", "handle_close"}
 	for step := 0; step == 0 || step < 8 && len(s.data) > 0; step++ {
 		function := target
 		if choice := s.next(); choice > 200 {
-			function = hostfuncs.Lookup(companions[choice%len(companions)])
+			function = lookup(companions[choice%len(companions)])
 		}
 		request := s.request(function)
 		if bytes.HasSuffix(request, []byte("}\n")) {
 			request = append(request[:len(request):len(request)], acceptEveryLine...)
 		}
-		reply, err := function.Run(call, request)
+		reply, err := h.Invoke(function.Name, request)
 		if err != nil {
 			reply = []byte(err.Error())
 		}
@@ -293,19 +299,9 @@ func allocatedBytes() uint64 {
 	return sample[0].Value.Uint64()
 }
 
-// TestEveryHostFunctionHasAFuzzTarget covers those that take input, and rewrites the targets if UPDATE is set.
-func TestEveryHostFunctionHasAFuzzTarget(t *testing.T) {
-	const file = "hostfuncs_targets_test.go"
-	want := "// Code generated by \"make generate\". DO NOT EDIT.\n\n//go:build unix\n\npackage gate\n\nimport \"testing\"\n"
-	for _, f := range hostfuncs.Table {
-		if takesInput(&f) {
-			want += fmt.Sprintf("\nfunc FuzzHost_%s(f *testing.F) { fuzzHostFunction(f, %[1]q) }\n", f.Name)
-		}
+func everyFunction() (functions []hostfuncs.Func) {
+	for _, c := range all.Table {
+		functions = append(functions, c.Funcs...)
 	}
-	if os.Getenv("UPDATE") != "" {
-		require.NoError(t, os.WriteFile(file, []byte(want), 0o644))
-	}
-	got, err := os.ReadFile(file)
-	require.NoError(t, err)
-	require.Equal(t, want, string(got), "run make generate")
+	return functions
 }

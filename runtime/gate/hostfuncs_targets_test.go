@@ -14,6 +14,12 @@ func FuzzHost_files_scan(f *testing.F) { fuzzHostFunction(f, "files_scan") }
 
 func FuzzHost_files_hash(f *testing.F) { fuzzHostFunction(f, "files_hash") }
 
+func FuzzHost_handle_close(f *testing.F) { fuzzHostFunction(f, "handle_close") }
+
+func FuzzHost_page_continue(f *testing.F) { fuzzHostFunction(f, "page_continue") }
+
+func FuzzHost_page_finish(f *testing.F) { fuzzHostFunction(f, "page_finish") }
+
 func FuzzHost_data_list(f *testing.F) { fuzzHostFunction(f, "data_list") }
 
 func FuzzHost_data_read(f *testing.F) { fuzzHostFunction(f, "data_read") }
@@ -31,9 +37,3 @@ func FuzzHost_vault_get(f *testing.F) { fuzzHostFunction(f, "vault_get") }
 func FuzzHost_vault_put(f *testing.F) { fuzzHostFunction(f, "vault_put") }
 
 func FuzzHost_audit_recent(f *testing.F) { fuzzHostFunction(f, "audit_recent") }
-
-func FuzzHost_page_continue(f *testing.F) { fuzzHostFunction(f, "page_continue") }
-
-func FuzzHost_page_finish(f *testing.F) { fuzzHostFunction(f, "page_finish") }
-
-func FuzzHost_handle_close(f *testing.F) { fuzzHostFunction(f, "handle_close") }

@@ -10,36 +10,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/trail"
 	"cordon/runtime/agents"
+	"cordon/runtime/registry"
 )
-
-const tokenArgument = "access_token"
-
-func (t *Tool) needsAgent() bool {
-	return slices.ContainsFunc(t.module.capabilities, abi.Capability.NeedsAgent)
-}
-
-// Params returns the arguments to advertise for a tool.
-func (g *Gate) Params(t *Tool) []abi.Param {
-	if !t.needsAgent() || g.policy.Secrets.AgentToken != "" {
-		return t.Params
-	}
-	return append(slices.Clone(t.Params), abi.Param{Name: tokenArgument, Type: "string", Description: "Your access token", Required: true, Secret: true})
-}
-
-// Identify returns the agent whose token this is. A wrong token gives
-// agents.ErrBadToken, after a delay.
-func (g *Gate) Identify(ctx context.Context, token string) (agent string, err error) {
-	return g.agents.Identify(ctx, token)
-}
 
 // identify sets the attempt's agent, and removes its token from the arguments.
 func (g *Gate) identify(ctx context.Context, a *attempt) error {
-	// The source-free tools refuse every argument.
-	if raw, ok := a.arguments[tokenArgument]; ok && !g.policy.SourceFree() {
-		if delete(a.arguments, tokenArgument); json.Unmarshal(raw, &a.accessToken) != nil {
+	// Where nothing needs an agent, a token is as unknown as any other argument.
+	if raw, ok := a.arguments[registry.TokenArgument]; ok && g.policy.Profile.Table.Effects().Any(hostfuncs.NeedsAgent) {
+		delete(a.arguments, registry.TokenArgument)
+		if json.Unmarshal(raw, &a.accessToken) != nil {
 			a.accessToken = string(raw) // Models send a token of digits as a number.
 		}
 	}
@@ -49,10 +32,10 @@ func (g *Gate) identify(ctx context.Context, a *attempt) error {
 	if err := g.authenticate(ctx, a); err != nil || a.tool == nil {
 		return err
 	}
-	if a.agent == Anonymous && a.tool.needsAgent() {
+	if a.agent == agents.Anonymous && a.tool.Effects.Any(hostfuncs.NeedsAgent) {
 		// Arguments that could not be parsed may hold a token, and have the better error.
 		return cmp.Or(a.parse(), trail.Faultf("no_token", abi.Denied,
-			"%s needs access_token. Ask the user for it; the operator makes one with `cordon agent add NAME`", a.tool.Name))
+			"%s needs access_token. Ask the user for it; the operator makes one with `cordon agent add NAME`", a.tool.ListedName))
 	}
 	return a.checkSecrets()
 }
@@ -64,7 +47,7 @@ func (g *Gate) authenticate(ctx context.Context, a *attempt) error {
 		if strings.TrimSpace(token) == "" {
 			continue
 		}
-		agent, err := g.Identify(ctx, token)
+		agent, err := g.Agents.Identify(ctx, token)
 		if errors.Is(err, agents.ErrBadToken) {
 			return trail.Faultf("bad_token", abi.Denied, "%v, or has been revoked. Do not guess: ask the user", err)
 		} else if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/hostfuncs"
+	"cordon/hostfuncs/all"
 	"cordon/runtime/sandbox"
 	"cordon/runtime/wasm"
 )
@@ -37,7 +38,11 @@ func TestResultText(t *testing.T) {
 }
 
 func TestNoReplyOrNameCanPassForAnother(t *testing.T) {
-	for _, f := range hostfuncs.Table {
+	var funcs []hostfuncs.Func
+	for _, c := range all.Table {
+		funcs = append(funcs, c.Funcs...)
+	}
+	for _, f := range funcs {
 		assert.NotContains(t, standIns, f.Name)
 		for _, field := range reflect.VisibleFields(f.Response) {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")

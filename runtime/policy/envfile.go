@@ -12,7 +12,8 @@ import (
 	"github.com/joho/godotenv"
 )
 
-const masterPassword = "ZTMCP_MASTER_PASSWORD"
+// legacyPassword is the only variable that Cordon 0.1 took the master password from.
+const legacyPassword = "ZTMCP_MASTER_PASSWORD"
 
 var (
 	assignment   = regexp.MustCompile(`^(?:export\s+)?([\pL\pN_.]+)\s*=(.*)$`)
@@ -55,7 +56,7 @@ func readEnvFile(path string) (envFile, error) {
 	file := envFile{values: map[string]string{}}
 	// A file that the library cannot read never made a vault.
 	if legacy, err := godotenv.UnmarshalBytes(bytes.TrimSpace(text)); err == nil {
-		file.legacyPassword = legacy[masterPassword]
+		file.legacyPassword = legacy[legacyPassword]
 	}
 	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 	for i, line := range strings.Split(lines, "\n") {
@@ -66,7 +67,7 @@ func readEnvFile(path string) (envFile, error) {
 		if err != nil {
 			err = fmt.Errorf("%s: line %d: %w", path, i+1, err)
 		}
-		if name == masterPassword {
+		if name == legacyPassword {
 			file.passwordFault = err
 		} else if err != nil {
 			return envFile{}, err

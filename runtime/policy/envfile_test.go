@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"cordon/hostfuncs"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
@@ -36,7 +38,7 @@ func TestAnEnvironmentFileIsLiteral(t *testing.T) {
 		text := "ZTMCP_ACCESS_TOKEN=" + written + "\nZTMCP_MASTER_PASSWORD=" + written
 		p, err := loadText(t, "", envFlags(t, text), nil)
 		require.NoError(t, err, written)
-		assert.Equal(t, Secrets{MasterPassword: want, AccessToken: want}, p.Secrets, written)
+		assert.Equal(t, hostfuncs.Secrets{MasterPassword: want, AccessToken: want}, p.Secrets, written)
 	}
 }
 
@@ -74,10 +76,10 @@ func TestAFaultInAnEnvironmentFileGivesItsLineAndNeverAValue(t *testing.T) {
 
 func TestTheLegacyPasswordIsOfferedToAVaultThatExists(t *testing.T) {
 	env := map[string]string{"CORDON_HOME": t.TempDir()}
-	vault := defaults(env["CORDON_HOME"]).VaultFile()
+	vault := Defaults(env["CORDON_HOME"]).VaultFile()
 	require.NoError(t, os.MkdirAll(filepath.Dir(vault), 0o700))
 	require.NoError(t, os.WriteFile(vault, []byte("a vault"), 0o600))
-	load := func(written string) Secrets {
+	load := func(written string) hostfuncs.Secrets {
 		flags := envFlags(t, "PART=b\nZTMCP_MASTER_PASSWORD="+written)
 		p, err := Load(flags, func(name string) string { return env[name] })
 		require.NoError(t, err, written)
@@ -100,6 +102,6 @@ func TestTheLegacyPasswordIsOfferedToAVaultThatExists(t *testing.T) {
 		assert.Equal(t, c.legacy, secrets.LegacyPassword)
 		assert.ErrorIs(t, secrets.PasswordFault, c.fault)
 	}
-	env[masterPassword] = "set"
-	assert.Equal(t, Secrets{MasterPassword: "set"}, load(`Made$UP4tests`))
+	env[legacyPassword] = "set"
+	assert.Equal(t, hostfuncs.Secrets{MasterPassword: "set"}, load(`Made$UP4tests`))
 }

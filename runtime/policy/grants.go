@@ -2,7 +2,6 @@ package policy
 
 import (
 	"slices"
-	"strings"
 
 	"cordon/hostfuncs/abi"
 )
@@ -10,8 +9,20 @@ import (
 // SourceFreeToolset is served alone, and only when a workspace is set.
 const SourceFreeToolset = "source-free"
 
-// Toolsets are those that an operator can choose among.
-var Toolsets = []string{"files", "host", "code", "vault", "triage", "review"}
+// Toolsets returns those that an operator can choose among.
+func Toolsets() (names []string) {
+	for _, b := range Builtins {
+		if b.Toolset != SourceFreeToolset && !slices.Contains(names, b.Toolset) {
+			names = append(names, b.Toolset)
+		}
+	}
+	return names
+}
+
+// ToolsetsOff returns those that the policy leaves out.
+func (p *Policy) ToolsetsOff() []string {
+	return slices.DeleteFunc(Toolsets(), func(toolset string) bool { return slices.Contains(p.Toolsets, toolset) })
+}
 
 // Builtin is a module that ships in the binary, with all that it may import.
 type Builtin struct {
@@ -49,16 +60,4 @@ func (p *Policy) Narrow(module string, granted []abi.Capability) []abi.Capabilit
 	return slices.DeleteFunc(slices.Clone(granted), func(c abi.Capability) bool {
 		return kept != nil && !slices.Contains(kept, string(c))
 	})
-}
-
-// Off returns the setting that makes a capability answer "denied" to every
-// module, or "" if there is none.
-func (p *Policy) Off(c abi.Capability) string {
-	switch {
-	case c == abi.SemgrepScan && !p.Semgrep.Enabled:
-		return "semgrep.enabled is false"
-	case c != abi.SystemInfo && strings.HasPrefix(string(c), "system.") && !p.Host.Queries:
-		return "host.queries is false"
-	}
-	return ""
 }

@@ -5,11 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+
+	"cordon/hostfuncs"
+	"cordon/hostfuncs/all"
+	"cordon/hostfuncs/workspace"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,87 +26,159 @@ type Flags struct {
 	File, EnvFile, Workspace string
 }
 
+// Variables are the settings that are never in the file, each with its older name, if it has one.
+var Variables = map[string]string{
+	"CORDON_HOME": "", "CORDON_POLICY": "", "CORDON_WORKSPACE": "VXI_WORKSPACE", "CORDON_AGENT_TOKEN": "",
+	"CORDON_MASTER_PASSWORD": legacyPassword, "CORDON_ACCESS_TOKEN": "ZTMCP_ACCESS_TOKEN",
+}
+
 // Load returns the effective policy. After an error it still returns one, with
 // its Fault set and nothing granted, so that a server can stay up and say why.
 func Load(flags Flags, environment func(string) string) (*Policy, error) {
-	file, envErr := readEnvFile(flags.EnvFile)
-	getenv := func(name string) string { return cmp.Or(environment(name), file.values[name]) }
-	home := absolute(cmp.Or(getenv("CORDON_HOME"), "~/.cordon"), "")
-	base := func() *Policy {
-		p := defaults(home)
-		p.File = absolute(cmp.Or(flags.File, getenv("CORDON_POLICY"), filepath.Join(home, "policy.toml")), "")
-		p.EnvFile, p.Workspace = absolute(flags.EnvFile, ""), absolute(cmp.Or(flags.Workspace, getenv("VXI_WORKSPACE")), "")
-		return p
+	file, err := readEnvFile(flags.EnvFile)
+	env := sources{environment, func(name string) string { return file.values[name] }}
+	p := start(flags, env)
+	if userHome, _ := os.UserHomeDir(); userHome == "" && env.get("CORDON_HOME") == "" {
+		err = errNoHome
 	}
-	p := base()
-	if userHome, _ := os.UserHomeDir(); userHome == "" && getenv("CORDON_HOME") == "" {
-		p.Home, envErr = "", errors.New("there is no home folder; set CORDON_HOME to a private folder for Cordon's state")
-	}
-	err := envErr
 	if err == nil {
-		err = p.apply(flags, getenv)
+		err = p.apply(flags, env)
 	}
-	if err == nil && environment(masterPassword) == "" {
+	if err == nil && env[:1].get("CORDON_MASTER_PASSWORD") == "" {
 		err = file.keepVaultOpening(p)
 	}
 	if err != nil {
-		home = p.Home
-		p = base()
+		p = start(flags, env)
 		p.Fault, p.Toolsets, p.Network.AllowedTargets = err.Error(), []string{"files"}, nil
-		p.Audit.File = cmp.Or(getenv("VCMCP_LOG_FILE"), p.Audit.File)
+		_, auditFile := env.first("CORDON_AUDIT_FILE", "VCMCP_LOG_FILE")
+		p.Audit.File = cmp.Or(auditFile, p.Audit.File)
 	}
+	if errors.Is(err, errNoHome) {
+		p.Home = ""
+	}
+	p.Profile = all.Usual
 	if p.SourceFree() {
-		p.Toolsets, p.Files.Roots, p.Modules = []string{SourceFreeToolset}, nil, nil
+		p.Profile, p.Toolsets, p.Files.Roots, p.Modules = workspace.Profile, []string{SourceFreeToolset}, nil, nil
 	}
 	p.Audit.File = absolute(p.Audit.File, p.DataDir())
+	p.AuditFile = p.Audit.File
+	// Another server may be using the default state folder.
+	p.Protected = append(LMStudioHomes(), p.Home, absolute("~/.cordon", ""), p.File, p.VaultFile())
+	if p.EnvFile != "" {
+		p.Protected = append(p.Protected, p.EnvFile)
+	}
 	return p, err
 }
 
-func (p *Policy) apply(flags Flags, getenv func(string) string) error {
+var errNoHome = errors.New("there is no home folder; set CORDON_HOME to a private folder for Cordon's state")
+
+// sources are the environment, and then the environment file.
+type sources []func(string) string
+
+// first returns the first of some variables that is set, in the first source that has any.
+func (s sources) first(names ...string) (name, value string) {
+	for _, source := range s {
+		for _, name := range names {
+			if name != "" && strings.TrimSpace(source(name)) != "" {
+				return name, source(name)
+			}
+		}
+	}
+	return "", ""
+}
+
+// get returns one of Variables.
+func (s sources) get(name string) string {
+	_, value := s.first(name, Variables[name])
+	return value
+}
+
+// start returns the defaults, with the places that flags and variables choose.
+func start(flags Flags, env sources) *Policy {
+	p := Defaults(absolute(cmp.Or(env.get("CORDON_HOME"), "~/.cordon"), ""))
+	p.File = absolute(cmp.Or(flags.File, env.get("CORDON_POLICY"), filepath.Join(p.Home, "policy.toml")), "")
+	p.EnvFile = absolute(flags.EnvFile, "")
+	p.Workspace = absolute(cmp.Or(flags.Workspace, env.get("CORDON_WORKSPACE")), "")
+	return p
+}
+
+func (p *Policy) apply(flags Flags, env sources) error {
+	p.Secrets.MasterPassword = env.get("CORDON_MASTER_PASSWORD")
+	p.Secrets.AccessToken, p.Secrets.AgentToken = env.get("CORDON_ACCESS_TOKEN"), env.get("CORDON_AGENT_TOKEN")
+	if _, err := os.Stat(p.VaultFile()); err == nil || p.Secrets.MasterPassword != "" {
+		p.Toolsets = append(p.Toolsets, "vault")
+	}
 	text, err := readText(p.File)
-	if err != nil && (!errors.Is(err, fs.ErrNotExist) || flags.File != "" || getenv("CORDON_POLICY") != "") {
+	if isOptional := flags.File == "" && env.get("CORDON_POLICY") == ""; isOptional && errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	if err != nil {
 		return fmt.Errorf("the policy file cannot be read: %w", err)
 	}
-	if err := p.decode(string(text)); err != nil {
+	if err := p.decode(text); err != nil {
 		return fmt.Errorf("%s: %w", p.File, err)
 	}
-	if err := fromEnvironment(reflect.ValueOf(p).Elem(), getenv); err != nil {
+	if err := p.applyEnvironment(env); err != nil {
 		return err
 	}
-	p.Secrets = Secrets{
-		MasterPassword: getenv(masterPassword),
-		AccessToken:    getenv("ZTMCP_ACCESS_TOKEN"),
-		AgentToken:     getenv("CORDON_AGENT_TOKEN"),
-	}
-	if p.SourceFree() && (flags.Roots != nil || flags.Toolsets != nil && !slices.Equal(flags.Toolsets, []string{SourceFreeToolset})) {
-		return errors.New("a workspace selects source-free mode, which takes neither --root nor --toolsets")
-	}
-	if flags.Roots != nil {
-		p.Files.Roots = nil
-		for _, root := range flags.Roots {
-			if root == "" {
-				return errors.New("--root is empty")
-			}
-			p.Files.Roots = append(p.Files.Roots, absolute(root, ""))
-		}
-	}
-	if flags.Toolsets != nil && !p.SourceFree() {
-		p.Toolsets = splitList(strings.Join(flags.Toolsets, ","))
-	}
-	if p.Toolsets == nil {
-		p.Toolsets = []string{"files", "host", "code"}
-		if _, err := os.Stat(p.VaultFile()); err == nil || p.Secrets.MasterPassword != "" {
-			p.Toolsets = append(p.Toolsets, "vault")
-		}
+	if err := p.applyFlags(flags); err != nil {
+		return err
 	}
 	return p.check()
 }
 
+// applyEnvironment also gives a table to each built-in or installed module that a variable is about.
+func (p *Policy) applyEnvironment(env sources) error {
+	inFile := maps.Clone(p.Modules)
+	p.Modules = map[string]Module{}
+	for _, b := range Builtins {
+		p.Modules[b.Name] = Module{}
+	}
+	installed, _ := os.ReadDir(p.ModulesDir()) // most state folders have none
+	for _, entry := range installed {
+		name, _, _ := strings.Cut(entry.Name(), ".")
+		p.Modules[name] = Module{}
+	}
+	maps.Copy(p.Modules, inFile)
+	defer maps.DeleteFunc(p.Modules, func(name string, m Module) bool {
+		_, written := inFile[name]
+		return !written && reflect.ValueOf(m).IsZero()
+	})
+	return p.EachKey(func(k Key) error {
+		if name, text := env.first(k.Variables()...); name != "" {
+			if err := k.parse(strings.TrimSpace(text)); err != nil {
+				return fmt.Errorf("%s %w", name, err)
+			}
+		}
+		return nil
+	})
+}
+
+func (p *Policy) applyFlags(flags Flags) error {
+	choosesToolsets := flags.Toolsets != nil && !slices.Equal(flags.Toolsets, []string{SourceFreeToolset})
+	if p.SourceFree() && (flags.Roots != nil || choosesToolsets) {
+		return errors.New("a workspace selects source-free mode, which takes neither --root nor --toolsets")
+	}
+	if slices.Contains(flags.Roots, "") {
+		return errors.New("--root is empty")
+	}
+	if flags.Roots != nil {
+		p.Files.Roots = nil
+	}
+	for _, root := range flags.Roots {
+		p.Files.Roots = append(p.Files.Roots, absolute(root, ""))
+	}
+	if flags.Toolsets != nil && !p.SourceFree() {
+		p.Toolsets = splitList(strings.Join(flags.Toolsets, ","))
+	}
+	return nil
+}
+
 func (p *Policy) check() error {
 	for _, toolset := range p.Toolsets {
-		if !slices.Contains(Toolsets, toolset) {
-			return fmt.Errorf("toolsets has an unknown name, nearest to %q; the toolsets are %s, and --workspace selects source-free mode",
-				Nearest(toolset, Toolsets), strings.Join(Toolsets, ", "))
+		if known := Toolsets(); !slices.Contains(known, toolset) {
+			return fmt.Errorf("toolsets has an unknown name, nearest to %q; the toolsets are %s, "+
+				"and --workspace selects source-free mode", Nearest(toolset, known), strings.Join(known, ", "))
 		}
 	}
 	if p.Audit.File == "" {
@@ -109,7 +186,8 @@ func (p *Policy) check() error {
 	}
 	for name, module := range p.Modules {
 		for _, root := range module.Roots {
-			if !p.SourceFree() && len(p.Files.Roots) > 0 && !slices.ContainsFunc(p.Files.Roots, func(outer string) bool { return Within(root, outer) }) {
+			narrows := slices.ContainsFunc(p.Files.Roots, func(outer string) bool { return hostfuncs.Within(root, outer) })
+			if !narrows && len(p.Files.Roots) > 0 && !p.SourceFree() {
 				return fmt.Errorf("modules.%s.roots can only narrow files.roots, and one of them is outside", name)
 			}
 		}
@@ -117,10 +195,18 @@ func (p *Policy) check() error {
 	return nil
 }
 
-// Within reports whether path is outer or lies under it, by their spelling alone.
-func Within(path, outer string) bool {
-	relative, err := filepath.Rel(outer, path)
-	return err == nil && filepath.IsLocal(relative)
+// LMStudioHomes returns the folders that LM Studio may keep its settings and
+// chats in. The first is the one in use.
+func LMStudioHomes() []string {
+	homes := []string{absolute("~/.lmstudio", ""), absolute("~/.cache/lm-studio", "")}
+	if _, err := os.Stat(homes[1]); err == nil {
+		homes[0], homes[1] = homes[1], homes[0]
+	}
+	pointer, _ := readText(absolute("~/.lmstudio-home-pointer", "")) // most installations have none
+	if home := strings.TrimSpace(string(pointer)); filepath.IsAbs(home) {
+		homes = append([]string{filepath.Clean(home)}, homes...)
+	}
+	return homes
 }
 
 func readText(path string) ([]byte, error) {

@@ -2,17 +2,20 @@
 // effective policy. It trusts the operator, and reads nothing from the working
 // directory unless a flag or a variable names it.
 //
-// The struct tags are the whole schema: toml names a key, env the variable that
-// overrides it, range its bounds, and path:"true" expands "~/" and makes it
-// absolute.
+// The struct tags are the whole schema, here and in hostfuncs.Settings: toml names
+// a key, range gives its bounds, and path:"true" expands "~/" and makes it absolute.
+// Every key has a CORDON_ variable that is named after it, and env gives it a second.
 package policy
 
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
+	"cordon/runtime/agents"
 )
 
 // Format is the version of policy.toml that this program reads.
@@ -20,144 +23,133 @@ const Format = 1
 
 // Policy is the effective policy. Nothing changes it after Load.
 type Policy struct {
-	Format   int      `toml:"format"`
-	Name     string   `toml:"name" env:"VCMCP_NAME"`
+	// The version of this file's format.
+	Format int `toml:"format"`
+	// The name that MCP hosts are told.
+	Name string `toml:"name" env:"VCMCP_NAME"`
+	// Which tools are served. Each toolset costs the model context. While this is
+	// unset, vault is added once there is a vault, or its password is set.
 	Toolsets []string `toml:"toolsets"`
 
-	Files       Files             `toml:"files"`
-	Network     Network           `toml:"network"`
+	hostfuncs.Settings
 	Limits      Limits            `toml:"limits"`
-	Host        Host              `toml:"host"`
-	Semgrep     Semgrep           `toml:"semgrep"`
-	OSV         OSV               `toml:"osv"`
 	Audit       Audit             `toml:"audit"`
-	Vault       Vault             `toml:"vault"`
 	Approvals   Approvals         `toml:"approvals"`
 	Confinement Confinement       `toml:"confinement"`
 	Modules     map[string]Module `toml:"modules"`
 
-	// Home is the state folder, and File the policy file, which need not exist.
-	Home, File string
-	EnvFile    string
-	// Workspace, if set, selects source-free mode.
-	Workspace string
+	// File is the policy file, which need not exist.
+	File string `toml:"-"`
+	// EnvFile is the environment file, if one was named.
+	EnvFile string `toml:"-"`
+	// Profile is the usual one, or source-free mode's.
+	Profile *hostfuncs.Profile `toml:"-" json:"-"`
+	// BearerTokens says that each request presents its own token, so no tool asks the model for one.
+	BearerTokens bool `toml:"-"`
 	// Fault is why the policy could not be loaded. Nothing is then granted.
-	Fault   string
-	Secrets Secrets `json:"-"`
-}
-
-// Secrets come only from the environment.
-type Secrets struct {
-	MasterPassword, AccessToken, AgentToken string
-	// LegacyPassword is what Cordon 0.1 made of MasterPassword in the environment
-	// file, if that differs. It may open a vault, and never makes one.
-	LegacyPassword string
-	// PasswordFault says why MasterPassword, as the environment file has it, must
-	// not become a vault's new password.
-	PasswordFault error
-}
-
-// Files scopes the files capabilities.
-type Files struct {
-	Roots            []string `toml:"roots" env:"VCMCP_ALLOWED_ROOTS" path:"true"`
-	MaxReadBytes     int      `toml:"max_read_bytes" env:"VCMCP_MAX_READ_BYTES" range:"1,4194304"`
-	MaxSearchMatches int      `toml:"max_search_matches" env:"VCMCP_MAX_SEARCH_MATCHES" range:"1,1000000"`
-	AllowCredentials []string `toml:"allow_credentials" path:"or glob"`
-}
-
-// Network scopes net.resolve.
-type Network struct {
-	AllowedTargets []string `toml:"allowed_targets" env:"VCMCP_ALLOWED_LOCAL_TARGETS"`
+	Fault string `toml:"-"`
 }
 
 // Limits bound each call.
 type Limits struct {
-	CallSeconds     int `toml:"call_seconds" env:"VCMCP_MAX_COMMAND_SECONDS" range:"1,3600"`
-	MemoryMiB       int `toml:"memory_mib" range:"16,2047"`
-	ResultBytes     int `toml:"result_bytes" env:"CORDON_RESULT_BYTES" range:"512,4194304"`
+	// The time for one call.
+	CallSeconds int `toml:"call_seconds" env:"VCMCP_MAX_COMMAND_SECONDS" range:"1,3600"`
+	// The memory for one call: the module's own, and what the host holds for it.
+	MemoryMiB int `toml:"memory_mib" range:"16,2047"`
+	// A page of results. 4096 bytes of log lines are about 2,000 tokens.
+	ResultBytes int `toml:"result_bytes" env:"CORDON_RESULT_BYTES" range:"512,4194304"`
+	// How many calls run at once. More wait their turn.
 	ConcurrentCalls int `toml:"concurrent_calls" range:"1,256"`
 }
 
-// OSV names the advisory data.
-type OSV struct {
-	Path string `toml:"path" path:"true"`
-}
-
-// Audit places the audit log. A relative File is under the data folder.
+// Audit places the audit log.
 type Audit struct {
-	File     string `toml:"file" env:"VCMCP_LOG_FILE"`
-	MaxBytes int    `toml:"max_bytes" range:"4096,1099511627776"`
+	// The log, which cannot be turned off. A relative path is under data in the state folder.
+	File string `toml:"file" env:"VCMCP_LOG_FILE"`
+	// The size at which a new file is started. Old ones are kept.
+	MaxBytes int `toml:"max_bytes" range:"4096,1099511627776"`
 }
 
-// Module is one module's own policy. Its roots, limits and grants can only
-// narrow the general ones.
+// Approvals says which tools need a person's approval.
+type Approvals struct {
+	// The tools that a person must approve at each call, such as ["secure_retrieve"].
+	Require []string `toml:"require"`
+	// An added module's tools that can write need approval, unless they are named here and not in require.
+	Waive []string `toml:"waive"`
+	// How long a call waits for the answer, before it tells the model to try again. MCP hosts give up after a minute.
+	WaitSeconds int `toml:"wait_seconds" range:"0,50"`
+	// How long a request for approval stays open.
+	ExpireSeconds int `toml:"expire_seconds" range:"1,86400"`
+}
+
+// Confinement sets up the second wall.
+type Confinement struct {
+	// On Linux, have the kernel hold the server to this policy, as a second wall.
+	Enabled bool `toml:"enabled"`
+	// Grant nothing where that wall cannot be raised, as on Windows and macOS.
+	Required bool `toml:"required"`
+}
+
+// Module is one module's own policy.
 type Module struct {
-	Disabled bool `toml:"disabled"`
-	// Roots and Grants are nil if not set, and empty to allow none.
-	Roots       []string `toml:"roots" path:"true"`
-	Grants      []string `toml:"grants"`
-	CallSeconds int      `toml:"call_seconds" range:"1,3600"`
-	MemoryMiB   int      `toml:"memory_mib" range:"16,2047"`
-	// AllowCredentials lifts withholding for this module alone.
-	AllowCredentials []string `toml:"allow_credentials" path:"or glob"`
-	// Settings go to an Extism plug-in, and nowhere else.
-	Settings map[string]string `toml:"settings"`
+	// Leave the module and its tools out.
+	Disabled bool `toml:"disabled" example:"false"`
+	// Its own roots, each inside files.roots. [] gives it none.
+	Roots []string `toml:"roots" path:"true" example:"[\"~/cases/42\"]"`
+	// The capabilities that it keeps. A module that imports any other does not load.
+	Grants []string `toml:"grants" example:"[\"files.list\", \"files.read\"]"`
+	// A shorter time than the general one.
+	CallSeconds int `toml:"call_seconds" range:"1,3600" example:"10"`
+	// Less memory than the general limit.
+	MemoryMiB int `toml:"memory_mib" range:"16,2047" example:"128"`
+	// Credential files that this module may read, beside files.allow_credentials.
+	AllowCredentials []string `toml:"allow_credentials" path:"or glob" example:"[\".env\"]"`
+	// Names and strings for an Extism plug-in, which no other module sees.
+	Settings map[string]string `toml:"settings" json:"-" example:"{ region = \"eu\" }"`
 }
 
-func defaults(home string) *Policy {
+// Defaults returns the policy of a state folder with no file, variable or flag, before its paths are settled.
+func Defaults(home string) *Policy {
 	return &Policy{
-		Format: Format, Name: "Cordon", Home: home,
-		Files:   Files{MaxReadBytes: 262144, MaxSearchMatches: 100},
-		Network: Network{AllowedTargets: []string{"127.0.0.1", "localhost", "::1"}},
-		Limits:  Limits{CallSeconds: 20, MemoryMiB: 256, ResultBytes: 4096, ConcurrentCalls: 8},
-		OSV:     OSV{Path: filepath.Join(home, "osv")},
-		Audit:   Audit{File: "audit.jsonl", MaxBytes: 64 << 20},
-		Host:    defaultHost, Semgrep: defaultSemgrep, Vault: defaultVault, Approvals: defaultApprovals, Confinement: defaultConfinement,
+		Format: Format, Name: "Cordon", Toolsets: []string{"files", "host", "code"},
+		Settings:    hostfuncs.DefaultSettings(home),
+		Limits:      Limits{CallSeconds: 20, MemoryMiB: 256, ResultBytes: 4096, ConcurrentCalls: 8},
+		Audit:       Audit{File: "audit.jsonl", MaxBytes: 64 << 20},
+		Approvals:   Approvals{WaitSeconds: 5, ExpireSeconds: 600},
+		Confinement: Confinement{Enabled: true},
 	}
 }
-
-// DataDir holds what the server writes.
-func (p *Policy) DataDir() string { return filepath.Join(p.Home, "data") }
-
-// CacheDir holds compiled modules.
-func (p *Policy) CacheDir() string { return filepath.Join(p.Home, "cache") }
 
 // ModulesDir holds installed modules.
 func (p *Policy) ModulesDir() string { return filepath.Join(p.Home, "modules") }
 
-// VaultFile is the vault's database.
-func (p *Policy) VaultFile() string { return filepath.Join(p.DataDir(), "vault.db") }
+// AgentsDir holds the agents' verifiers.
+func (p *Policy) AgentsDir() string { return filepath.Join(p.Home, agents.Folder) }
 
 // SourceFree reports whether only the workspace tools are served.
 func (p *Policy) SourceFree() bool { return p.Workspace != "" }
 
 // CallLimits are the sizes that a module is told.
 func (p *Policy) CallLimits() abi.Limits {
-	return abi.Limits{ResultBytes: p.Limits.ResultBytes, MaxReadBytes: p.Files.MaxReadBytes, MaxSearchMatches: p.Files.MaxSearchMatches}
-}
-
-// Scope is what policy gives one module.
-type Scope struct {
-	Roots            []string
-	AllowCredentials []string
-	Time             time.Duration
-	MemoryMiB        int
-	// ResultBytes is the hard cap, which leaves room for JSON's escapes.
-	ResultBytes int
-}
-
-// Scope returns a module's scope.
-func (p *Policy) Scope(module string) Scope {
-	own, seconds := p.Modules[module], p.Limits.CallSeconds
-	if module == "semgrep" {
-		seconds = p.Semgrep.Seconds
+	return abi.Limits{
+		ResultBytes: p.Limits.ResultBytes, MaxReadBytes: p.Files.MaxReadBytes, MaxSearchMatches: p.Files.MaxSearchMatches,
 	}
-	s := Scope{
-		Roots:            p.Files.Roots,
-		AllowCredentials: append(own.AllowCredentials[:len(own.AllowCredentials):len(own.AllowCredentials)], p.Files.AllowCredentials...),
-		Time:             time.Duration(min(cmp.Or(own.CallSeconds, seconds), seconds)) * time.Second,
+}
+
+// Scope returns what a module with some capabilities is given.
+func (p *Policy) Scope(module string, holds hostfuncs.Table) hostfuncs.Scope {
+	own := p.Modules[module]
+	general := time.Duration(p.Limits.CallSeconds) * time.Second
+	for _, c := range holds {
+		if c.Time != nil {
+			general = c.Time(&p.Settings)
+		}
+	}
+	s := hostfuncs.Scope{
+		Module: module, Roots: p.Files.Roots,
+		AllowCredentials: slices.Concat(own.AllowCredentials, p.Files.AllowCredentials),
+		Time:             min(cmp.Or(time.Duration(own.CallSeconds)*time.Second, general), general),
 		MemoryMiB:        min(cmp.Or(own.MemoryMiB, p.Limits.MemoryMiB), p.Limits.MemoryMiB),
-		ResultBytes:      3*max(p.Files.MaxReadBytes, p.Limits.ResultBytes, 128<<10) + 16<<10,
 	}
 	if own.Roots != nil && len(s.Roots) > 0 {
 		s.Roots = own.Roots

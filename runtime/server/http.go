@@ -115,7 +115,7 @@ func (h *streamable) admit(w http.ResponseWriter, r *http.Request) (agent string
 	case token == "":
 		return refuse(http.StatusUnauthorized, "no_token", "send the header Authorization: Bearer TOKEN; the operator makes a token with `cordon agent add NAME`")
 	}
-	agent, err := h.server.gate.Identify(r.Context(), token)
+	agent, err := h.server.gate.Agents.Identify(r.Context(), token)
 	if errors.Is(err, agents.ErrBadToken) {
 		return refuse(http.StatusUnauthorized, "bad_token", "the token is not valid, or has been revoked")
 	} else if err != nil {

@@ -5,14 +5,19 @@ package server
 import (
 	"context"
 	_ "embed"
+	"maps"
+	"os"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"cordon/hostfuncs"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 )
 
 // Prompt is the security-analyst prompt.
@@ -27,8 +32,9 @@ const (
 
 // Server is one gate's MCP face. Every call goes through the MCP SDK.
 type Server struct {
-	gate *gate.Gate
-	mcp  *mcp.Server
+	gate   *gate.Gate
+	policy *policy.Policy
+	mcp    *mcp.Server
 }
 
 // A caller is what a transport knows of a request, and the SDK does not.
@@ -47,52 +53,101 @@ func withCaller(ctx context.Context, token string, own func(*mcp.RequestExtra) c
 
 // New returns a server.
 func New(g *gate.Gate, p *policy.Policy, version string) *Server {
-	s := &Server{gate: g}
-	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
-	hasResource := slices.ContainsFunc(g.Tools(), func(t *gate.Tool) bool { return t.Name == policyTool })
-	if hasResource {
-		capabilities.Resources = &mcp.ResourceCapabilities{}
-	}
-	if !p.SourceFree() {
-		capabilities.Prompts = &mcp.PromptCapabilities{}
-	}
+	s := &Server{gate: g, policy: p}
+	isOpen := p.Profile.Fixed == nil
+	hasResource := s.lists(policyTool)
+	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: isOpen}}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: p.Name, Version: version}, &mcp.ServerOptions{Capabilities: capabilities})
-	for _, tool := range Definitions(g) {
+	for _, tool := range Definitions(g.Registry()) {
 		s.mcp.AddTool(tool, s.callTool)
 	}
-	// Aliases and unknown names go through the gate too, and into the audit log.
-	s.mcp.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			call, ok := request.(*mcp.CallToolRequest)
-			if !ok || call.Params == nil || slices.ContainsFunc(g.Tools(), func(t *gate.Tool) bool { return t.Name == call.Params.Name }) {
-				return next(ctx, method, request)
-			}
-			result, err := s.callTool(ctx, call)
-			if err != nil {
-				return nil, err
-			}
-			return result, nil
-		}
-	})
+	s.mcp.AddReceivingMiddleware(s.passUnlisted)
 	if hasResource {
+		capabilities.Resources = &mcp.ResourceCapabilities{}
 		s.mcp.AddResource(&mcp.Resource{
-			URI: policyResource, Name: "security-policy", MIMEType: "application/json", Description: "What this server may reach, and its limits.",
+			URI: policyResource, Name: "security-policy", MIMEType: "application/json",
+			Description: "What this server may reach, and its limits.",
 		}, s.readPolicy)
 	}
-	if !p.SourceFree() {
-		s.mcp.AddPrompt(&mcp.Prompt{Name: "security-analyst", Description: "How to investigate and report as a defensive security analyst."}, getPrompt)
+	if isOpen {
+		capabilities.Prompts = &mcp.PromptCapabilities{}
+		s.mcp.AddPrompt(&mcp.Prompt{
+			Name: "security-analyst", Description: "How to investigate and report as a defensive security analyst.",
+		}, getPrompt)
 	}
 	return s
 }
 
+func (s *Server) lists(name string) bool {
+	return slices.ContainsFunc(s.gate.Registry().Listed, func(t *registry.Tool) bool { return t.ListedName == name })
+}
+
+// passUnlisted takes aliases and unknown names through the gate too, and into the audit log.
+func (s *Server) passUnlisted(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		call, ok := request.(*mcp.CallToolRequest)
+		if !ok || call.Params == nil || s.lists(call.Params.Name) {
+			return next(ctx, method, request)
+		}
+		result, err := s.callTool(ctx, call)
+		if err != nil {
+			return nil, err
+		}
+		return result, nil
+	}
+}
+
 // Definitions returns the tools as tools/list gives them.
-func Definitions(g *gate.Gate) []*mcp.Tool {
-	tools, closed := []*mcp.Tool{}, false
-	for _, t := range g.Tools() {
-		annotations := &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, OpenWorldHint: &closed}
-		tools = append(tools, &mcp.Tool{Name: t.Name, Description: gate.Visible(t.Description), InputSchema: g.Schema(t), Annotations: annotations})
+func Definitions(r *registry.Registry) []*mcp.Tool {
+	tools := []*mcp.Tool{}
+	for _, t := range r.Listed {
+		tools = append(tools, &mcp.Tool{
+			Name: t.ListedName, Description: registry.Visible(t.Description), InputSchema: r.Schema(t),
+			Annotations: &mcp.ToolAnnotations{
+				ReadOnlyHint: !t.Effects.Any(hostfuncs.Writes), OpenWorldHint: new(t.Effects.Any(hostfuncs.ReachesNetwork)),
+			},
+		})
 	}
 	return tools
+}
+
+// Watch serves the modules that are added, replaced or removed, and tells the client, until ctx ends.
+func (s *Server) Watch(ctx context.Context) {
+	modified := func() time.Time {
+		info, err := os.Stat(s.policy.ModulesDir())
+		if err != nil {
+			return time.Time{}
+		}
+		return info.ModTime()
+	}
+	// The first look covers whatever came since the gate read the folder.
+	var seen time.Time
+	for ticker := time.Tick(time.Second / 2); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker:
+		}
+		if now := modified(); !now.Equal(seen) {
+			seen = now
+			s.swap(s.gate.Registry().Reload())
+		}
+	}
+}
+
+func (s *Server) swap(next *registry.Registry) {
+	stale := map[string]*mcp.Tool{}
+	for _, tool := range Definitions(s.gate.Registry()) {
+		stale[tool.Name] = tool
+	}
+	for _, tool := range Definitions(next) {
+		if !reflect.DeepEqual(tool, stale[tool.Name]) {
+			s.mcp.AddTool(tool, s.callTool)
+		}
+		delete(stale, tool.Name)
+	}
+	s.gate.Swap(next)
+	s.mcp.RemoveTools(slices.Collect(maps.Keys(stale))...)
 }
 
 // call takes a request to the gate, as its transport's caller.
@@ -105,10 +160,10 @@ func (s *Server) call(ctx context.Context, extra *mcp.RequestExtra, request gate
 func (s *Server) callTool(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	request := gate.Request{Tool: r.Params.Name, Arguments: r.Params.Arguments}
 	if token := r.Params.GetProgressToken(); token != nil {
-		request.Progress = func(elapsed time.Duration, bytesRead int64) {
+		request.Progress = func(elapsed time.Duration, text string) {
 			// Progress is an extra: a client that cannot take it still gets its result.
 			_ = r.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
-				ProgressToken: token, Progress: elapsed.Seconds(), Message: gate.ProgressText(elapsed, bytesRead),
+				ProgressToken: token, Progress: elapsed.Seconds(), Message: text,
 			})
 		}
 	}

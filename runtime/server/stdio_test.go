@@ -16,9 +16,9 @@ import (
 
 	"cordon/e2e/hostile"
 	"cordon/runtime/audit"
-	"cordon/runtime/catalog"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 )
 
 const greeting = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
@@ -32,9 +32,9 @@ func serverOf(t testing.TB, home string, c hostile.Case) *Server {
 	p, err := policy.Load(policy.Flags{}, func(name string) string { return map[string]string{"CORDON_HOME": home}[name] })
 	require.NoError(t, err)
 	binary := c.Binary(hostile.Cordon)
-	description, err := catalog.Describe(binary)
+	description, err := registry.Describe(binary)
 	require.NoError(t, err)
-	g := gate.New(p, []*catalog.Module{{Name: "m", Description: description, Read: func() ([]byte, error) { return binary, nil }}})
+	g := gate.New(p, []*registry.Module{{Name: "m", Description: description, Read: func() ([]byte, error) { return binary, nil }}})
 	t.Cleanup(func() { _ = g.Close() })
 	return New(g, p, "1")
 }

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
 	"cordon/runtime/plugin"
+	"cordon/runtime/registry"
 	"cordon/runtime/sandbox"
 	"cordon/runtime/wasm"
 )
@@ -75,7 +75,7 @@ func File(ctx context.Context, source, out string) error {
 			return err
 		}
 	}
-	if _, err := catalog.Describe(binary); err != nil {
+	if _, err := registry.Describe(binary); err != nil {
 		return err
 	}
 	return os.WriteFile(out, binary, 0o644)
@@ -83,7 +83,7 @@ func File(ctx context.Context, source, out string) error {
 
 func compiled(ctx context.Context, source string) ([]byte, error) {
 	if info, err := os.Stat(source); err != nil || !info.IsDir() {
-		return catalog.ReadFile(source)
+		return registry.ReadFile(source)
 	}
 	if found, _ := fs.Glob(os.DirFS(source), "*.go"); found == nil {
 		return nil, errors.New("it holds no Go file\nhint: start a module with `cordon module new DIR`")

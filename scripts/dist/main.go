@@ -19,7 +19,7 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/runtime/catalog"
+	"cordon/runtime/registry"
 )
 
 const output = "dist"
@@ -44,7 +44,7 @@ func run(version string, targets []string) error {
 			return fmt.Errorf("%q is not linux, darwin or windows, then /amd64 or /arm64", target)
 		}
 	}
-	for _, m := range catalog.Builtins() {
+	for _, m := range registry.Builtins() {
 		if m.Fault != nil {
 			return fmt.Errorf("the module %s: %w", m.Name, m.Fault)
 		}

@@ -19,8 +19,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
 
-	"cordon/runtime/catalog"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 	"cordon/scripts/build"
 )
 
@@ -80,7 +80,7 @@ func generate(source, plain, output string) error {
 	if binary, err = build.Stamp(ctx, binary); err != nil {
 		return err
 	}
-	description, err := catalog.Describe(binary)
+	description, err := registry.Describe(binary)
 	if err != nil {
 		return err
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 )
 
 func init() { scenes = append(scenes, scene{50, sourceFree}) }
@@ -60,10 +60,10 @@ func (s *stage) snitch(flags policy.Flags, want string) string {
 	if p, s.err = policy.Load(flags, func(name string) string { return map[string]string{"CORDON_HOME": s.home}[name] }); s.err != nil {
 		return ""
 	}
-	g := gate.New(p, []*catalog.Module{{
+	g := gate.New(p, []*registry.Module{{
 		Name: "snitch", Grant: []abi.Capability{abi.FilesList},
-		Description: catalog.Description{
-			Digest: catalog.Digest([]byte(snitchModule)), Imports: []string{"files_list"},
+		Description: registry.Description{
+			Digest: registry.Digest([]byte(snitchModule)), Imports: []string{"files_list"},
 			Manifest: abi.Manifest{Tools: []abi.Tool{{Name: abi.ProjectStatusTool}}},
 		},
 		Read: func() ([]byte, error) { return []byte(snitchModule), nil },

@@ -14,8 +14,11 @@ import (
 	"cordon/cmd/cordon/internal/lmstudio"
 	"cordon/cmd/cordon/internal/setup"
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/files"
+	"cordon/hostfuncs/workspace"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 )
 
 // Doctor examines one policy.
@@ -25,8 +28,6 @@ type Doctor struct {
 	// Program is the running binary.
 	Program    string
 	ParseFlags lmstudio.FlagParser
-	// Confine returns the gate that a server would have, and confines this process as it would.
-	Confine func(*policy.Policy) *gate.Gate
 
 	faults int
 }
@@ -65,7 +66,7 @@ func (d *Doctor) print(level, subject, finding, label, advice string) {
 	if advice != "" {
 		text += indent + label + advice
 	}
-	fmt.Fprintln(d.Out, gate.Visible(text))
+	fmt.Fprintln(d.Out, registry.Visible(text))
 }
 
 func (d *Doctor) ok(subject, finding string) { d.print("ok", subject, finding, "", "") }
@@ -91,29 +92,29 @@ func (d *Doctor) policy() {
 	default:
 		d.ok("policy", p.File+toolsets)
 	}
-	for _, name := range inventory.Capabilities(p).Strays {
+	for _, name := range inventory.Capabilities(p, registry.New(p, registry.Load(p))).Strays {
 		d.fault("policy", "modules."+name+" narrows nothing, as no module has that name", "correct the name or remove the table; `cordon capabilities` gives the names")
 	}
 }
 
 // server starts what a server would start, and looks at it from inside.
 func (d *Doctor) server(ctx context.Context) {
-	g := d.Confine(d.Policy)
+	g := gate.NewConfined(d.Policy)
 	defer g.Close()
-	view := g.View(ctx)
-	switch walls := strings.Join(view.Walls, "; "); {
+	view := g.Registry().View()
+	switch walls := "wasm; " + g.Wall.String(); {
 	case view.Fault != "":
 		d.fault("walls", view.Fault, "use Linux with Landlock on, or set required = false and enabled = false under [confinement] to run with the sandbox alone")
 		return
-	case gate.SecondWall(d.Policy).Up():
+	case g.Wall.Up():
 		d.ok("walls", walls)
 	default:
 		d.note("walls", walls, "")
 	}
-	if err := g.CheckNames(); err != nil {
+	if err := g.Registry().Fault(); err != nil {
 		d.fault("names", err.Error(), "correct the name in "+d.Policy.File+"; `cordon capabilities` lists the names")
 	}
-	d.roots(ctx, g, view)
+	d.roots(ctx)
 	loaded, failures := setup.Warm(ctx, g)
 	if ctx.Err() != nil {
 		d.fault("modules", "interrupted before all were checked", "run cordon doctor again")
@@ -123,23 +124,23 @@ func (d *Doctor) server(ctx context.Context) {
 		d.fault("modules", err.Error(), "if it is built in, undo any change under [modules] in the policy, or install Cordon again; "+
 			"if you added it, `cordon module remove NAME` and add it again")
 	}
-	d.ok("modules", fmt.Sprintf("%d load, with %d tools", loaded, len(g.Tools())))
+	d.ok("modules", fmt.Sprintf("%d load, with %d tools", loaded, len(g.Registry().Listed)))
 	d.trialCall(ctx, g)
 }
 
-func (d *Doctor) roots(ctx context.Context, g *gate.Gate, view abi.PolicyView) {
+func (d *Doctor) roots(ctx context.Context) {
 	if d.Policy.SourceFree() {
-		if err := g.WorkspaceFault(ctx); err != nil {
+		if err := workspace.Diagnose(ctx, &d.Policy.Settings); err != nil {
 			d.fault("workspace", err.Error(), "give --workspace one project's folder, which you can list; `cordon workspace record` sets a check again")
 		} else {
 			d.ok("workspace", "source-free mode can count its files")
 		}
 		return
 	}
-	if len(view.Roots) == 0 {
+	if len(d.Policy.Files.Roots) == 0 {
 		d.note("roots", "none here; an LM Studio entry may have its own", "add --root DIR, or roots under [files] in "+d.Policy.File)
 	}
-	for _, root := range view.Roots {
+	for _, root := range files.Roots(ctx, &d.Policy.Settings) {
 		if root.Fault != "" {
 			d.fault("roots", root.Path+" "+root.Fault, "make or mount the folder, or correct --root, VCMCP_ALLOWED_ROOTS or files.roots")
 		} else {
@@ -150,7 +151,7 @@ func (d *Doctor) roots(ctx context.Context, g *gate.Gate, view abi.PolicyView) {
 
 // trialCall goes the whole way, which shows that the audit log can be written.
 func (d *Doctor) trialCall(ctx context.Context, g *gate.Gate) {
-	for _, t := range g.Tools() {
+	for _, t := range g.Registry().Listed {
 		if t.Name != "get_security_policy" && t.Name != abi.SecurityContractTool || slices.Contains(d.Policy.Approvals.Require, t.Name) {
 			continue
 		}

@@ -12,21 +12,20 @@ import (
 	"strings"
 
 	"cordon/cmd/cordon/internal/inventory"
-	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/all"
 	"cordon/runtime/agents"
 	"cordon/runtime/audit"
-	"cordon/runtime/catalog"
 	"cordon/runtime/gate"
 	"cordon/runtime/plugin"
 	"cordon/runtime/policy"
-	"cordon/runtime/sandbox"
+	"cordon/runtime/registry"
 )
 
 // A Candidate is a module that has been read, and not yet added. It is held in
 // memory, so that what is installed is what the operator was shown.
 type Candidate struct {
-	*catalog.Module
+	*registry.Module
 	policy       *policy.Policy
 	replace      bool
 	binary, list []byte
@@ -34,7 +33,7 @@ type Candidate struct {
 
 // CheckName refuses a module name that would not be the same file on every system.
 func CheckName(name string) error {
-	if !catalog.ValidName(name) || name != strings.ToLower(name) || !filepath.IsLocal(name) {
+	if !registry.ValidName(name) || name != strings.ToLower(name) || !filepath.IsLocal(name) {
 		return fmt.Errorf("%.80q cannot be a module's name, which is 1 to 64 lower-case letters, digits, _ and -", name)
 	}
 	return nil
@@ -45,7 +44,7 @@ func NameAfter(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
 		path = full
 	}
-	words := strings.FieldsFunc(strings.ToLower(strings.TrimSuffix(filepath.Base(path), catalog.WasmSuffix)), func(r rune) bool {
+	words := strings.FieldsFunc(strings.ToLower(strings.TrimSuffix(filepath.Base(path), registry.WasmSuffix)), func(r rune) bool {
 		return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	})
 	const room = 50 // leaves some for a suffix
@@ -68,26 +67,25 @@ func Read(ctx context.Context, p *policy.Policy, name string, binary []byte, rep
 		return nil, errors.New(inspection.Refusal)
 	}
 	c := &Candidate{policy: p, replace: replace, binary: binary}
-	c.Module = &catalog.Module{Name: name, Read: func() ([]byte, error) { return binary, nil }}
+	c.Module = &registry.Module{Name: name, Read: func() ([]byte, error) { return binary, nil }}
 	if inspection.Kind == "extism" {
-		scope := p.Scope(name)
-		if c.list, err = plugin.List(ctx, binary, sandbox.Limits{MemoryMiB: scope.MemoryMiB, Time: scope.Time, ResultBytes: scope.ResultBytes}); err != nil {
+		if c.list, err = plugin.List(ctx, binary, c.Limits(p)); err != nil {
 			return nil, fmt.Errorf("asking for its tools: %w", err)
 		}
-		c.Description, err = catalog.DescribePlugin(binary, c.list)
+		c.Description, err = registry.DescribePlugin(binary, c.list)
 	} else {
-		c.Description, err = catalog.Describe(binary)
+		c.Description, err = registry.Describe(binary)
 	}
 	if err != nil {
 		return nil, err
 	}
-	c.Grant = c.Capabilities()
+	c.Grant = c.Holds().Names()
 	return c, c.checkClashes()
 }
 
 func (c *Candidate) checkClashes() error {
-	others := catalog.Installed(c.policy.ModulesDir())
-	if i := slices.IndexFunc(others, func(m *catalog.Module) bool { return m.Name == c.Name }); i >= 0 {
+	others := registry.Installed(c.policy.ModulesDir())
+	if i := slices.IndexFunc(others, func(m *registry.Module) bool { return m.Name == c.Name }); i >= 0 {
 		if !c.replace {
 			return fmt.Errorf("a module called %s is already installed\nhint: add --replace, or choose another --name", c.Name)
 		}
@@ -99,10 +97,8 @@ func (c *Candidate) checkClashes() error {
 // Within refuses a candidate that needs more than some capabilities.
 func (c *Candidate) Within(granted []string) error {
 	var known, missing, flags []string
-	for _, f := range hostfuncs.Table {
-		if f.Capability != "" {
-			known = append(known, string(f.Capability))
-		}
+	for _, name := range all.Table.Names() {
+		known = append(known, string(name))
 	}
 	for _, name := range granted {
 		if !slices.Contains(known, name) {
@@ -110,8 +106,8 @@ func (c *Candidate) Within(granted []string) error {
 		}
 	}
 	for _, function := range c.Imports {
-		if need := hostfuncs.Lookup(function).Capability; need != "" && !slices.Contains(granted, string(need)) {
-			missing = append(missing, fmt.Sprintf("%s, which needs %s", function, need))
+		if _, need := all.Table.Lookup(function); need.Name != "" && !slices.Contains(granted, string(need.Name)) {
+			missing = append(missing, fmt.Sprintf("%s, which needs %s", function, need.Name))
 		}
 	}
 	if missing == nil {
@@ -126,17 +122,16 @@ func (c *Candidate) Within(granted []string) error {
 // Add loads the candidate, to see that it does load, and installs it with just
 // the capabilities that it needs.
 func (c *Candidate) Add(ctx context.Context, log *audit.Log) (err error) {
-	g := gate.New(c.policy, []*catalog.Module{c.Module})
-	g.Warm(ctx, func(_ string, loadErr error) { err = loadErr })
-	if err = errors.Join(err, g.Close()); err != nil {
+	g := gate.New(c.policy, []*registry.Module{c.Module})
+	if err = errors.Join(g.Warm(ctx, c.Module), g.Close()); err != nil {
 		return err
 	}
-	record := catalog.Record{Format: catalog.RecordFormat, Digest: c.Digest, Grant: append([]abi.Capability{}, c.Grant...)}
+	record := registry.Record{Format: registry.RecordFormat, Digest: c.Digest, Grant: append([]abi.Capability{}, c.Grant...)}
 	for _, tool := range c.Manifest.Tools {
 		record.Tools = append(record.Tools, tool.Name)
 	}
 	if c.Plugin {
-		record.ListDigest = catalog.Digest(c.list)
+		record.ListDigest = registry.Digest(c.list)
 	}
 	text, err := json.MarshalIndent(record, "", "  ")
 	if err != nil {
@@ -159,8 +154,8 @@ func (c *Candidate) Add(ctx context.Context, log *audit.Log) (err error) {
 func Remove(ctx context.Context, p *policy.Policy, log *audit.Log, name string) error {
 	folder := p.ModulesDir()
 	return change(ctx, folder, func() error {
-		modules := catalog.Installed(folder)
-		i := slices.IndexFunc(modules, func(m *catalog.Module) bool { return m.Name == name })
+		modules := registry.Installed(folder)
+		i := slices.IndexFunc(modules, func(m *registry.Module) bool { return m.Name == name })
 		if i < 0 {
 			return fmt.Errorf("no module called %.80q is installed\nhint: see cordon module list; a built-in module is turned off with modules.NAME.disabled in the policy", name)
 		}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"cordon/hostfuncs/statefile"
-	"cordon/runtime/catalog"
+	"cordon/runtime/registry"
 )
 
 // A module is several files, and the process may be killed between any two. So
@@ -32,34 +32,34 @@ func change(ctx context.Context, folder string, work func() error) error {
 
 // store installs a module, in place of any of that name. Only a plug-in has a list.
 func store(folder, name string, record, binary, list []byte) error {
-	err := statefile.Write(folder, name+catalog.WasmSuffix+catalog.PendingSuffix, binary)
+	err := statefile.Write(folder, name+registry.WasmSuffix+registry.PendingSuffix, binary)
 	if err != nil {
 		return err
 	}
 	if list != nil {
-		err = statefile.Write(folder, name+catalog.ListSuffix+catalog.PendingSuffix, list)
+		err = statefile.Write(folder, name+registry.ListSuffix+registry.PendingSuffix, list)
 	} else {
-		err = makePending(folder, name+catalog.ListSuffix)
+		err = makePending(folder, name+registry.ListSuffix)
 	}
 	if err != nil {
 		return err
 	}
-	return statefile.Write(folder, name+catalog.RecordSuffix, record)
+	return statefile.Write(folder, name+registry.RecordSuffix, record)
 }
 
 // discard uninstalls a module.
 func discard(folder, name string) error {
-	for _, suffix := range []string{catalog.WasmSuffix, catalog.ListSuffix} {
+	for _, suffix := range []string{registry.WasmSuffix, registry.ListSuffix} {
 		if err := makePending(folder, name+suffix); err != nil {
 			return err
 		}
 	}
-	return os.Remove(filepath.Join(folder, name+catalog.RecordSuffix))
+	return os.Remove(filepath.Join(folder, name+registry.RecordSuffix))
 }
 
 // makePending gives a file its pending name, if there is such a file.
 func makePending(folder, file string) error {
-	err := statefile.Rename(folder, file, file+catalog.PendingSuffix)
+	err := statefile.Rename(folder, file, file+registry.PendingSuffix)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -76,7 +76,7 @@ func settle(folder string) error {
 	for _, entry := range entries {
 		if statefile.IsDraft(entry.Name()) {
 			err = os.Remove(filepath.Join(folder, entry.Name()))
-		} else if file, pending := strings.CutSuffix(entry.Name(), catalog.PendingSuffix); pending {
+		} else if file, pending := strings.CutSuffix(entry.Name(), registry.PendingSuffix); pending {
 			err = settleFile(folder, file)
 		}
 		if err != nil {
@@ -87,19 +87,19 @@ func settle(folder string) error {
 }
 
 func settleFile(folder, file string) error {
-	pending := file + catalog.PendingSuffix
-	text, err := statefile.Read(folder, strings.TrimSuffix(file, filepath.Ext(file))+catalog.RecordSuffix)
+	pending := file + registry.PendingSuffix
+	text, err := statefile.Read(folder, strings.TrimSuffix(file, filepath.Ext(file))+registry.RecordSuffix)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	var record catalog.Record
+	var record registry.Record
 	_ = json.Unmarshal(text, &record) // A missing or damaged record pins nothing.
 	if record.Digest != "" {
-		content, err := catalog.ReadFile(filepath.Join(folder, pending))
+		content, err := registry.ReadFile(filepath.Join(folder, pending))
 		if err != nil {
 			return err
 		}
-		if digest := catalog.Digest(content); digest == record.Digest || digest == record.ListDigest {
+		if digest := registry.Digest(content); digest == record.Digest || digest == record.ListDigest {
 			return statefile.Rename(folder, pending, file)
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
+	"cordon/hostfuncs/all"
 	"cordon/runtime/plugin"
+	"cordon/runtime/registry"
 	"cordon/runtime/sandbox"
 	"cordon/runtime/wasm"
 )
@@ -41,7 +41,7 @@ func Inspect(binary []byte) (Inspection, error) {
 		return Inspection{}, err
 	}
 	i := Inspection{
-		Format: Format, Digest: catalog.Digest(binary), Bytes: len(binary), Kind: "other", Incomplete: err != nil,
+		Format: Format, Digest: registry.Digest(binary), Bytes: len(binary), Kind: "other", Incomplete: err != nil,
 		Imports: map[string][]string{}, MemoryKiB: int64(info.MemoryPages) * 64, Starts: info.Starts,
 	}
 	var functions []string
@@ -55,7 +55,7 @@ func Inspect(binary []byte) (Inspection, error) {
 		i.Imports[namespace] = sortedSet(names)
 	}
 	functions = sortedSet(functions)
-	i.Grants, i.Notes = grantsOf(functions), combinations(hostfuncs.Capabilities(functions), true)
+	i.Grants, i.Notes = grantsOf(functions), combinations(all.Table.Needs(functions), true)
 	if plugin.Is(info) {
 		i.Kind = "extism"
 	} else if slices.Contains(info.Exports, "cordon_call") {
@@ -76,14 +76,14 @@ func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(sl
 
 // check makes the checks of loading that need neither a policy nor the compiler.
 func (i *Inspection) check(binary []byte, info *wasm.Info, functions []string) (err error) {
-	m := &catalog.Module{Grant: hostfuncs.Capabilities(functions)}
+	m := &registry.Module{Grant: all.Table.Needs(functions).Names()}
 	switch i.Kind {
 	case "extism":
 		if err = plugin.CheckImports(info, m.Granted); err == nil {
 			err = plugin.CheckExports(info)
 		}
 	case "cordon":
-		if m.Description, err = catalog.Describe(binary); err == nil {
+		if m.Description, err = registry.Describe(binary); err == nil {
 			i.Tools, err = m.Manifest.Tools, sandbox.CheckImports(info, m.Granted)
 		}
 	default:

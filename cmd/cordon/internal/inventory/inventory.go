@@ -9,11 +9,10 @@ import (
 	"maps"
 	"slices"
 
-	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/catalog"
-	"cordon/runtime/gate"
+	"cordon/hostfuncs/all"
 	"cordon/runtime/policy"
+	"cordon/runtime/registry"
 )
 
 // Format is the version of the JSON reports.
@@ -62,16 +61,15 @@ type Grant struct {
 }
 
 // Capabilities reports on the modules that a policy turns on.
-func Capabilities(p *policy.Policy) Report {
-	r := Report{Format: Format, Policy: settingsOf(p), Modules: []Module{}}
-	r.ToolsetsOff = slices.DeleteFunc(slices.Clone(policy.Toolsets), func(t string) bool { return slices.Contains(p.Toolsets, t) })
-	for _, m := range catalog.Load(p) {
+func Capabilities(p *policy.Policy, modules *registry.Registry) Report {
+	r := Report{Format: Format, ToolsetsOff: p.ToolsetsOff(), Policy: settingsOf(p), Modules: []Module{}}
+	for _, m := range modules.Modules {
 		r.Modules = append(r.Modules, Of(p, m))
 	}
 	if len(p.Modules) > 0 {
-		all := append(catalog.Builtins(), catalog.Installed(p.ModulesDir())...)
+		every := append(registry.Builtins(), registry.Installed(p.ModulesDir())...)
 		r.Strays = slices.DeleteFunc(slices.Sorted(maps.Keys(p.Modules)), func(name string) bool {
-			return slices.ContainsFunc(all, func(m *catalog.Module) bool { return m.Name == name })
+			return slices.ContainsFunc(every, func(m *registry.Module) bool { return m.Name == name })
 		})
 	}
 	return r
@@ -85,9 +83,9 @@ type Listing struct {
 
 // Installed reports on every installed module.
 func Installed(p *policy.Policy) Listing {
-	l, on := Listing{Format: Format, Modules: []Module{}}, catalog.Load(p)
-	for _, m := range catalog.Installed(p.ModulesDir()) {
-		if i := slices.IndexFunc(on, func(o *catalog.Module) bool { return o.Name == m.Name && o.Toolset == "" }); i >= 0 {
+	l, on := Listing{Format: Format, Modules: []Module{}}, registry.Load(p)
+	for _, m := range registry.Installed(p.ModulesDir()) {
+		if i := slices.IndexFunc(on, func(o *registry.Module) bool { return o.Name == m.Name && o.Toolset == "" }); i >= 0 {
 			m = on[i]
 		} else if m.Fault == nil {
 			m.Fault = errors.New("policy disables it, or source-free mode is on")
@@ -98,16 +96,16 @@ func Installed(p *policy.Policy) Listing {
 }
 
 // Of reports on one module.
-func Of(p *policy.Policy, m *catalog.Module) Module {
-	scope := p.Scope(m.Name)
+func Of(p *policy.Policy, m *registry.Module) Module {
+	scope := m.Scope(p)
 	r := Module{
 		Name: m.Name, Kind: kindOf(m), Toolset: m.Toolset, Digest: m.Digest, Tools: []string{}, Imports: append([]string{}, m.Imports...),
 		Grants: []Grant{}, CallSeconds: int(scope.Time.Seconds()), MemoryMiB: scope.MemoryMiB,
 	}
 	for _, tool := range m.Manifest.Tools {
-		name := gate.ListedName(tool.Name)
+		name := registry.Names(tool)[0]
 		r.Tools = append(r.Tools, name)
-		if gate.NeedsApproval(p, m, tool.Name) {
+		if m.NeedsApproval(p, tool) {
 			r.Approval = append(r.Approval, name)
 		}
 	}
@@ -118,19 +116,19 @@ func Of(p *policy.Policy, m *catalog.Module) Module {
 	if m.Plugin {
 		r.Settings = slices.Sorted(maps.Keys(p.Modules[m.Name].Settings))
 	}
-	for _, g := range grantsOf(m.Imports) {
-		g.Scope, g.Off = scopeOf(p, scope, g.Capability)
-		r.Grants = append(r.Grants, g)
+	r.Grants = grantsOf(m.Imports)
+	for i, g := range r.Grants {
+		if _, c := p.Profile.Table.Lookup(g.Functions[0]); c != nil {
+			reach := c.Reach(&p.Settings, scope)
+			r.Grants[i].Scope, r.Grants[i].Off = reach.Scope, reach.Off
+		}
 	}
 	// What is off here still counts, since a server's flags may turn it on.
-	r.Notes = append(combinations(m.Capabilities(), m.Toolset == ""), wideScope(scope, m.Capabilities())...)
-	if slices.Contains(m.Capabilities(), abi.SemgrepScan) {
-		r.Notes = append(r.Notes, "semgrep.scan: the host runs Semgrep outside Wasm, on a copy of the files")
-	}
+	r.Notes = append(combinations(m.Holds(), m.Toolset == ""), wideScope(scope, m.Holds())...)
 	return r
 }
 
-func kindOf(m *catalog.Module) string {
+func kindOf(m *registry.Module) string {
 	switch {
 	case m.Toolset != "":
 		return "built-in"
@@ -142,9 +140,12 @@ func kindOf(m *catalog.Module) string {
 
 func grantsOf(imports []string) []Grant {
 	grants := []Grant{}
-	for _, c := range hostfuncs.Capabilities(imports) {
-		others := func(name string) bool { f := hostfuncs.Lookup(name); return f == nil || f.Capability != c }
-		grants = append(grants, Grant{Capability: c, Functions: slices.DeleteFunc(slices.Clone(imports), others)})
+	for _, c := range all.Table.Needs(imports) {
+		others := func(name string) bool {
+			_, its := all.Table.Lookup(name)
+			return its != c
+		}
+		grants = append(grants, Grant{Capability: c.Name, Functions: slices.DeleteFunc(slices.Clone(imports), others)})
 	}
 	return grants
 }

@@ -14,7 +14,7 @@ import (
 // be secrets, so only their names are given.
 func settingsOf(p *policy.Policy) map[string]json.RawMessage {
 	settings := map[string]json.RawMessage{}
-	for _, key := range p.Keys() {
+	_ = p.EachKey(func(key policy.Key) error {
 		value := key.Value.Interface()
 		switch v := value.(type) {
 		case map[string]string:
@@ -23,7 +23,8 @@ func settingsOf(p *policy.Policy) map[string]json.RawMessage {
 			value = portable(p, v)
 		}
 		settings[key.Name], _ = json.Marshal(value) // strings, numbers and lists of them always encode
-	}
+		return nil
+	})
 	return settings
 }
 

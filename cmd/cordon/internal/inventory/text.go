@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
-	"cordon/runtime/gate"
+	"cordon/hostfuncs/all"
 	"cordon/runtime/plugin"
+	"cordon/runtime/registry"
 	"cordon/runtime/wasm"
 )
 
@@ -21,7 +21,7 @@ type page struct{ strings.Builder }
 
 // line writes one line, whatever its arguments hold.
 func (p *page) line(format string, args ...any) {
-	p.WriteString(strings.ReplaceAll(gate.Visible(fmt.Sprintf(format, args...)), "\n", `\n`) + "\n")
+	p.WriteString(strings.ReplaceAll(registry.Visible(fmt.Sprintf(format, args...)), "\n", `\n`) + "\n")
 }
 
 // field writes a labelled line, unless there are no values.
@@ -98,7 +98,7 @@ func (p *page) module(m Module) {
 func (p *page) tools(tools []abi.Tool) {
 	p.line("Its tools, in its own words:")
 	for _, tool := range tools {
-		p.line("  %s", tool.Name)
+		p.line("  %s", strings.Join(registry.Names(tool), ", also "))
 		if p.quote(tool.Description); tool.Schema != nil {
 			p.schema(tool.Schema)
 			continue
@@ -109,7 +109,7 @@ func (p *page) tools(tools []abi.Tool) {
 				facts = strings.Join(param.Enum, "|")
 			}
 			if param.Default != nil {
-				facts += ", default " + string(gate.VisibleJSON(param.Default))
+				facts += ", default " + string(registry.VisibleJSON(param.Default))
 			} else if !param.Required {
 				facts += ", optional"
 			}
@@ -141,7 +141,8 @@ func (p *page) asks(grants []Grant) {
 	for _, g := range grants {
 		p.line("  %s", g.Capability)
 		for _, name := range g.Functions {
-			p.line("    %s: %s", name, hostfuncs.Lookup(name).Doc)
+			f, _ := all.Table.Lookup(name)
+			p.line("    %s: %s", name, f.Doc)
 		}
 	}
 }

@@ -82,7 +82,7 @@ func CheckFolders(ctx context.Context, p *policy.Policy) error {
 	if info, err := os.Stat(p.Workspace); p.SourceFree() && (err != nil || !info.IsDir()) {
 		return fmt.Errorf("the workspace %s is not a folder", p.Workspace)
 	}
-	for _, root := range files.NewTree(files.Config{Roots: p.Files.Roots, Protected: p.Protected()}).Session(ctx, files.Options{}).Roots() {
+	for _, root := range files.Roots(ctx, &p.Settings) {
 		if root.Fault != "" {
 			return fmt.Errorf("the root %s %s", root.Path, root.Fault)
 		}

@@ -45,19 +45,13 @@ func Progress(text string) (done func()) {
 // Warm loads each of a gate's modules, which fills the compile cache. It returns
 // how many loaded, and why each of the others did not.
 func Warm(ctx context.Context, g *gate.Gate) (loaded int, failures []error) {
-	total := len(g.View(ctx).Grants)
-	show := func() func() {
-		return Progress(fmt.Sprintf("Compiling modules: %d of %d", loaded+len(failures), total))
-	}
-	done := show()
-	g.Warm(ctx, func(_ string, err error) {
-		if err != nil {
+	modules := g.Registry().Modules
+	for i, m := range modules {
+		done := Progress(fmt.Sprintf("Compiling modules: %d of %d", i+1, len(modules)))
+		if err := g.Warm(ctx, m); err != nil {
 			failures = append(failures, err)
-		} else {
-			loaded++
 		}
-		done = show()
-	})
-	done()
-	return loaded, failures
+		done()
+	}
+	return len(modules) - len(failures), failures
 }

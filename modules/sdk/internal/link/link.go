@@ -1,5 +1,6 @@
 // Package link is the SDK's side of the calling convention: the raw imports,
-// and one typed way to call them.
+// and one typed way to call them. The linker drops each import that a module never
+// reaches, so a module asks for just the capabilities that its code uses.
 package link
 
 import (

@@ -1,0 +1,31 @@
+// Package all lists the families of capabilities.
+package all
+
+import (
+	"slices"
+
+	"cordon/hostfuncs"
+	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/data"
+	"cordon/hostfuncs/files"
+	"cordon/hostfuncs/introspect"
+	"cordon/hostfuncs/resolve"
+	"cordon/hostfuncs/semgrep"
+	"cordon/hostfuncs/system"
+	"cordon/hostfuncs/vault"
+	"cordon/hostfuncs/workspace"
+)
+
+// Table is everything that a module can do.
+var Table = slices.Concat(
+	files.Family, data.Family, system.Family, resolve.Family, semgrep.Family,
+	workspace.Family, vault.Family, introspect.Family,
+)
+
+// Usual is the profile that serves every capability, and releases what modules say.
+var Usual = &hostfuncs.Profile{
+	Table:   Table,
+	Begin:   func(*hostfuncs.Call) {},
+	Release: func(_ *hostfuncs.Call, output []byte, failure error) ([]byte, error) { return output, failure },
+	Explain: func(err error) string { return abi.AsError(err).Error() },
+}

@@ -1,0 +1,119 @@
+package broker
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"cordon/hostfuncs"
+	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/all"
+	"cordon/hostfuncs/budget"
+	"cordon/hostfuncs/trail"
+	"cordon/runtime/confine"
+	"cordon/runtime/policy"
+	"cordon/runtime/registry"
+)
+
+// settings are all that the broker is told.
+type settings struct {
+	// Policy travels without its secrets.
+	Policy *policy.Policy
+	// Errands names those that the server may need.
+	Errands []string
+}
+
+// Start starts a broker for a policy. Call it before the wall goes up. If none of the modules has any work
+// for one, no process is started, and the client tells a module that is added later to restart the server.
+func Start(p *policy.Policy, modules []*registry.Module) (*Client, error) {
+	var held hostfuncs.Table
+	for _, m := range modules {
+		if m.Fault == nil && p.Fault == "" && !p.SourceFree() {
+			held = append(held, m.Holds()...)
+		}
+	}
+	s := settings{Policy: p}
+	for _, errand := range errandsOf(held, &p.Settings) {
+		s.Errands = append(s.Errands, errand.Name)
+	}
+	if s.Errands == nil && !slices.ContainsFunc(held, func(c *hostfuncs.Capability) bool { return c.Outside }) {
+		return absent(), nil
+	}
+	text, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	return start(text)
+}
+
+func errandsOf(table hostfuncs.Table, s *hostfuncs.Settings) (errands []hostfuncs.Func) {
+	for _, c := range table {
+		if c.Errands != nil {
+			errands = append(errands, c.Errands(s)...)
+		}
+	}
+	return errands
+}
+
+// functions is the broker's side of the capabilities.
+type functions struct {
+	settings
+	env *hostfuncs.Env
+	// modules are those that policy turned on when a request last named one that was not among them.
+	modules atomic.Pointer[[]*registry.Module]
+}
+
+func newHandler(text []byte) (handler, error) {
+	f := new(functions)
+	if err := json.Unmarshal(text, &f.settings); err != nil {
+		return nil, err
+	}
+	f.Policy.Profile = all.Usual
+	f.env = &hostfuncs.Env{Settings: &f.Policy.Settings, Confine: confine.Command}
+	f.modules.Store(new([]*registry.Module))
+	return f.handle, nil
+}
+
+func (f *functions) handle(ctx context.Context, r Request, observed *trail.Trail) ([]byte, error) {
+	function, scope := f.find(r)
+	if function == nil {
+		return nil, abi.Errorf(abi.Denied, "policy does not let the broker run %.64q for %.64q", r.Function, r.Module)
+	}
+	// The server's deadline can only shorten the one that policy sets.
+	ctx, cancel := context.WithTimeout(ctx, scope.Time)
+	defer cancel()
+	c := &hostfuncs.Call{
+		Env: f.env, Scope: scope, Ctx: ctx, WrapUp: time.Now().Add(scope.WorkingTime()),
+		Trail: observed, Memory: budget.New(scope.MemoryMiB),
+	}
+	defer c.Close()
+	return function.Run(c, r.Body)
+}
+
+// find returns nil unless the request is for an errand that was foreseen, or for a
+// function that must run here and that its module imports and is granted.
+func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
+	for _, errand := range errandsOf(all.Table, f.env.Settings) {
+		if errand.Name == r.Function && slices.Contains(f.Errands, errand.Name) {
+			return &errand, f.Policy.Scope("", nil)
+		}
+	}
+	function, capability := all.Table.Lookup(r.Function)
+	if function == nil || !capability.Outside {
+		return nil, hostfuncs.Scope{}
+	}
+	entitled := func(m *registry.Module) bool {
+		return m.Name == r.Module && m.Fault == nil && slices.Contains(m.Imports, r.Function)
+	}
+	modules := *f.modules.Load()
+	if !slices.ContainsFunc(modules, entitled) {
+		modules = registry.Load(f.Policy)
+		f.modules.Store(&modules)
+	}
+	if i := slices.IndexFunc(modules, entitled); i >= 0 {
+		return function, modules[i].Scope(f.Policy)
+	}
+	return nil, hostfuncs.Scope{}
+}
