@@ -29,6 +29,9 @@ func (g *Gaps) Add(sentence string) { g.others = appendNew(g.others, sentence) }
 // Incomplete notes why the work stopped short, and what to do about it.
 func (g *Gaps) Incomplete(why string) { g.stops = appendNew(g.stops, incomplete+why) }
 
+// NotChecked notes a whole part of the job that was not done, and what to do about it. It is as grave as Incomplete.
+func (g *Gaps) NotChecked(what string) { g.stops = appendNew(g.stops, "NOT CHECKED: "+what) }
+
 func appendNew(sentences []string, sentence string) []string {
 	const most = 1000
 	if len(sentences) >= most || slices.Contains(sentences, sentence) {
