@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/containers/check"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/finding"
@@ -94,7 +93,7 @@ func candidates(path string) (files []candidate, coverage sdk.Coverage, err erro
 		return nil, coverage, err
 	}
 	selection := sdk.Selection{Path: path, Exclude: finding.Vendored, SkipVCS: true, NamesOnly: true}
-	if err == nil && entry.Kind != abi.Folder { // a file that was asked for may have any name
+	if err == nil && entry.Kind != sdk.KindFolder { // a file that was asked for may have any name
 		isDockerfile := check.IsDockerfile(path)
 		if !isDockerfile {
 			_, err = dockerfileish.Count(scan.Options{Selection: selection}, func([]byte, int64) { isDockerfile = true })
@@ -104,7 +103,7 @@ func candidates(path string) (files []candidate, coverage sdk.Coverage, err erro
 
 	selection.Glob = "*dockerfile*,*containerfile*"
 	listed, err := sdk.Walk(selection, func(e sdk.Entry) bool {
-		if e.Kind != abi.Folder && check.IsDockerfile(e.Path) {
+		if e.Kind != sdk.KindFolder && check.IsDockerfile(e.Path) {
 			files = append(files, candidate{e.Path, true})
 		}
 		return true

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/dependencies/osv"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/scan"
@@ -24,13 +23,13 @@ var skimmed = scan.MustCompile(osv.SkimPattern)
 func (a *audit) readAdvisories() {
 	var archives []string
 	listed, err := advisories.Walk(sdk.Selection{Glob: "*.zip", SkipVCS: true, NamesOnly: true}, func(e sdk.Entry) bool {
-		if e.Kind != abi.Folder && !a.isForOthers(e.Path) {
+		if e.Kind != sdk.KindFolder && !a.isForOthers(e.Path) {
 			archives = append(archives, e.Path)
 		}
 		return true
 	})
 	if err != nil {
-		if abi.CodeOf(err) != abi.NotFound {
+		if sdk.CodeOf(err) != sdk.NotFound {
 			a.faults.Add("folder", faulty, err.Error())
 		}
 		return

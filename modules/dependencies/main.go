@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/dependencies/lockfile"
 	"cordon/modules/dependencies/osv"
 	"cordon/modules/sdk"
@@ -39,7 +38,7 @@ type audit struct {
 func auditDependencies(a args) (sdk.Text, error) {
 	least, err := finding.ParseSeverity(a.MinSeverity)
 	if err != nil {
-		return nil, abi.Errorf(abi.Invalid, "min_severity: %v", err)
+		return nil, sdk.Errorf(sdk.Invalid, "min_severity: %v", err)
 	}
 	job := audit{Matcher: osv.NewMatcher(), read: map[string]bool{}, locks: map[scope]*lock{}}
 	coverage, err := job.readProject(a.Path)

@@ -6,7 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/dependencies/lockfile"
 	"cordon/modules/dependencies/osv"
 	"cordon/modules/sdk"
@@ -20,13 +19,13 @@ const (
 
 // readProject installs the packages of every lock file under root.
 func (a *audit) readProject(root string) (sdk.Coverage, error) {
-	if entry, err := sdk.Stat(root); err == nil && entry.Kind == abi.File {
+	if entry, err := sdk.Stat(root); err == nil && entry.Kind == sdk.KindFile {
 		format, ok := lockfile.FormatOf(root)
 		if extension := strings.ToLower(path.Ext(root)); !ok && (extension == ".txt" || extension == ".in") {
 			format, ok = lockfile.FormatOf("requirements.txt")
 		}
 		if !ok {
-			return sdk.Coverage{}, abi.Errorf(abi.Invalid, "%s is not a lock file. Give the project's folder, or one of %s", entry.Path, lockfile.Names)
+			return sdk.Coverage{}, sdk.Errorf(sdk.Invalid, "%s is not a lock file. Give the project's folder, or one of %s", entry.Path, lockfile.Names)
 		}
 		return sdk.Coverage{}, a.readLockFile(entry.Path, format)
 	}
@@ -35,7 +34,7 @@ func (a *audit) readProject(root string) (sdk.Coverage, error) {
 	selection := sdk.Selection{Path: root, Exclude: finding.Vendored, SkipVCS: true, NamesOnly: true}
 	stopped := sdk.Coverage{}
 	coverage, err := sdk.Walk(selection, func(e sdk.Entry) bool {
-		if format, ok := lockfile.FormatOf(e.Path); ok && e.Kind != abi.Folder {
+		if format, ok := lockfile.FormatOf(e.Path); ok && e.Kind != sdk.KindFolder {
 			if sdk.TimeIsShort() {
 				stopped = sdk.Coverage{TimedOut: true, Reached: e.Path}
 				return false
@@ -72,7 +71,7 @@ func (a *audit) readLockFile(name string, format lockfile.Format) error {
 	}
 	file, err := format.Parse(text)
 	if err != nil {
-		return abi.Errorf(abi.Invalid, "%s: %v", name, err)
+		return sdk.Errorf(sdk.Invalid, "%s: %v", name, err)
 	}
 	for _, p := range file.Packages {
 		switch {

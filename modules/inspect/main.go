@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/internal/filter"
 	"cordon/modules/internal/printable"
 	"cordon/modules/internal/rank"
@@ -44,7 +43,7 @@ func inspect(a args) (sdk.Text, error) {
 		return encode(listStrings(f, a))
 	}
 	if a.Filter != "" {
-		return nil, abi.Errorf(abi.Invalid, "filter needs view=strings or view=imports")
+		return nil, sdk.Errorf(sdk.Invalid, "filter needs view=strings or view=imports")
 	}
 	return encode(summarise(f, a.Offset))
 }
@@ -92,7 +91,7 @@ func listImports(f *sdk.File, a args) (listing, error) {
 		return listing{}, err
 	}
 	if p == nil {
-		return listing{}, abi.Errorf(abi.Invalid, "%s is not a PE, ELF or Mach-O program, so it has no imports; try view=strings", f.Path)
+		return listing{}, sdk.Errorf(sdk.Invalid, "%s is not a PE, ELF or Mach-O program, so it has no imports; try view=strings", f.Path)
 	}
 	r := listing{Path: f.Path, Total: len(p.imports), Partial: strings.Join(p.unchecked, "; ")}
 	wanted := filter.NewChoice(a.Filter)
@@ -112,7 +111,7 @@ func listImports(f *sdk.File, a args) (listing, error) {
 func listStrings(f *sdk.File, a args) (listing, error) {
 	from, err := strconv.ParseUint(cmp.Or(a.Resume, "0"), 10, 62)
 	if err != nil {
-		return listing{}, abi.Errorf(abi.Invalid, "resume must be copied from a partial result; leave it out to start at the beginning")
+		return listing{}, sdk.Errorf(sdk.Invalid, "resume must be copied from a partial result; leave it out to start at the beginning")
 	}
 	type found struct {
 		offset int64

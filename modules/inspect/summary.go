@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/internal/rank"
 	"cordon/modules/sdk"
 )
@@ -59,7 +58,7 @@ func summarise(f *sdk.File, offset int) (summary, error) {
 		p.measure(file)
 	}
 	switch digests, err := sdk.Hash(f.Path, "sha256"); {
-	case abi.CodeOf(err) == abi.Timeout:
+	case sdk.CodeOf(err) == sdk.Timeout:
 		s.Unchecked = append(s.Unchecked, "SHA-256: time ran out; use hash_file")
 	case err != nil:
 		return s, err

@@ -8,7 +8,6 @@ import (
 	"io"
 	"time"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 )
 
@@ -125,7 +124,7 @@ func (f *feed) readSTIX(r io.Reader) error {
 				break
 			}
 		}
-		if refusal := (*abi.Error)(nil); errors.As(err, &refusal) {
+		if refusal := (*sdk.Error)(nil); errors.As(err, &refusal) {
 			return err
 		}
 		return sdk.Errorf(sdk.Invalid, "not a valid STIX bundle, near byte %d: %v", d.InputOffset(), err)

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 )
 
@@ -17,13 +16,13 @@ type result struct {
 	Targets     []string                    `json:"allowed_targets,omitempty"`
 	Withheld    string                      `json:"withheld"`
 	Readable    []string                    `json:"readable_credentials,omitempty"`
-	Grants      map[string][]abi.Capability `json:"grants"`
+	Grants      map[string][]sdk.Capability `json:"grants"`
 	NotLoaded   map[string]string           `json:"modules_not_loaded,omitempty"`
 	Walls       []string                    `json:"walls"`
 }
 
 type limits struct {
-	abi.Limits
+	sdk.CallLimits
 	CallSeconds int `json:"call_seconds"`
 	MemoryMiB   int `json:"memory_mib"`
 }
@@ -38,7 +37,7 @@ func policy(struct{}) (result, error) {
 		Name: view.Name, Roots: []string{}, Toolsets: view.Toolsets, ToolsetsOff: view.ToolsetsOff,
 		Limits: limits{view.Limits, view.CallSeconds, view.MemoryMiB}, Targets: view.Targets,
 		Withheld: "credential files (.env, keys, shell histories) can be listed but not read", Readable: view.Readable, Walls: view.Walls,
-		Unavailable: map[string]string{}, Grants: map[string][]abi.Capability{}, NotLoaded: map[string]string{},
+		Unavailable: map[string]string{}, Grants: map[string][]sdk.Capability{}, NotLoaded: map[string]string{},
 	}
 	for _, root := range view.Roots {
 		if r.Roots = append(r.Roots, root.Path); root.Fault != "" {

@@ -5,7 +5,6 @@ package main
 import (
 	"net/netip"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 )
 
@@ -22,7 +21,7 @@ type result struct {
 
 func init() {
 	sdk.Tool("resolve_local_target", "Resolve a host name on the policy's allow list to IP addresses.", resolve)
-	sdk.Warm[abi.ResolveResponse]()
+	sdk.Warm[sdk.ResolveResponse]()
 }
 
 func resolve(a args) (result, error) {

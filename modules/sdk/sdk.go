@@ -30,6 +30,13 @@ import (
 // Text is a result that is returned as it is. Any other result becomes JSON.
 type Text []byte
 
+type (
+	// CallLimits are the sizes that policy sets for a call.
+	CallLimits = abi.Limits
+	// Capability is a permission that policy grants to a module, such as files.read.
+	Capability = abi.Capability
+)
+
 var (
 	manifest = abi.Manifest{Format: abi.ManifestFormat}
 	tools    = map[string]func(arguments []byte) ([]byte, error){}

@@ -7,6 +7,15 @@ import (
 	"cordon/modules/sdk/internal/link"
 )
 
+// The messages of the vault and audit capabilities.
+type (
+	SecretRequest = abi.SecretRequest
+	Secret        = abi.Secret
+	CallsRequest  = abi.CallsRequest
+	Calls         = abi.Calls
+	CallRecord    = abi.CallRecord
+)
+
 // Retrieve returns one of the calling agent's secrets, with its value in Body.
 // It needs vault.read.
 func Retrieve(key string) (abi.Secret, error) {

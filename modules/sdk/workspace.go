@@ -5,6 +5,30 @@ import (
 	"cordon/modules/sdk/internal/link"
 )
 
+// The messages and results of source-free mode.
+type (
+	Checks           = abi.Checks
+	FileCounts       = abi.FileCounts
+	ProjectStatus    = abi.ProjectStatus
+	SecurityContract = abi.SecurityContract
+)
+
+// The two tools of source-free mode, and their descriptions.
+const (
+	ProjectStatusTool    = abi.ProjectStatusTool
+	ProjectStatusHelp    = abi.ProjectStatusHelp
+	SecurityContractTool = abi.SecurityContractTool
+	SecurityContractHelp = abi.SecurityContractHelp
+)
+
+// NewProjectStatus fills in the fixed strings, which the host insists on.
+func NewProjectStatus(files FileCounts, links int, checks Checks) ProjectStatus {
+	return abi.NewProjectStatus(files, links, checks)
+}
+
+// NewSecurityContract returns the only contract that the host releases.
+func NewSecurityContract() SecurityContract { return abi.NewSecurityContract() }
+
 // WorkspaceChecks returns the outcomes that a person recorded for the
 // workspace. It needs workspace.checks.
 func WorkspaceChecks() (abi.Checks, error) {

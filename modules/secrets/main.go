@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/finding"
 	"cordon/modules/sdk/scan"
@@ -150,7 +149,7 @@ func (s *search) longLine(l *scan.Line) {
 }
 
 func (s *search) read(path string, offset int64, length int) string {
-	response, err := sdk.Read(abi.ReadRequest{Path: path, Text: true, Offset: offset, Length: length})
+	response, err := sdk.Read(sdk.ReadRequest{Path: path, Text: true, Offset: offset, Length: length})
 	if err != nil {
 		s.unreadable(err)
 	}
@@ -158,7 +157,7 @@ func (s *search) read(path string, offset int64, length int) string {
 }
 
 func (s *search) unreadable(err error) {
-	s.stopped.Add(sdk.Coverage{Unreadable: 1, Problems: []string{abi.AsError(err).Message}})
+	s.stopped.Add(sdk.Coverage{Unreadable: 1, Problems: []string{sdk.AsError(err).Message}})
 }
 
 // nameWithheld reports the credential files that the host lists but will not let this module read.

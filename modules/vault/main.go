@@ -6,7 +6,6 @@ package main
 import (
 	"time"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 )
 
@@ -14,10 +13,10 @@ func init() {
 	sdk.Tool("secure_store", "Keep a secret, encrypted, under a key.", store)
 	sdk.Tool("secure_retrieve", "Get back a secret that you stored.", retrieve)
 	sdk.Tool("audit_recent", "List your own latest tool calls, newest first.", recent)
-	sdk.Warm[abi.SecretRequest]()
-	sdk.Warm[abi.Secret]()
-	sdk.Warm[abi.CallsRequest]()
-	sdk.Warm[abi.Calls]()
+	sdk.Warm[sdk.SecretRequest]()
+	sdk.Warm[sdk.Secret]()
+	sdk.Warm[sdk.CallsRequest]()
+	sdk.Warm[sdk.Calls]()
 }
 
 type storeArgs struct {
@@ -36,7 +35,7 @@ type stored struct {
 func store(a storeArgs) (stored, error) {
 	expires, err := parseExpiry(a.ExpiresAt, time.Now())
 	if err != nil {
-		return stored{}, abi.Errorf(abi.Invalid, "%v", err)
+		return stored{}, sdk.Errorf(sdk.Invalid, "%v", err)
 	}
 	secret, err := sdk.Store(a.Key, a.Value, expires)
 	result := stored{Stored: true, Key: a.Key, ExpiresAt: stamp(secret.Expires)}
@@ -75,13 +74,13 @@ type recentArgs struct {
 }
 
 type recentCalls struct {
-	abi.Calls
+	sdk.Calls
 	Note string `json:"note,omitempty"`
 }
 
 func recent(a recentArgs) (recentCalls, error) {
 	const more = "older records were not searched; to go on, call again with this value of before"
-	calls, err := sdk.RecentCalls(abi.CallsRequest{Limit: a.Limit, Before: uint64(max(a.Before, 0))})
+	calls, err := sdk.RecentCalls(sdk.CallsRequest{Limit: a.Limit, Before: uint64(max(a.Before, 0))})
 	result := recentCalls{Calls: calls}
 	var next int
 	if result.Records, next = sdk.Page(calls.Records, 0, len(more)+64); next > 0 {

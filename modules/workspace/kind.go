@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"cordon/hostfuncs/abi"
+	"cordon/modules/sdk"
 )
 
 var (
@@ -15,7 +15,7 @@ var (
 // A counter counts files by kind. Files come folder by folder, so it remembers
 // what it made of the last one.
 type counter struct {
-	abi.FileCounts
+	sdk.FileCounts
 	folder          string
 	inTests, inDocs bool
 }

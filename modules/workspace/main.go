@@ -4,20 +4,19 @@
 package main
 
 import (
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 )
 
 func init() {
-	sdk.Tool(abi.ProjectStatusTool, abi.ProjectStatusHelp, projectStatus)
-	sdk.Tool(abi.SecurityContractTool, abi.SecurityContractHelp, securityContract)
-	sdk.Warm[abi.Checks]()
+	sdk.Tool(sdk.ProjectStatusTool, sdk.ProjectStatusHelp, projectStatus)
+	sdk.Tool(sdk.SecurityContractTool, sdk.SecurityContractHelp, securityContract)
+	sdk.Warm[sdk.Checks]()
 }
 
-func projectStatus(struct{}) (abi.ProjectStatus, error) {
+func projectStatus(struct{}) (sdk.ProjectStatus, error) {
 	checks, err := sdk.WorkspaceChecks()
 	if err != nil {
-		return abi.ProjectStatus{}, err
+		return sdk.ProjectStatus{}, err
 	}
 	var (
 		files counter
@@ -26,16 +25,16 @@ func projectStatus(struct{}) (abi.ProjectStatus, error) {
 	// In this mode the host has already left out dot, build and cache folders.
 	_, err = sdk.Walk(sdk.Selection{NamesOnly: true}, func(e sdk.Entry) bool {
 		switch e.Kind {
-		case abi.File:
+		case sdk.KindFile:
 			files.add(e.Path)
-		case abi.Link:
+		case sdk.KindLink:
 			links++
 		}
 		return true
 	})
-	return abi.NewProjectStatus(files.FileCounts, links, checks), err
+	return sdk.NewProjectStatus(files.FileCounts, links, checks), err
 }
 
-func securityContract(struct{}) (abi.SecurityContract, error) { return abi.NewSecurityContract(), nil }
+func securityContract(struct{}) (sdk.SecurityContract, error) { return sdk.NewSecurityContract(), nil }
 
 func main() {}
