@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/e2e/harness"
+	"cordon/scripts/specimen"
 )
 
 func alertLines(from, to int) (text string) {
@@ -29,7 +30,8 @@ func alertLines(from, to int) (text string) {
 func caller(t *testing.T, root string) func(tool string, args ...string) string {
 	home := harness.Home(t)
 	return func(tool string, args ...string) string {
-		cmd := exec.Command(harness.Binary(t), append([]string{"call", tool, "--root", root, "--toolsets", "files,triage"}, args...)...)
+		cmd := exec.Command(harness.Binary(t), "call", tool, "--root", root, "--toolsets", "files,triage,review")
+		cmd.Args = append(cmd.Args, args...)
 		cmd.Env = harness.Environ(home)
 		out, _ := cmd.CombinedOutput() // an error is an answer too
 		return string(out)
@@ -89,10 +91,16 @@ func TestALaterPageOfARotatedLogSaysSo(t *testing.T) {
 }
 
 func TestAnOffsetPastTheEndIsOneErrorInEveryTool(t *testing.T) {
-	call := caller(t, harness.Tree(t, map[string]string{"alerts.json": alertLines(0, 3), "feed": "203.0.113.1\n"}))
+	call := caller(t, harness.Tree(t, map[string]string{
+		"alerts.json": alertLines(0, 3), "feed": "203.0.113.1\n", "a.exe": string(specimen.PE(specimen.Program{})),
+		"Dockerfile": "FROM alpine\n", "requirements.txt": "six==1.0\n",
+	}))
 	for _, line := range []string{
 		"list_files", "read_text_file path=feed", "search_text pattern=alert", "search_text pattern=alert group_by=match",
 		"query_wazuh_alerts path=alerts.json", "extract_indicators path=feed", "match_threat_intel path=. feed=feed",
+		"inspect_file path=feed", "inspect_file path=a.exe", "inspect_file path=a.exe view=imports",
+		"inspect_file path=feed view=strings", "find_secrets path=.", "audit_dependencies path=.",
+		"check_container_config path=.", "check_container_config path=feed",
 	} {
 		words := strings.Fields(line + " offset=999")
 		assert.Regexp(t, `^invalid: offset 999 is past the end: the result has \d+ `, call(words[0], words[1:]...), line)

@@ -28,25 +28,33 @@ func serve(t *testing.T, root, policy string) *harness.Server {
 
 func osvPolicy(folder string) string { return fmt.Sprintf("[osv]\npath = '%s'\n", folder) }
 
+// result is one page from a review tool.
+type result struct {
+	finding.Summary
+	NotChecked []string `json:"not_checked"`
+	Findings   []finding.Finding
+	NextOffset int `json:"next_offset"`
+}
+
 // review returns a tool's report with the findings of every page.
-func review(s *harness.Server, tool string, args harness.Args) finding.Report {
-	report := harness.JSON[finding.Report](s, tool, args)
+func review(s *harness.Server, tool string, args harness.Args) result {
+	report := harness.JSON[result](s, tool, args)
 	for next := report.NextOffset; next != 0; {
 		args["offset"] = next
-		page := harness.JSON[finding.Report](s, tool, args)
+		page := harness.JSON[result](s, tool, args)
 		report.Findings, next = append(report.Findings, page.Findings...), page.NextOffset
 	}
 	return report
 }
 
-func places(report finding.Report) (all []string) {
+func places(report result) (all []string) {
 	for _, f := range report.Findings {
 		all = append(all, fmt.Sprintf("%s:%d %s", f.Path, f.Line, f.Rule))
 	}
 	return all
 }
 
-func gaps(report finding.Report) string { return strings.Join(report.NotChecked, "\n") }
+func gaps(report result) string { return strings.Join(report.NotChecked, "\n") }
 
 func utf16(t *testing.T, text string) string {
 	encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
@@ -107,7 +115,7 @@ func TestEverySecretInAVeryLongLineIsFoundOnceAndPaged(t *testing.T) {
 	assert.Len(t, report.Findings, 256)
 	assert.Equal(t, 256, report.Totals.Critical)
 	assert.LessOrEqual(t, len(s.OK("find_secrets", harness.Args{"path": "."})), 4096)
-	assert.Contains(t, s.Fail("find_secrets", harness.Args{"path": ".", "offset": 256}), "256 findings")
+	assert.Contains(t, s.Fail("find_secrets", harness.Args{"path": ".", "offset": 256}), "256 rows")
 }
 
 func advisory(id, ecosystem, name, rating string) string {
@@ -163,9 +171,12 @@ func TestDependencies(t *testing.T) {
 
 func TestNothingCheckedNeverReadsAsNothingFound(t *testing.T) {
 	s := serve(t, harness.Tree(t, map[string]string{"web/yarn.lock": "a@1:\n  version \"1.0.0\"\n", "bin/a": "\x00\x01"}), "")
-	assert.Regexp(t, `^NOT CHECKED: 1 npm package\. .*https://.*/npm/all.zip.*osv.path[^\n]*$`, s.OK("audit_dependencies", harness.Args{"path": "web"}))
+	// No totals and no findings: only sentences.
+	const nothing = `^\{"checked":"nothing","not_checked":\["NOT CHECKED: `
+	assert.Regexp(t, nothing+`1 npm package\. .*https://.*/npm/all.zip.*osv.path[^"]*"\]\}$`,
+		s.OK("audit_dependencies", harness.Args{"path": "web"}))
 	for _, tool := range []string{"find_secrets", "audit_dependencies", "check_container_config"} {
-		assert.Regexp(t, "^NOT CHECKED", s.OK(tool, harness.Args{"path": "bin"}), tool)
+		assert.Regexp(t, nothing+`[^\]]*\]\}$`, s.OK(tool, harness.Args{"path": "bin"}), tool)
 		s.Fail(tool, harness.Args{"path": "missing"})
 		s.Fail(tool, harness.Args{"path": ".."})
 	}

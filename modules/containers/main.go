@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"cordon/modules/containers/check"
@@ -13,7 +14,7 @@ import (
 
 type args struct {
 	Path   string `json:"path" help:"File or folder"`
-	Offset int    `json:"offset,omitempty"`
+	Offset int    `json:"offset,omitempty" paging:"true"`
 }
 
 const (
@@ -30,15 +31,20 @@ var (
 
 func init() {
 	sdk.Tool("check_container_config", "Check Dockerfiles, Compose files and Kubernetes manifests for unsafe settings, worst first, each with a fix.", checkContainers)
-	sdk.Warm[finding.Report]()
+	sdk.Warm[finding.Summary]()
+	sdk.Warm[finding.Finding]()
 }
 
 func checkContainers(a args) (sdk.Text, error) {
-	var gaps finding.Gaps
+	result, err := sdk.NewResult(a.Offset)
+	if err != nil {
+		return nil, err
+	}
 	files, coverage, err := candidates(a.Path)
 	if err != nil {
 		return nil, err
 	}
+	finding.Skip(result, coverage)
 	var total check.Report
 	stop := func() bool { return sdk.TimeIsShort() || len(total.Findings) > maxFindings }
 	for _, file := range files {
@@ -47,19 +53,20 @@ func checkContainers(a args) (sdk.Text, error) {
 			report.Findings[i].Path = file.path
 		}
 		total.Add(report)
+		if errors.Is(report.Unchecked, check.ErrStopped) {
+			result.Incomplete("stopped at the limit on time or findings; check fewer files at once")
+		}
 		if report.Unchecked != nil {
-			gaps.Add("file", "checked in part or not at all", file.path+" ("+report.Unchecked.Error()+")")
+			result.Item("file", "checked in part or not at all", file.path+" ("+report.Unchecked.Error()+")")
 		}
 	}
 	if total.Dockerfiles+total.Services+total.Workloads == 0 {
-		return finding.Nothing(append([]string{"NOT CHECKED: found no Dockerfile, Compose service or Kubernetes workload that could be read"}, gaps.Lines(coverage)...)), nil
+		result.NotChecked("found no Dockerfile, Compose service or Kubernetes workload that could be read")
+		return finding.Nothing(result)
 	}
-	report := finding.Report{
-		Checked: fmt.Sprintf("%s, %s, %s",
-			sdk.Count(total.Dockerfiles, "Dockerfile"), sdk.Count(total.Services, "Compose service"), sdk.Count(total.Workloads, "Kubernetes workload")),
-		NotChecked: gaps.Lines(coverage),
-	}
-	return report.Page(total.Findings, finding.Unrated, a.Offset)
+	checked := fmt.Sprintf("%s, %s, %s", sdk.Count(total.Dockerfiles, "Dockerfile"),
+		sdk.Count(total.Services, "Compose service"), sdk.Count(total.Workloads, "Kubernetes workload"))
+	return finding.Summary{Checked: checked}.List(result, total.Findings, finding.Unrated)
 }
 
 type candidate struct {

@@ -14,7 +14,7 @@ import (
 
 const (
 	advisories = sdk.Data("osv")
-	faulty     = "of advisories NOT CHECKED in full"
+	moreTime   = "raise modules.dependencies.call_seconds"
 )
 
 var skimmed = scan.MustCompile(osv.SkimPattern)
@@ -30,24 +30,40 @@ func (a *audit) readAdvisories() {
 	})
 	if err != nil {
 		if sdk.CodeOf(err) != sdk.NotFound {
-			a.faults.Add("folder", faulty, err.Error())
+			a.result.Incomplete("the advisories could not be listed: " + err.Error())
 		}
 		return
 	}
 	coverage, err := a.readFiles()
-	coverage.Excluded, coverage.VCS, coverage.TimedOut = 0, 0, coverage.TimedOut || listed.TimedOut
 	if err != nil {
-		a.faults.Add("folder", faulty, err.Error())
-	} else if skipped := sdk.Skipped(coverage); skipped != "" {
-		a.faults.Add("folder", faulty, "skipped "+skipped)
+		a.result.Incomplete("the advisories could not all be read: " + err.Error())
 	}
+	if coverage.TimedOut || listed.TimedOut {
+		a.result.Incomplete("time ran out before all the advisories were read; " + moreTime)
+	}
+	a.skipped(coverage)
 	for _, archive := range archives {
 		if err := a.readArchive(archive); errors.Is(err, osv.ErrStopped) {
-			a.faults.Add("file", faulty, fmt.Sprintf("%s: %v; unpack it there, or raise modules.dependencies.call_seconds", archive, err))
+			a.result.Incomplete(fmt.Sprintf("%s: %v; unpack it there, or %s", archive, err, moreTime))
 		} else if err != nil {
-			a.faults.Add("file", faulty, archive+": "+err.Error())
+			a.faulty(archive, err)
 		}
 	}
+}
+
+// skipped notes what a scan of the advisories left out, apart from the paths of the project.
+func (a *audit) skipped(coverage sdk.Coverage) {
+	coverage.Excluded, coverage.VCS, coverage.TimedOut = 0, 0, false
+	var gaps sdk.Gaps
+	gaps.Skip(coverage)
+	for _, sentence := range gaps.Sentences() {
+		a.result.Add(sentence + ", among the advisories")
+	}
+}
+
+// faulty notes a file of advisories that could not be used, or not all of it.
+func (a *audit) faulty(name string, err error) {
+	a.result.Item("file", "of advisories NOT CHECKED in full", name+": "+err.Error())
 }
 
 // isForOthers spares the time to unpack npm/all.zip or npm.zip when the project has no npm package.
@@ -68,7 +84,7 @@ func (a *audit) readArchive(name string) error {
 	}
 	defer file.Close()
 	return a.MatchArchive(file, file.Size, sdk.TimeIsShort, func(entry string, err error) {
-		a.faults.Add("file", faulty, name+"/"+entry+": "+err.Error())
+		a.faulty(name+"/"+entry, err)
 	})
 }
 
@@ -91,7 +107,7 @@ func (a *audit) readFiles() (sdk.Coverage, error) {
 	finish := func() {
 		if wanted := a.Count(&skim, savedOn); clipped || wanted && skim.IsAdvisory() {
 			if err := a.readFile(current); err != nil {
-				a.faults.Add("file", faulty, current+": "+err.Error())
+				a.faulty(current, err)
 			}
 		}
 		skim, clipped = osv.Skim{}, false

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,20 +16,19 @@ import (
 type args struct {
 	Path        string `json:"path" help:"Lock file or project folder"`
 	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical; unrated ones are kept"`
-	Offset      int    `json:"offset,omitempty"`
+	Offset      int    `json:"offset,omitempty" paging:"true"`
 }
 
 func init() {
 	sdk.Tool("audit_dependencies", "Find known vulnerabilities in Go, npm, Python, Rust and NuGet lock files, from offline OSV data, each with its fixed version.", auditDependencies)
-	sdk.Warm[finding.Report]()
+	sdk.Warm[finding.Summary]()
+	sdk.Warm[finding.Finding]()
 }
 
 // An audit is one call's work.
 type audit struct {
 	*osv.Matcher
-	gaps finding.Gaps
-	// faults is what went wrong with the advisories, as opposed to the project.
-	faults finding.Gaps
+	result *sdk.Result
 	read   map[string]bool
 	locks  map[scope]*lock
 }
@@ -40,37 +38,42 @@ func auditDependencies(a args) (sdk.Text, error) {
 	if err != nil {
 		return nil, sdk.Errorf(sdk.Invalid, "min_severity: %v", err)
 	}
-	job := audit{Matcher: osv.NewMatcher(), read: map[string]bool{}, locks: map[scope]*lock{}}
+	result, err := sdk.NewResult(a.Offset)
+	if err != nil {
+		return nil, err
+	}
+	job := audit{Matcher: osv.NewMatcher(), result: result, read: map[string]bool{}, locks: map[scope]*lock{}}
 	coverage, err := job.readProject(a.Path)
 	if err != nil {
 		return nil, err
 	}
+	finding.Skip(result, coverage)
 	if len(job.Data) == 0 {
-		why := "NOT CHECKED: found no pinned package. This tool reads " + lockfile.Names
-		return finding.Nothing(append([]string{why}, job.gaps.Lines(coverage)...)), nil
+		result.NotChecked("found no pinned package. This tool reads " + lockfile.Names)
+		return finding.Nothing(result)
 	}
 	job.readAdvisories()
 
-	var checked, missing []string
-	faults := job.faults.Lines(sdk.Coverage{})
+	var checked []string
 	for _, ecosystem := range osv.Ecosystems {
 		switch data := job.Data[ecosystem]; {
 		case data == nil:
 		case data.Advisories == 0:
-			missing = append(missing, fmt.Sprintf("NOT CHECKED: %s. No advisories were read for it: download %s and save it as %s/all.zip in the osv.path folder "+
-				"(by default ~/.cordon/osv; `cordon doctor` shows it), then restart Cordon", packages(ecosystem, data), ecosystem.DownloadURL(), ecosystem))
+			result.NotChecked(fmt.Sprintf(noAdvisories, packages(ecosystem, data), ecosystem.DownloadURL(), ecosystem))
 		default:
 			known := strings.Replace(sdk.Count(data.Advisories, "advisory"), "ys", "ies", 1)
-			checked = append(checked, fmt.Sprintf("%s against %s (%s)", packages(ecosystem, data), known, age(data, time.Now())))
+			checked = append(checked, packages(ecosystem, data)+" against "+known+" ("+age(data, result.Now())+")")
 		}
 	}
-	report := finding.Report{Checked: strings.Join(checked, "; "), NotChecked: slices.Concat(missing, faults, job.gaps.Lines(coverage))}
 	found := job.Findings()
 	if len(checked) == 0 && len(found) == 0 {
-		return finding.Nothing(report.NotChecked), nil
+		return finding.Nothing(result)
 	}
-	return report.Page(found, least, a.Offset)
+	return finding.Summary{Checked: strings.Join(checked, "; ")}.List(result, found, least)
 }
+
+const noAdvisories = "%s. No advisories were read for it: download %s and save it as %s/all.zip " +
+	"in the osv.path folder (by default ~/.cordon/osv; `cordon doctor` shows it), then restart Cordon"
 
 func packages(ecosystem osv.Ecosystem, data *osv.Data) string {
 	return sdk.Count(data.Packages, string(ecosystem)+" package")

@@ -25,7 +25,8 @@ func (a *audit) readProject(root string) (sdk.Coverage, error) {
 			format, ok = lockfile.FormatOf("requirements.txt")
 		}
 		if !ok {
-			return sdk.Coverage{}, sdk.Errorf(sdk.Invalid, "%s is not a lock file. Give the project's folder, or one of %s", entry.Path, lockfile.Names)
+			return sdk.Coverage{}, sdk.Errorf(sdk.Invalid,
+				"%s is not a lock file. Give the project's folder, or one of %s", entry.Path, lockfile.Names)
 		}
 		return sdk.Coverage{}, a.readLockFile(entry.Path, format)
 	}
@@ -40,7 +41,7 @@ func (a *audit) readProject(root string) (sdk.Coverage, error) {
 				return false
 			}
 			if err := a.readLockFile(e.Path, format); err != nil {
-				a.gaps.Add("lock file", unread, err.Error())
+				a.result.Item("lock file", unread, err.Error())
 			}
 		} else if _, ok := lockfile.Declares(e.Path); ok {
 			manifests = append(manifests, e.Path)
@@ -49,7 +50,7 @@ func (a *audit) readProject(root string) (sdk.Coverage, error) {
 	})
 	for _, manifest := range manifests {
 		if !a.isLocked(manifest) {
-			a.gaps.Add("project", "with no lock file that this tool reads", manifest)
+			a.result.Item("project", "with no lock file that this tool reads", manifest)
 		}
 	}
 	coverage.Add(stopped)
@@ -79,13 +80,13 @@ func (a *audit) readLockFile(name string, format lockfile.Format) error {
 			lock.own[ownName(p.Name)] = true
 		case p.Local:
 		case p.Name == "":
-			a.gaps.Add("package", "with no name", fmt.Sprintf("%s:%d", name, p.Line))
+			a.result.Item("package", "with no name", fmt.Sprintf("%s:%d", name, p.Line))
 		case !a.Install(format.Ecosystem, p.Name, p.Version, osv.Place{Path: name, Line: p.Line}):
-			a.gaps.Add("package", "not pinned to one version", fmt.Sprintf("%s (%s:%d)", p.Name, name, p.Line))
+			a.result.Item("package", "not pinned to one version", fmt.Sprintf("%s (%s:%d)", p.Name, name, p.Line))
 		}
 	}
 	if file.Caveat != "" {
-		a.gaps.Add("file", "without "+file.Caveat, name)
+		a.result.Item("file", "without "+file.Caveat, name)
 	}
 	for _, include := range file.Includes {
 		if !path.IsAbs(include) {
@@ -93,9 +94,9 @@ func (a *audit) readLockFile(name string, format lockfile.Format) error {
 		}
 		// Any other file's lines would be quoted as the names of packages.
 		if extension := strings.ToLower(path.Ext(include)); extension != ".txt" && extension != ".in" && extension != ".pip" {
-			a.gaps.Add("included file", "not named .txt, .in or .pip", include)
+			a.result.Item("included file", "not named .txt, .in or .pip", include)
 		} else if err := a.readLockFile(include, format); err != nil {
-			a.gaps.Add("lock file", unread, err.Error())
+			a.result.Item("lock file", unread, err.Error())
 		}
 	}
 	return nil

@@ -18,7 +18,6 @@ import (
 	"math/big"
 	"slices"
 
-	"cordon/modules/internal/rank"
 	"cordon/modules/sdk"
 )
 
@@ -37,10 +36,8 @@ type signature struct {
 	Certificate string `json:"certificate_sha256,omitempty"`
 	Algorithm   string `json:"digest,omitempty"`
 	// Each is absent if it could not be checked.
-	DigestMatches *bool  `json:"digest_matches_file,omitempty"`
-	SignerSigned  *bool  `json:"signed_by_signers_key,omitempty"`
-	Chain         string `json:"chain,omitempty"`
-	Further       string `json:"further_signatures,omitempty"`
+	DigestMatches *bool `json:"digest_matches_file,omitempty"`
+	SignerSigned  *bool `json:"signed_by_signers_key,omitempty"`
 
 	oddities []string
 }
@@ -93,20 +90,24 @@ const (
 	maxSignature     = 16 << 20
 )
 
-func checkSignature(file io.ReaderAt, size int64, table certificateTable) *signature {
+// checkSignature says what a PE's signature shows, and adds to gaps what it does not.
+func checkSignature(gaps *sdk.Gaps, file io.ReaderAt, size int64, table certificateTable) *signature {
 	if table.offset == 0 || table.size == 0 {
-		return &signature{Status: "none in the file (Windows signs its own in catalogues, which were not checked)"}
+		gaps.Add("Windows signs its own files in catalogues, which were not read")
+		return &signature{Status: "none in the file"}
 	}
-	s := &signature{Status: "signed", Chain: "not checked, nor revocation or timestamp: anyone can make a certificate in any name"}
-	if err := s.check(file, size, table); err != nil {
-		s.Status = "has a signature that could not be checked: " + sdk.Clip(err.Error(), 120)
+	gaps.Add("the certificate's chain, revocation and timestamp were not checked: anyone can make one in any name")
+	s := &signature{Status: "signed"}
+	if err := s.check(gaps, file, size, table); err != nil {
+		s.Status = "has a signature of unknown validity"
+		gaps.Add("the signature could not be checked: " + sdk.Clip(err.Error(), 120))
 	} else if !*s.DigestMatches || !*s.SignerSigned {
 		s.Status = "has a signature that is not valid"
 	}
 	return s
 }
 
-func (s *signature) check(file io.ReaderAt, size int64, table certificateTable) error {
+func (s *signature) check(gaps *sdk.Gaps, file io.ReaderAt, size int64, table certificateTable) error {
 	if table.size <= 8 || table.size > maxSignature || table.offset < table.directoryAt+8 || table.offset+table.size > size {
 		return errors.New("its place or size is wrong")
 	}
@@ -128,7 +129,8 @@ func (s *signature) check(file io.ReaderAt, size int64, table certificateTable) 
 	const revisionAndType = "\x00\x02\x02\x00"
 	next := min((int64(le.Uint32(blob))+7)&^7, table.size)
 	if more := blob[next:]; len(more) > 8 && len(more) <= len(spare) && string(more[4:8]) == revisionAndType {
-		s.Further, spare = fmt.Sprintf("%d bytes, not checked", len(more)), spare[:len(spare)-len(more)]
+		gaps.Add(sdk.Count(len(more), "byte") + " of further signatures were not checked")
+		spare = spare[:len(spare)-len(more)]
 	}
 	if len(bytes.Trim(spare, "\x00")) > 0 {
 		s.oddities = append(s.oddities, fmt.Sprintf("%d bytes that the signature does not cover are stored behind it", len(spare)))
@@ -141,7 +143,8 @@ func (s *signature) check(file io.ReaderAt, size int64, table certificateTable) 
 	}
 	fingerprint := sha256.Sum256(certificate.Raw)
 	s.Signer, s.Issuer = sdk.Clip(certificate.Subject.String(), 200), sdk.Clip(certificate.Issuer.String(), 200)
-	s.Valid, s.Certificate = rank.Stamp(certificate.NotBefore)+" to "+rank.Stamp(certificate.NotAfter), hex.EncodeToString(fingerprint[:])
+	s.Valid = sdk.Stamp(certificate.NotBefore) + " to " + sdk.Stamp(certificate.NotAfter)
+	s.Certificate = hex.EncodeToString(fingerprint[:])
 	if bytes.Equal(certificate.RawIssuer, certificate.RawSubject) {
 		s.oddities = append(s.oddities, "the signer's certificate is self-signed, so its name proves nothing")
 	}

@@ -86,7 +86,7 @@ func TestSignature(t *testing.T) {
 	signed := by.sign(original)
 	s := summaryOf(t, "a.exe", signed)
 	assert.Equal(t, []any{"signed", "CN=Test Publisher", "SHA-256"}, []any{s.Signature.Status, s.Signature.Signer, s.Signature.Algorithm})
-	assert.Contains(t, s.Signature.Chain, "not checked")
+	assert.Contains(t, s.Gaps(), "chain, revocation and timestamp were not checked")
 	assert.Equal(t, []string{"the signer's certificate is self-signed, so its name proves nothing"}, s.Signs)
 
 	alter := func(b []byte) []byte { return bytes.Replace(b, []byte("abcd"), []byte("evil"), 1) }
@@ -115,9 +115,10 @@ func TestSignature(t *testing.T) {
 	le.PutUint32(twice[directoryAt+4:], uint32(len(twice)-len(original)))
 	dual := summaryOf(t, "a.exe", twice)
 	assert.Equal(t, s.Signs, dual.Signs)
-	assert.Contains(t, dual.Signature.Further, "not checked")
+	assert.Contains(t, dual.Gaps(), "further signatures were not checked")
 
-	cut := summaryOf(t, "a.exe", signed[:len(signed)-10]).Signature
-	assert.Contains(t, cut.Status, "could not be checked")
-	assert.Nil(t, cut.DigestMatches)
+	cut := summaryOf(t, "a.exe", signed[:len(signed)-10])
+	assert.Equal(t, "has a signature of unknown validity", cut.Signature.Status)
+	assert.Contains(t, cut.Gaps(), "the signature could not be checked: its place or size is wrong")
+	assert.Nil(t, cut.Signature.DigestMatches)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -75,6 +76,16 @@ var kinds = []kind{
 
 // headSize reaches the furthest magic.
 const headSize = 0x8010
+
+// kindOf identifies a file by its first bytes.
+func kindOf(file io.ReaderAt) (kind, error) {
+	head := make([]byte, headSize)
+	n, err := file.ReadAt(head, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return kind{}, err
+	}
+	return identify(head[:n], file), nil
+}
 
 func identify(head []byte, file io.ReaderAt) kind {
 	if len(head) >= 0x40 && bytes.HasPrefix(head, []byte("MZ")) {

@@ -15,18 +15,36 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/modules/internal/rank"
 	"cordon/modules/internal/tabletest"
+	"cordon/modules/sdk"
 	"cordon/scripts/specimen"
 )
 
-func summaryOf(t *testing.T, name string, content []byte) summary {
-	return tabletest.New[summary](t, "inspect_file", map[string]string{name: string(content)}).Ask("path=" + name)
+type summaryResult struct {
+	summary
+	tabletest.Table
 }
 
-func lister(t *testing.T, content []byte) tabletest.Tool[listing] {
-	return tabletest.New[listing](t, "inspect_file", map[string]string{"a": string(content)})
+type listingResult struct {
+	listing
+	tabletest.Table
 }
+
+func summariser(t *testing.T, name string, content []byte) tabletest.Tool[summaryResult] {
+	return tabletest.New[summaryResult](t, "inspect_file", map[string]string{name: string(content)})
+}
+
+func summaryOf(t *testing.T, name string, content []byte) summaryResult {
+	return summariser(t, name, content).Ask("path=" + name)
+}
+
+func lister(t *testing.T, content []byte) tabletest.Tool[listingResult] {
+	return tabletest.New[listingResult](t, "inspect_file", map[string]string{"a": string(content)})
+}
+
+const catalogues = "Windows signs its own files in catalogues, which were not read"
+
+var cells = tabletest.Rows
 
 var (
 	plain = specimen.Program{
@@ -61,7 +79,7 @@ func TestTypeAgainstExtension(t *testing.T) {
 func TestPE(t *testing.T) {
 	s := summaryOf(t, "a.exe", specimen.PE(plain))
 	assert.Empty(t, s.Signs)
-	assert.Equal(t, ".text|4096|r-x|2", cells(s.Sections.Table, "name", "bytes", "access", "entropy")[0])
+	assert.Equal(t, ".text|4096|r-x|2", cells(s.Table, "name", "bytes", "access", "entropy")[0])
 	assert.Equal(t, &imports{3, "KERNEL32.dll, WS2_32.dll", map[string][]string{"inject code": {"WriteProcessMemory"}}}, s.Imports)
 	assert.Contains(t, s.Signature.Status, "none in the file")
 	assert.Equal(t, []string{"KERNEL32.dll|ExitProcess", "WS2_32.dll|#3"},
@@ -80,14 +98,15 @@ func TestPE(t *testing.T) {
 func TestAMalformedProgramSaysWhatWasNotChecked(t *testing.T) {
 	s := summaryOf(t, "a.exe", specimen.PE(plain)[:2000])
 	assert.Nil(t, s.Imports)
-	assert.Equal(t, []string{"imports: the file is cut short or malformed"}, s.Unchecked)
+	assert.Equal(t, []string{"imports: the file is cut short or malformed", catalogues}, s.NotChecked)
 	assert.Equal(t, []string{"the file ends before these sections do: .text, .idata"}, s.Signs)
-	assert.NotEmpty(t, lister(t, specimen.PE(plain)[:2000]).Ask("path=a", "view=imports").Partial)
-	assert.Contains(t, summaryOf(t, "a", []byte("\x7fELF")).Unchecked[0], "sections and imports")
+	assert.Equal(t, s.NotChecked[:1], lister(t, specimen.PE(plain)[:2000]).Ask("path=a", "view=imports").NotChecked)
+	assert.Contains(t, summaryOf(t, "a", []byte("\x7fELF")).NotChecked[0], "sections and imports")
 	lister(t, []byte("text")).Refuses("try view=strings", "path=a", "view=imports")
 
 	endless := specimen.Program{Imports: [][]string{append([]string{"a.dll"}, slices.Repeat([]string{"#1"}, maxImports+1)...)}}
-	assert.Equal(t, []string{"imports: it has over 50000"}, summaryOf(t, "a.exe", specimen.PE(endless)).Unchecked)
+	s = summaryOf(t, "a.exe", specimen.PE(endless))
+	assert.Equal(t, []string{"imports: it has over 50000", catalogues}, s.NotChecked)
 }
 
 // build has the Go linker make a real program. It needs no package but the runtime.
@@ -108,12 +127,12 @@ func TestELF(t *testing.T) {
 	s := summaryOf(t, "a", program)
 	assert.Equal(t, "Unix program (ELF, X86_64)", s.Type)
 	assert.Empty(t, s.Signs)
-	assert.Contains(t, cells(s.Sections.Table, "name", "access"), ".text|r-x")
+	assert.Contains(t, cells(s.Table, "name", "access"), ".text|r-x")
 
 	copy(program[40:], "spoilt")
 	s = summaryOf(t, "a", append(program, "UPX!"...))
 	assert.Equal(t, []string{"packing: the section table is missing or spoilt", "packing: it has UPX's mark"}, s.Signs)
-	assert.Contains(t, cells(s.Sections.Table, "access"), "r-x")
+	assert.Contains(t, cells(s.Table, "access"), "r-x")
 }
 
 func TestMachO(t *testing.T) {
@@ -121,12 +140,12 @@ func TestMachO(t *testing.T) {
 	s := summaryOf(t, "a", program)
 	assert.Equal(t, "Apple program (Mach-O, Amd64)", s.Type)
 	assert.Empty(t, s.Signs)
-	assert.Contains(t, cells(s.Sections.Table, "name", "access"), "__TEXT,__text|r-x")
+	assert.Contains(t, cells(s.Table, "name", "access"), "__TEXT,__text|r-x")
 	assert.Equal(t, []string{"_pthread_create"}, cells(lister(t, program).Ask("path=a", "view=imports", "filter=pthread_create").Table, "function"))
 
 	universal := make([]byte, 4096)
 	copy(universal, "\xca\xfe\xba\xbe\x00\x00\x00\x01\x01\x00\x00\x07\x00\x00\x00\x03\x00\x00\x10\x00\x7f\x00\x00\x00")
-	assert.Equal(t, s.Sections, summaryOf(t, "a", append(universal, program...)).Sections)
+	assert.Equal(t, s.Rows, summaryOf(t, "a", append(universal, program...)).Rows)
 }
 
 func TestStrings(t *testing.T) {
@@ -144,10 +163,46 @@ func TestStrings(t *testing.T) {
 	x.Time = 0
 	r := x.Ask("path=a", "view=strings", "filter=http")
 	require.Empty(t, r.Rows)
+	assert.Contains(t, r.Gaps(), "INCOMPLETE: time ran out")
+	stale := r.Resume
 	for r.Resume != "" {
 		r = x.Ask("path=a", "view=strings", "filter=http", "resume="+r.Resume)
 	}
 	assert.Len(t, r.Rows, 1)
+
+	x.Files["a"] = "another file"
+	x.Refuses("has changed since the last part", "path=a", "view=strings", "resume="+stale)
+}
+
+func TestAtTheDeadlineAViewGivesWhatItHas(t *testing.T) {
+	x := summariser(t, "a.pdf", specimen.PE(plain))
+	x.Time = 0
+	s := x.Ask("path=a.pdf")
+	assert.Equal(t, "does not match", s.Extension)
+	assert.Nil(t, s.Entropy)
+	assert.Nil(t, s.Sections)
+	assert.Regexp(t, "^INCOMPLETE: stopped at the time limit.*entropy: .*sections and imports: time ran out", s.Gaps())
+	assert.Regexp(t, "^INCOMPLETE: stopped at the time limit", x.Ask("path=a.pdf", "view=imports").Gaps())
+}
+
+func TestSectionsArePaged(t *testing.T) {
+	var many specimen.Program
+	for i := range 12 {
+		section := specimen.Section{Name: fmt.Sprint("s", i), Access: "rx", Data: []byte("a")}
+		many.Sections = append(many.Sections, section)
+	}
+	x := summariser(t, "a.exe", specimen.PE(many))
+	whole := x.Ask("path=a.exe")
+	require.Len(t, whole.Rows, *whole.Sections)
+	x.Limits.ResultBytes = 640
+	page := x.Ask("path=a.exe")
+	require.NotZero(t, page.NextOffset)
+	rows := page.Rows
+	for page.NextOffset > 0 {
+		page = x.Ask("path=a.exe", "offset="+strconv.Itoa(page.NextOffset))
+		rows = append(rows, page.Rows...)
+	}
+	assert.Equal(t, whole.Rows, rows)
 }
 
 func FuzzProgram(f *testing.F) {
@@ -158,8 +213,9 @@ func FuzzProgram(f *testing.F) {
 	f.Add(append([]byte("\xcf\xfa\xed\xfe"), make([]byte, 100)...))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, size := bytes.NewReader(data), int64(len(data))
-		_, p, err := examine(file, size)
+		k, err := kindOf(file)
 		require.NoError(t, err)
+		p := examine(k, file, size)
 		if p == nil {
 			return
 		}
@@ -167,11 +223,7 @@ func FuzzProgram(f *testing.F) {
 		p.measure(file)
 		p.signs(size)
 		if p.certificates != nil {
-			require.NotEmpty(t, checkSignature(file, size, *p.certificates).Status)
+			require.NotEmpty(t, checkSignature(new(sdk.Gaps), file, size, *p.certificates).Status)
 		}
 	})
-}
-
-func cells(table rank.Table, columns ...string) []string {
-	return tabletest.Rows(tabletest.Table{Columns: table.Columns, Rows: table.Rows}, columns...)
 }

@@ -51,18 +51,13 @@ func (s section) access() string {
 
 type symbol struct{ library, name string }
 
-// examine identifies a file, and parses it if it is a program. A malformed
-// program gives what could be read, and says what could not.
-func examine(file io.ReaderAt, size int64) (k kind, p *program, err error) {
-	head := make([]byte, headSize)
-	n, err := file.ReadAt(head, 0)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return k, nil, err
+// examine parses a file of a kind, or returns nil if that is no kind of program.
+// A malformed program gives what could be read, and says what could not.
+func examine(k kind, file io.ReaderAt, size int64) *program {
+	if k.parse == nil {
+		return nil
 	}
-	if k = identify(head[:n], file); k.parse == nil {
-		return k, nil, nil
-	}
-	p = new(program)
+	p := new(program)
 	if err := k.parse(p, file, size); err != nil {
 		what := "imports"
 		if p.description == "" {
@@ -78,7 +73,7 @@ func examine(file io.ReaderAt, size int64) (k kind, p *program, err error) {
 	for i := range p.sections {
 		p.sections[i].name = sdk.Clip(p.sections[i].name, 40)
 	}
-	return k, p, nil
+	return p
 }
 
 // recoverAs is for debug/elf and debug/macho, which say that they may panic on

@@ -2,13 +2,13 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"math"
 	"path"
 	"slices"
 	"strings"
 
-	"cordon/modules/internal/rank"
 	"cordon/modules/sdk"
 )
 
@@ -20,13 +20,12 @@ type summary struct {
 	// Compiled is what the header claims. Many linkers write a hash there.
 	Compiled  string     `json:"header_time,omitempty"`
 	SHA256    string     `json:"sha256,omitempty"`
-	Entropy   float64    `json:"entropy"`
+	Entropy   *float64   `json:"entropy,omitempty"`
 	Extension string     `json:"extension"`
 	Signs     []string   `json:"signs,omitempty"`
-	Unchecked []string   `json:"not_checked,omitempty"`
 	Signature *signature `json:"signature,omitempty"`
 	Imports   *imports   `json:"imports,omitempty"`
-	Sections  *sections  `json:"sections,omitempty"`
+	Sections  *int       `json:"sections,omitempty"`
 }
 
 type imports struct {
@@ -35,63 +34,75 @@ type imports struct {
 	Notable   map[string][]string `json:"notable,omitempty"`
 }
 
-type sections struct {
-	Count int `json:"count"`
-	rank.Table
-}
-
-func summarise(f *sdk.File, offset int) (summary, error) {
-	s := summary{Path: f.Path, Bytes: f.Size, Modified: rank.Stamp(f.Modified)}
-	file := timely{f}
-	kind, p, err := examine(file, f.Size)
+func summarise(result *sdk.Result, f *sdk.File) (sdk.Text, error) {
+	k, err := kindOf(f)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
-	if s.Entropy, err = entropy(file, 0, f.Size); err != nil {
-		return s, err
-	}
-	s.Type = kind.name
-	s.Extension, s.Signs = judgeName(path.Base(f.Path), kind)
+	s := summary{Path: f.Path, Type: k.name, Bytes: f.Size, Modified: sdk.Stamp(f.Modified)}
+	s.Extension, s.Signs = judgeName(path.Base(f.Path), k)
+	file := timely{f, result}
+	p := examine(k, file, f.Size)
 
 	// The work that grows with the file comes last, in case time runs out.
 	if p != nil {
 		p.measure(file)
 	}
-	switch digests, err := sdk.Hash(f.Path, "sha256"); {
-	case sdk.CodeOf(err) == sdk.Timeout:
-		s.Unchecked = append(s.Unchecked, "SHA-256: time ran out; use hash_file")
-	case err != nil:
-		return s, err
-	default:
-		s.SHA256 = digests.SHA256
+	if err := s.measure(result, file); err != nil {
+		return nil, err
 	}
-	if p == nil {
-		return s, nil
+	if p != nil {
+		s.describe(result, p, file)
 	}
+	if s.Sections == nil {
+		if err := result.CheckOffset(0, "row"); err != nil {
+			return nil, err
+		}
+		return result.Object(s)
+	}
+	columns := []string{"name", "bytes", "in_memory", "access", "entropy"}
+	return result.Table(s, columns, len(p.sections), func(i int) sdk.Row {
+		section := p.sections[i]
+		return sdk.Row{section.name, section.size, section.inMemory, section.access(), section.entropy}
+	})
+}
 
+// measure adds the whole file's entropy and digest, or a gap for each that time does not allow.
+func (s *summary) measure(result *sdk.Result, file io.ReaderAt) error {
+	switch bits, err := entropy(file, 0, s.Bytes); {
+	case errors.Is(err, errOutOfTime):
+		result.Add("entropy: time ran out")
+	case err != nil:
+		return err
+	default:
+		s.Entropy = &bits
+	}
+	digests, err := sdk.Hash(s.Path, "sha256")
+	if sdk.CodeOf(err) == sdk.Timeout {
+		result.Incomplete("time ran out before the SHA-256 was known; use hash_file")
+		return nil
+	}
+	s.SHA256 = digests.SHA256
+	return err
+}
+
+// describe adds what only a program has.
+func (s *summary) describe(result *sdk.Result, p *program, file io.ReaderAt) {
+	for _, gap := range p.unchecked {
+		result.Add(gap)
+	}
 	if p.certificates != nil {
-		s.Signature = checkSignature(file, f.Size, *p.certificates)
+		s.Signature = checkSignature(&result.Gaps, file, s.Bytes, *p.certificates)
 	}
-	s.Type, s.Compiled = cmp.Or(p.description, s.Type), rank.Stamp(p.compiled)
-	s.Signs = slices.Concat(s.Signs, s.Signature.signs(), p.signs(f.Size))
-	s.Unchecked = append(s.Unchecked, p.unchecked...)
+	s.Type, s.Compiled = cmp.Or(p.description, s.Type), sdk.Stamp(p.compiled)
+	s.Signs = slices.Concat(s.Signs, s.Signature.signs(), p.signs(s.Bytes))
 	if p.description == "" { // not even its header could be read
-		return s, nil
+		return
 	}
+	s.Sections = new(len(p.sections))
 	if p.importsRead {
 		s.Imports = &imports{len(p.imports), sdk.Clip(strings.Join(p.libraries, ", "), 400), notable(p.imports)}
 	}
-	s.Sections = &sections{Count: len(p.sections)}
-	s.Sections.Columns = []string{"name", "bytes", "in_memory", "access", "entropy"}
-	top := rank.NewTop(offset, cmp.Compare[int])
-	for i := range p.sections {
-		top.Add(i)
-	}
-	top.Fill(&s.Sections.Table, rank.Room(s), func(i int) rank.Row {
-		section := p.sections[i]
-		return rank.Row{section.name, section.size, section.inMemory, section.access(), section.entropy}
-	})
-	return s, nil
 }
 
 // entropy is in bits a byte, from 0 to 8. Past 4 MiB it is that of 64 evenly

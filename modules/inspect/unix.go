@@ -117,7 +117,7 @@ func parseMachO(p *program, file io.ReaderAt, size int64) (err error) {
 	default:
 		f, base = fat.Arches[0].File, uint64(fat.Arches[0].Offset)
 		for _, other := range fat.Arches[1:min(len(fat.Arches), 8)] {
-			p.unchecked = append(p.unchecked, "the "+cpuName(other.Cpu)+" part of this universal binary")
+			p.unchecked = append(p.unchecked, "the "+cpuName(other.Cpu)+" part of this universal binary was not read")
 		}
 	}
 	what := map[macho.Type]string{macho.TypeObj: "object file", macho.TypeDylib: "library", macho.TypeBundle: "plug-in"}[f.Type]

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,6 +20,7 @@ import (
 // known answer: each listed value is found with its links, and a near miss is not.
 func TestConformanceSTIX(t *testing.T) {
 	listed := regexp.MustCompile(`(?:ipv4-addr:value|domain-name:value|file:hashes.md5) = '([^' /]+)(/\d+)?'`)
+	unevaluatedGap := regexp.MustCompile(`(\d+) feed indicators? not evaluated`)
 	var values, found, links, named, rejected, indicators, counted, unevaluated int
 	for name, text := range tabletest.PublicData(t, "stix.tar.xz") {
 		var bundle struct{ Objects []map[string]any }
@@ -34,12 +36,16 @@ func TestConformanceSTIX(t *testing.T) {
 		}
 		x := tool(t, map[string]string{"feed": text, "log": ""})
 		if !listed.MatchString(text) {
-			x.Refuses("2 not evaluated", "path=log", "feed=feed")
+			x.Refuses("2 feed indicators not evaluated", "path=log", "feed=feed")
 			counted, unevaluated = counted+2, unevaluated+2
 			continue
 		}
-		count := x.Ask("path=log", "feed=feed").Feed
-		counted, unevaluated = counted+count.Indicators, unevaluated+count.Unevaluated
+		r := x.Ask("path=log", "feed=feed")
+		counted += r.Feed.Indicators
+		if m := unevaluatedGap.FindStringSubmatch(r.Gaps()); m != nil {
+			n, _ := strconv.Atoi(m[1]) // digits
+			unevaluated += n
+		}
 		for _, o := range bundle.Objects {
 			for _, m := range listed.FindAllStringSubmatch(fmt.Sprint(o["pattern"]), -1) {
 				values++

@@ -45,17 +45,14 @@ type feedCount struct {
 	Indicators int `json:"indicators"`
 	Revoked    int `json:"revoked,omitempty"`
 	Expired    int `json:"expired,omitempty"`
-	// Unevaluated could not be looked for at all, and Partly only in some of
-	// their alternatives.
-	Unevaluated int    `json:"not_evaluated,omitempty"`
-	Partly      int    `json:"partly_evaluated,omitempty"`
-	Example     string `json:"first_not_evaluated,omitempty"`
 }
 
 type feed struct {
 	path  string
 	now   time.Time
 	count feedCount
+	// gaps takes the indicators that cannot be looked for.
+	gaps *sdk.Gaps
 
 	values    map[string]*entry // no two kinds are spelt alike
 	fileNames map[string]*entry
@@ -68,7 +65,7 @@ type feed struct {
 	lastEnd   time.Time
 }
 
-func loadFeed(path string, now time.Time) (*feed, error) {
+func loadFeed(path string, result *sdk.Result) (*feed, error) {
 	file, err := sdk.OpenText(path)
 	if err != nil {
 		return nil, fmt.Errorf("feed: %w", err)
@@ -80,7 +77,7 @@ func loadFeed(path string, now time.Time) (*feed, error) {
 	case file.Binary:
 		return nil, sdk.Errorf(sdk.Invalid, "feed %s is not text; save it as a STIX bundle, CSV or a plain list, in UTF-8", file.Path)
 	}
-	f, err := parseFeed(&bounded{source: file, left: maxFeedBytes}, now)
+	f, err := parseFeed(&bounded{source: file, left: maxFeedBytes}, result)
 	if err != nil {
 		return nil, fmt.Errorf("feed %s: %w", file.Path, err)
 	}
@@ -109,9 +106,9 @@ func (b *bounded) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func parseFeed(source io.Reader, now time.Time) (*feed, error) {
+func parseFeed(source io.Reader, result *sdk.Result) (*feed, error) {
 	f := &feed{
-		now: now, values: map[string]*entry{}, fileNames: map[string]*entry{},
+		now: result.Now(), gaps: &result.Gaps, values: map[string]*entry{}, fileNames: map[string]*entry{},
 		ipv4: map[uint64]*entry{}, ipv6: map[netip.Prefix]*entry{}, finder: ioc.Finder{Eager: true},
 	}
 	r, head, err := peek(source)
@@ -132,9 +129,10 @@ func parseFeed(source io.Reader, now time.Time) (*feed, error) {
 		return nil, err
 	case f.size() > 0:
 		return f, nil
-	case f.count.Example != "":
-		return nil, sdk.Errorf(sdk.Invalid, "nothing in it can be looked for (%d not evaluated, the first: %s); it must list addresses, domains, URLs, e-mail addresses, hashes or CVE ids",
-			f.count.Unevaluated, f.count.Example)
+	case len(f.gaps.Sentences()) > 0:
+		return nil, sdk.Errorf(sdk.Invalid, "nothing in it can be looked for (%s); "+
+			"it must list addresses, domains, URLs, e-mail addresses, hashes or CVE ids",
+			strings.Join(f.gaps.Sentences(), "; "))
 	}
 	return nil, sdk.Errorf(sdk.Invalid, "it has no indicators; give a STIX 2.1 bundle, CSV, or a list with one on each line")
 }
@@ -235,11 +233,15 @@ func (f *feed) tally(isRevoked bool, validUntil time.Time) status {
 	return current
 }
 
-// cannotEvaluate raises one of the feed's counts.
-func (f *feed) cannotEvaluate(count *int, example string) {
-	if *count++; f.count.Example == "" {
-		f.count.Example = sdk.Clip(example, 160)
-	}
+// The reasons for cannotEvaluate.
+const (
+	notEvaluated    = "not evaluated"
+	partlyEvaluated = "evaluated only in some alternatives"
+)
+
+// cannotEvaluate notes an indicator that will not be looked for, or not in full.
+func (f *feed) cannotEvaluate(reason, indicator string) {
+	f.gaps.Item("feed indicator", reason, sdk.Clip(indicator, 120))
 }
 
 // algorithm says what to ask of the host: "" if the feed has no digests.

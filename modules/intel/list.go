@@ -181,7 +181,7 @@ func (f *feed) tableRow(cells []string, roles []role, line int) error {
 		unreadable = strings.Trim(strings.Join(cells, " "), " \t")
 	}
 	if unreadable != "" {
-		f.cannotEvaluate(&f.count.Unevaluated, fmt.Sprintf("line %d: %s", line, unreadable))
+		f.cannotEvaluate(notEvaluated, fmt.Sprintf("line %d: %s", line, unreadable))
 	}
 	return f.addAll(values, strings.Join(label, ", "), isRevoked, validUntil)
 }
@@ -205,7 +205,7 @@ func (f *feed) readPlain(r io.Reader) error {
 	for number := 1; lines.Scan(); number++ {
 		values, label := f.plainLine(lines.Text())
 		if len(values) == 0 && label != "" && (number > 1 || roleOf(label) != indicators) {
-			f.cannotEvaluate(&f.count.Unevaluated, fmt.Sprintf("line %d: %s", number, label))
+			f.cannotEvaluate(notEvaluated, fmt.Sprintf("line %d: %s", number, label))
 		}
 		if err := f.addAll(values, sdk.Clip(label, 120), false, time.Time{}); err != nil {
 			return err

@@ -64,7 +64,7 @@ func matchFeed(a args) (sdk.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := loadFeed(a.Feed, result.Now())
+	f, err := loadFeed(a.Feed, result)
 	if err != nil {
 		return nil, err
 	}

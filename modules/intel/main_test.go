@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"cordon/modules/internal/ioc"
 	"cordon/modules/internal/tabletest"
+	"cordon/modules/sdk"
 	"cordon/modules/sdk/sdktest"
 )
 
@@ -57,7 +57,11 @@ func TestBundle(t *testing.T) {
 		"expired|6.6.0.0/16|indicator: old|1|hit.log:1|6.6.1.2",
 	}, tabletest.Rows(r.Table, r.Columns...))
 	assert.Equal(t, []int{4, 2, 3}, []int{r.Matched, r.SetApart, r.Hashed})
-	assert.Equal(t, feedCount{Indicators: 6, Revoked: 1, Expired: 1, Unevaluated: 1, Partly: 1, Example: "yara rule Rule"}, r.Feed)
+	assert.Equal(t, feedCount{Indicators: 6, Revoked: 1, Expired: 1}, r.Feed)
+	assert.Subset(t, r.NotChecked, []string{
+		"1 feed indicator not evaluated: yara rule Rule",
+		"1 feed indicator evaluated only in some alternatives: [url:value = 'http://a.example/x' OR process:pid = 4]",
+	})
 	assert.Empty(t, x.Ask("path=near.log", "feed=feed.json").Rows)
 }
 
@@ -110,10 +114,11 @@ func TestLists(t *testing.T) {
 	for list, want := range lists {
 		r := tool(t, map[string]string{"feed": list, "log": "1.2.3.4 https://evil.example/a http://ref.example.com/ 0.0.0.0"}).Ask("path=log", "feed=feed")
 		assert.Equal(t, want, tabletest.Rows(r.Table, "status", "indicator", "linked_to"), list)
-		assert.Zero(t, r.Feed.Unevaluated, list)
+		assert.Empty(t, r.NotChecked, list)
 	}
 	r := tool(t, map[string]string{"feed": "1.2.3.4\n1.2.3.999\n", "log": ""}).Ask("path=log", "feed=feed")
-	assert.Equal(t, feedCount{Indicators: 1, Unevaluated: 1, Example: "line 2: 1.2.3.999"}, r.Feed)
+	assert.Equal(t, feedCount{Indicators: 1}, r.Feed)
+	assert.Equal(t, []string{"1 feed indicator not evaluated: line 2: 1.2.3.999"}, r.NotChecked)
 }
 
 func TestAnUnusableFeedIsAnErrorAndNotACleanResult(t *testing.T) {
@@ -150,7 +155,7 @@ func FuzzFeed(f *testing.F) {
 	}
 	sdktest.New()
 	f.Fuzz(func(t *testing.T, text string) {
-		if feed, err := parseFeed(strings.NewReader(text), time.Now()); err == nil {
+		if feed, err := parseFeed(strings.NewReader(text), new(sdk.Result)); err == nil {
 			require.Positive(t, feed.count.Indicators)
 			for _, hit := range new(ioc.Finder).Find([]byte(text)) {
 				feed.match(hit, func(e *entry) { require.NotEmpty(t, e.status) })

@@ -162,14 +162,14 @@ func (f *feed) addIndicator(o *object, links []string) error {
 	}
 	s := f.tally(o.Revoked, validUntil)
 	if o.PatternType != "" && o.PatternType != "stix" {
-		f.cannotEvaluate(&f.count.Unevaluated, o.PatternType+" rule "+cmp.Or(o.Name, o.ID))
+		f.cannotEvaluate(notEvaluated, o.PatternType+" rule "+cmp.Or(o.Name, o.ID))
 		return nil
 	}
 	values, whole := f.readPattern(o.Pattern)
 	if len(values) == 0 {
-		f.cannotEvaluate(&f.count.Unevaluated, cmp.Or(o.Pattern, o.ID))
+		f.cannotEvaluate(notEvaluated, cmp.Or(o.Pattern, o.ID))
 	} else if !whole {
-		f.cannotEvaluate(&f.count.Partly, o.Pattern)
+		f.cannotEvaluate(partlyEvaluated, o.Pattern)
 	}
 	if links == nil && o.Name != "" {
 		links = []string{"indicator: " + o.Name}

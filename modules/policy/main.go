@@ -29,10 +29,14 @@ type limits struct {
 
 func init() {
 	sdk.Tool("get_security_policy", "Show which folders and toolsets are allowed, the limits, and any fault in the set-up.", policy)
+	sdk.Warm[result]()
 }
 
-func policy(struct{}) (result, error) {
+func policy(struct{}) (sdk.Text, error) {
 	view, err := sdk.Policy()
+	if err != nil {
+		return nil, err
+	}
 	r := result{
 		Name: view.Name, Roots: []string{}, Toolsets: view.Toolsets, ToolsetsOff: view.ToolsetsOff,
 		Limits: limits{view.Limits, view.CallSeconds, view.MemoryMiB}, Targets: view.Targets,
@@ -40,7 +44,8 @@ func policy(struct{}) (result, error) {
 		Unavailable: map[string]string{}, Grants: map[string][]sdk.Capability{}, NotLoaded: map[string]string{},
 	}
 	for _, root := range view.Roots {
-		if r.Roots = append(r.Roots, root.Path); root.Fault != "" {
+		r.Roots = append(r.Roots, root.Path)
+		if root.Fault != "" {
 			r.Unavailable[root.Path] = root.Fault
 		}
 	}
@@ -56,7 +61,7 @@ func policy(struct{}) (result, error) {
 	} else if len(r.Roots) == 0 {
 		r.Problem = "No root is set, so no file can be read. The operator adds one with --root DIR, VCMCP_ALLOWED_ROOTS, or files.roots in policy.toml."
 	}
-	return r, err
+	return new(sdk.Result).Object(r)
 }
 
 func main() {}

@@ -42,7 +42,7 @@ func (s *search) kubernetesSecrets() {
 		}
 		text, err := sdk.ReadText(file, 16<<20)
 		if err != nil {
-			s.unreadable(err)
+			s.result.Unreadable(file, err)
 		}
 		for document := range yamltree.Documents(text) { // a template fails to parse, and its lines have been searched
 			if sdk.TimeIsShort() {

@@ -18,7 +18,7 @@ import (
 type args struct {
 	Path    string `json:"path" help:"File or folder"`
 	Exclude string `json:"exclude,omitempty" help:"Globs to skip, e.g. testdata,*.md"`
-	Offset  int    `json:"offset,omitempty"`
+	Offset  int    `json:"offset,omitempty" paging:"true"`
 }
 
 const (
@@ -36,20 +36,25 @@ var (
 
 func init() {
 	sdk.Tool("find_secrets", "Find keys, tokens, passwords and private keys in files. Values are masked.", findSecrets)
-	sdk.Warm[finding.Report]()
+	sdk.Warm[finding.Summary]()
+	sdk.Warm[finding.Finding]()
 }
 
 // A search gathers one call's findings.
 type search struct {
-	found []finding.Finding
-	gaps  finding.Gaps
+	result *sdk.Result
+	found  []finding.Finding
 	// manifests may hold a Kubernetes Secret, which takes more than one line to judge.
 	manifests map[string]bool
 	stopped   sdk.Coverage
 }
 
 func findSecrets(a args) (sdk.Text, error) {
-	s := search{manifests: map[string]bool{}}
+	result, err := sdk.NewResult(a.Offset)
+	if err != nil {
+		return nil, err
+	}
+	s := search{result: result, manifests: map[string]bool{}}
 	selection := sdk.Selection{Path: a.Path, Exclude: finding.Vendored + "," + a.Exclude, SkipVCS: true, NamesOnly: true}
 	options := scan.Options{Selection: selection, MaxText: window}
 	coverage, err := markers.Lines(options, s.line)
@@ -68,19 +73,20 @@ func findSecrets(a args) (sdk.Text, error) {
 			return nil, err
 		}
 	}
-	if coverage.Add(s.stopped); !coverage.TimedOut {
+	coverage.Add(s.stopped)
+	if !coverage.TimedOut {
 		coverage.Withheld = 0 // they are named by now
 	}
-	report := finding.Report{
-		Checked:    sdk.Count(coverage.Files, "file"),
-		NotChecked: append(s.gaps.Lines(coverage), "Git history, and vendored folders such as node_modules, are not scanned"),
-	}
+	finding.Skip(result, coverage)
+	result.Add("Git history, and vendored folders such as node_modules, are not scanned")
+	summary := finding.Summary{Checked: sdk.Count(coverage.Files, "file")}
 	if len(s.found) > 0 {
-		report.Fix = "Revoke each real secret first, then move it out of the repository"
+		summary.Fix = "Revoke each real secret first, then move it out of the repository"
 	} else if coverage.Files == 0 {
-		return finding.Nothing(append([]string{"NOT CHECKED: there is no text file to scan"}, report.NotChecked...)), nil
+		result.NotChecked("there is no text file to scan")
+		return finding.Nothing(result)
 	}
-	return report.Page(s.found, finding.Unrated, a.Offset)
+	return summary.List(result, s.found, finding.Unrated)
 }
 
 func (s *search) line(l *scan.Line) bool {
@@ -93,7 +99,7 @@ func (s *search) line(l *scan.Line) bool {
 		s.longLine(l)
 	}
 	if len(s.found) >= maxFindings {
-		s.gaps.Add("scan", fmt.Sprintf("INCOMPLETE, stopped after %d findings in", maxFindings), l.Path)
+		s.result.Incomplete(fmt.Sprintf("stopped after %d findings, in %s", maxFindings, l.Path))
 	}
 	return len(s.found) < maxFindings && !s.stopped.TimedOut
 }
@@ -127,7 +133,7 @@ func (s *search) piece(l *scan.Line, text string, from int64) {
 func (s *search) longLine(l *scan.Line) {
 	file, err := sdk.OpenText(l.Path)
 	if err != nil {
-		s.unreadable(err)
+		s.result.Unreadable(l.Path, err)
 		return
 	}
 	defer file.Close()
@@ -140,7 +146,7 @@ func (s *search) longLine(l *scan.Line) {
 		}
 		piece := buffer[:min(window, l.Length-from)]
 		if _, err := io.ReadFull(line, piece[kept:]); err != nil {
-			s.unreadable(err)
+			s.result.Unreadable(l.Path, err)
 			return
 		}
 		s.piece(l, string(piece), from)
@@ -151,13 +157,9 @@ func (s *search) longLine(l *scan.Line) {
 func (s *search) read(path string, offset int64, length int) string {
 	response, err := sdk.Read(sdk.ReadRequest{Path: path, Text: true, Offset: offset, Length: length})
 	if err != nil {
-		s.unreadable(err)
+		s.result.Unreadable(path, err)
 	}
 	return string(response.Body)
-}
-
-func (s *search) unreadable(err error) {
-	s.stopped.Add(sdk.Coverage{Unreadable: 1, Problems: []string{sdk.AsError(err).Message}})
 }
 
 // nameWithheld reports the credential files that the host lists but will not let this module read.
@@ -167,7 +169,7 @@ func (s *search) nameWithheld(selection sdk.Selection) error {
 		if e.Withheld && (folder == "" || !strings.HasPrefix(e.Path, folder)) {
 			folder = e.Path + "/"
 			s.found = append(s.found, finding.Finding{Rule: "credential-file", Path: e.Path, Message: "Not read; make sure that it is not committed"})
-			s.gaps.Add("credential file", "withheld by policy (see modules.secrets.allow_credentials)", e.Path)
+			s.result.Item("credential file", "withheld by policy (see modules.secrets.allow_credentials)", e.Path)
 		}
 		return len(s.found) < 2*maxFindings
 	})

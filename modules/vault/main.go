@@ -4,6 +4,7 @@
 package main
 
 import (
+	"math"
 	"time"
 
 	"cordon/modules/sdk"
@@ -38,7 +39,7 @@ func store(a storeArgs) (stored, error) {
 		return stored{}, sdk.Errorf(sdk.Invalid, "%v", err)
 	}
 	secret, err := sdk.Store(a.Key, a.Value, expires)
-	result := stored{Stored: true, Key: a.Key, ExpiresAt: stamp(secret.Expires)}
+	result := stored{Stored: true, Key: a.Key, ExpiresAt: sdk.Stamp(secret.Expires)}
 	if secret.Version > 1 {
 		result.Note = "this replaced an earlier value, which the operator can recover with `cordon vault restore`"
 	}
@@ -58,38 +59,49 @@ type retrieved struct {
 
 func retrieve(a retrieveArgs) (retrieved, error) {
 	secret, err := sdk.Retrieve(a.Key)
-	return retrieved{a.Key, string(secret.Body), stamp(secret.Stored), stamp(secret.Expires)}, err
-}
-
-func stamp(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.UTC().Format(time.RFC3339)
+	return retrieved{a.Key, string(secret.Body), sdk.Stamp(secret.Stored), sdk.Stamp(secret.Expires)}, err
 }
 
 type recentArgs struct {
-	Limit  int `json:"limit" help:"Up to 100" default:"20"`
-	Before int `json:"before,omitempty" help:"From the last page"`
+	Limit  int `json:"limit" help:"Up to 100" default:"20" paging:"true"`
+	Before int `json:"before,omitempty" help:"From the last page" paging:"true"`
 }
 
-type recentCalls struct {
-	sdk.Calls
-	Note string `json:"note,omitempty"`
+// cursor stands in for next_offset: every call adds a record, so an offset would slip from page to page.
+type cursor struct {
+	Before uint64 `json:"before,omitempty"`
 }
 
-func recent(a recentArgs) (recentCalls, error) {
-	const more = "older records were not searched; to go on, call again with this value of before"
+const olderRecords = "older records were not searched; to go on, call again with this value of before"
+
+func recent(a recentArgs) (sdk.Text, error) {
 	calls, err := sdk.RecentCalls(sdk.CallsRequest{Limit: a.Limit, Before: uint64(max(a.Before, 0))})
-	result := recentCalls{Calls: calls}
-	var next int
-	if result.Records, next = sdk.Page(calls.Records, 0, len(more)+64); next > 0 {
-		result.Before = calls.Records[next-1].Seq
+	if err != nil {
+		return nil, err
 	}
-	if result.Before > 0 {
-		result.Note = more
+	shown, next := fitting(calls.Records), cursor{calls.Before}
+	if shown < len(calls.Records) {
+		next.Before = calls.Records[shown-1].Seq
 	}
-	return result, err
+	var result sdk.Result
+	if next.Before > 0 {
+		result.Add(olderRecords)
+	}
+	return result.List(next, "records", shown, func(i int) any { return &calls.Records[i] })
+}
+
+// fitting returns how many of the records fit on a page that another follows. The first always does.
+func fitting(records []sdk.CallRecord) int {
+	var result sdk.Result
+	result.Add(olderRecords)
+	room := result.Room(cursor{math.MaxUint64}, nil)
+	for i, record := range records {
+		room -= sdk.Size(record) + len(",")
+		if room < 0 {
+			return max(i, 1)
+		}
+	}
+	return len(records)
 }
 
 func main() {}

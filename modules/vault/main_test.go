@@ -12,6 +12,11 @@ import (
 	"cordon/modules/sdk/sdktest"
 )
 
+type recentCalls struct {
+	abi.Calls
+	NotChecked []string `json:"not_checked"`
+}
+
 func TestRecentCallsArePagedWithoutGaps(t *testing.T) {
 	host := sdktest.New()
 	host.Limits.ResultBytes = 512
@@ -28,7 +33,8 @@ func TestRecentCallsArePagedWithoutGaps(t *testing.T) {
 		assert.LessOrEqual(t, len(text), 512)
 		page = recentCalls{}
 		require.NoError(t, json.Unmarshal([]byte(text), &page))
-		assert.Equal(t, page.Before > 0, page.Note != "")
+		assert.Equal(t, page.Before > 0, len(page.NotChecked) == 1)
+		assert.NotContains(t, text, "next_offset")
 		for _, record := range page.Records {
 			require.Equal(t, next, record.Seq)
 			next--

@@ -38,12 +38,15 @@ func (r *Report) Add(other Report) {
 
 var (
 	// ErrStopped reports that the caller ran out of time or room.
-	ErrStopped  = errors.New("INCOMPLETE: a limit on time or findings was reached; check fewer files at once")
+	ErrStopped  = errors.New("a limit was reached")
 	errTemplate = errors.New("a template: check its rendered output")
 )
 
 // maxFindings is far above what the largest real file gives.
 const maxFindings = 100_000
+
+// maxText keeps a long name in a file from crowding out a page.
+const maxText = 160
 
 // IsYAML recognises YAML and JSON by a file's name.
 func IsYAML(file string) bool {
@@ -100,12 +103,10 @@ func (s subject) flag(r rule, line int, format string, args ...any) {
 		return
 	}
 	s.Findings = append(s.Findings, finding.Finding{
-		Severity: r.severity, Rule: r.name, Line: line, Subject: clip(s.name), Message: clip(fmt.Sprintf(format, args...)), Fix: r.fix,
+		Severity: r.severity, Rule: r.name, Line: line, Fix: r.fix,
+		Subject: sdk.Clip(s.name, maxText), Message: sdk.Clip(fmt.Sprintf(format, args...), maxText),
 	})
 }
-
-// clip keeps a long name in a file from crowding out a page.
-func clip(text string) string { return sdk.Clip(text, 160) }
 
 // The rules that the three formats share.
 var (

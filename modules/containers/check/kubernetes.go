@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cordon/modules/internal/yamltree"
+	"cordon/modules/sdk"
 )
 
 // templatePaths lead from an object to its pod. They go by shape and not by
@@ -62,7 +63,8 @@ func newPod(s subject, template yamltree.Node) pod {
 	for _, list := range containerLists {
 		for n := range p.spec.Get(list).Items() {
 			if n.IsMap() {
-				p.containers = append(p.containers, container{subject{s.Report, clip(s.name) + "/" + n.Get("name").Text()}, n, n.Get("securityContext")})
+				name := sdk.Clip(s.name, maxText) + "/" + n.Get("name").Text()
+				p.containers = append(p.containers, container{subject{s.Report, name}, n, n.Get("securityContext")})
 			}
 		}
 	}
