@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"cordon/hostfuncs/statefile"
 )
 
 // An asker gets answers from the person at the terminal or, in a script, from
@@ -24,7 +24,7 @@ type asker struct {
 }
 
 func newAsker(ctx context.Context) asker {
-	input := transform.NewReader(io.LimitReader(os.Stdin, 1<<20), unicode.BOMOverride(transform.Nop))
+	input := statefile.Text(io.LimitReader(os.Stdin, 1<<20))
 	return asker{ctx, term.IsTerminal(int(os.Stdin.Fd())), bufio.NewReader(input)}
 }
 

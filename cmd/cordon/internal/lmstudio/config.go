@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -18,9 +19,6 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"cordon/hostfuncs/files"
 	"cordon/hostfuncs/statefile"
@@ -62,7 +60,7 @@ func Read(path string) (*Config, error) {
 }
 
 func (c *Config) parse() error {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), c.original)
+	text, err := io.ReadAll(statefile.Text(bytes.NewReader(c.original)))
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		return errors.New("it is not UTF-8; save it as UTF-8")
 	}
