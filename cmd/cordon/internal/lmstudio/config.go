@@ -20,6 +20,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tailscale/hujson"
+
 	"cordon/hostfuncs/files"
 	"cordon/hostfuncs/statefile"
 	"cordon/runtime/policy"
@@ -30,7 +32,7 @@ const serversKey = "mcpServers"
 // ConfigFile is where LM Studio keeps its list of servers. It need not exist.
 func ConfigFile() string { return filepath.Join(policy.LMStudioHomes()[0], "mcp.json") }
 
-// Config is an mcp.json. Its zero value is an empty one that cannot be saved.
+// Config is an mcp.json.
 type Config struct {
 	// Path is the file as LM Studio names it, and target is where links lead from there.
 	Path, target string
@@ -40,9 +42,16 @@ type Config struct {
 	changed      bool
 }
 
+// newConfig returns one that lists no servers.
+func newConfig(path string) *Config {
+	c := &Config{Path: path, target: path, top: object{new(hujson.Object)}}
+	c.servers, _ = asObject(c.top.member(serversKey)) // member has just made it one
+	return c
+}
+
 // Read reads an mcp.json. A missing or blank file lists no servers.
 func Read(path string) (*Config, error) {
-	c := &Config{Path: path, target: path}
+	c := newConfig(path)
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return c, nil
 	}
@@ -67,14 +76,19 @@ func (c *Config) parse() error {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
-	err = json.Unmarshal(text, &c.top)
+	err = json.Unmarshal(text, new(json.RawMessage)) // hujson allows comments, and its errors quote the text
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("line %d is not valid JSON, which allows no comments, no comma before } or ], and only doubled backslashes in a path",
 			1+bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n")))
-	} else if err != nil {
+	}
+	parsed, err := hujson.Parse(text)
+	if err != nil {
+		return errors.New("it is not valid JSON")
+	}
+	if c.top, err = asObject(&parsed); err != nil {
 		return fmt.Errorf("it %w", err)
 	}
-	if c.servers, err = c.top.child(serversKey); err != nil {
+	if c.servers, err = asObject(c.top.member(serversKey)); err != nil {
 		return fmt.Errorf("%s %w", serversKey, err)
 	}
 	return nil
@@ -82,9 +96,9 @@ func (c *Config) parse() error {
 
 // Names lists the servers.
 func (c *Config) Names() (names []string) {
-	for i, m := range c.servers {
-		if c.servers.index(m.name) == i {
-			names = append(names, m.name)
+	for i, m := range c.servers.Members {
+		if c.servers.get(nameOf(m)) == &c.servers.Members[i].Value {
+			names = append(names, nameOf(m))
 		}
 	}
 	return names
@@ -93,7 +107,7 @@ func (c *Config) Names() (names []string) {
 // Entry returns a server's entry, which is empty if there is none. After an
 // error it still holds the parts that could be read.
 func (c *Config) Entry(name string) (e Entry, err error) {
-	if i := c.servers.index(name); i >= 0 && json.Unmarshal(c.servers[i].value, &e) != nil {
+	if v := c.servers.get(name); v != nil && json.Unmarshal(v.Pack(), &e) != nil {
 		err = fmt.Errorf("the entry %q should be an object with a string in command, strings in args and env, and a whole number in timeout", name)
 	}
 	return e, err
@@ -101,24 +115,25 @@ func (c *Config) Entry(name string) (e Entry, err error) {
 
 // Put sets a server's command, arguments, variables and timeout, and keeps its other keys.
 func (c *Config) Put(name string, e Entry) error {
-	fields, err := c.servers.child(name)
+	fields, err := asObject(c.servers.member(name))
 	if err != nil {
 		return fmt.Errorf("the entry %q %w", name, err)
 	}
-	before := compact(fields)
-	fields.set("command", compact(e.Command))
-	fields.set("args", compact(e.Args))
+	before := fields.compact()
+	fields.member("command").Value = encode(e.Command)
+	fields.member("args").Value = encode(e.Args)
 	if len(e.Env) > 0 {
-		env, _ := fields.child("env") // Entry has refused anything but an object or null
-		for _, variable := range slices.Sorted(maps.Keys(e.Env)) {
-			env.set(variable, compact(e.Env[variable]))
+		env, err := asObject(fields.member("env"))
+		if err != nil { // Entry has refused anything but an object or null
+			env = object{new(hujson.Object)}
+			fields.member("env").Value = env.Object
 		}
-		fields.set("env", compact(env))
+		for _, variable := range slices.Sorted(maps.Keys(e.Env)) {
+			env.member(variable).Value = encode(e.Env[variable])
+		}
 	}
-	fields.set("timeout", compact(e.Timeout))
-	c.changed = c.changed || !bytes.Equal(before, compact(fields))
-	c.servers.set(name, compact(fields))
-	c.top.set(serversKey, compact(c.servers))
+	fields.member("timeout").Value = encode(e.Timeout)
+	c.changed = c.changed || !bytes.Equal(before, fields.compact())
 	return nil
 }
 
@@ -129,7 +144,7 @@ func (c *Config) String() string { return string(c.top.indented()) }
 
 // Link returns the address that makes LM Studio offer to add a server.
 func (c *Config) Link(name string) string {
-	entry := base64.StdEncoding.EncodeToString(c.servers[c.servers.index(name)].value)
+	entry := base64.StdEncoding.EncodeToString(c.servers.get(name).Pack())
 	return "lmstudio://add_mcp?name=" + strings.ReplaceAll(url.QueryEscape(name), "+", "%20") + "&config=" + url.QueryEscape(entry)
 }
 

@@ -15,11 +15,11 @@ import (
 // Print writes a new entry and its install link. It reads no mcp.json, so it
 // cannot show a secret.
 func Print(ctx context.Context, out io.Writer, name string, choices Choices, parse FlagParser) error {
-	var c Config
+	c := newConfig("")
 	if _, err := c.choose(ctx, name, choices, parse); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(out, "%s\n%s\n", &c, c.Link(name))
+	_, err := fmt.Fprintf(out, "%s\n%s\n", c, c.Link(name))
 	return err
 }
 
@@ -61,7 +61,7 @@ func (c *Config) choose(ctx context.Context, name string, choices Choices, parse
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Path, err)
 	}
-	if c.servers.index(name) >= 0 && !e.IsOurs(name, choices.Program) {
+	if c.servers.get(name) != nil && !e.IsOurs(name, choices.Program) {
 		return nil, fmt.Errorf("the entry %q in %s does not start Cordon, so it was left alone\nhint: remove it, or choose another name with --name", name, c.Path)
 	}
 	e, p, err := e.Update(choices, parse)

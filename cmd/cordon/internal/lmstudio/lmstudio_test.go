@@ -79,6 +79,7 @@ func TestWhatCannotBeParsedIsUntouched(t *testing.T) {
 		"{\n// CANARY\n}":                            "line 2 is not valid JSON",
 		`{"mcpServers":{"a":{"command":"C:\CAN"}}`:   "line 1 is not valid JSON",
 		`{} {"CANARY":1}`:                            "line 1 is not valid JSON",
+		`{"CANARY":1,}`:                              "line 1 is not valid JSON",
 		`["CANARY"]`:                                 "is not a JSON object",
 		`{"mcpServers":["CANARY"]}`:                  "mcpServers is not a JSON object",
 		"{\"CANARY\":\"\xe9\"}":                      "save it as UTF-8",
@@ -100,6 +101,17 @@ func TestAnEmptyFileHasNoServers(t *testing.T) {
 		require.NoError(t, install(t))
 		assert.JSONEq(t, `{"mcpServers":{"cordon":{"command":"/new/cordon","args":["serve"],"env":{"CORDON_RESULT_BYTES":"4096"},"timeout":70000}}}`, content(t, path))
 	}
+}
+
+func TestOfTwoMembersOfOneNameTheLastIsEdited(t *testing.T) {
+	const dead = `{"mcpServers":{"cordon":1},"mcpServers":{"cordon":2,"cordon":`
+	path := studio(t, dead+`{"command":"old","env":null}}}`)
+	require.NoError(t, install(t))
+	want := dead + `{"command":"/new/cordon","env":{"CORDON_RESULT_BYTES":"4096"},"args":["serve"],"timeout":70000}}}`
+	assert.Equal(t, want, strings.Join(strings.Fields(content(t, path)), ""))
+	c, err := Read(path)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"cordon"}, c.Names())
 }
 
 func TestALinkedFileStaysLinked(t *testing.T) {
