@@ -25,6 +25,7 @@ test: build
 
 lint: modules
 	golangci-lint run --build-tags conformance,soak ./...
+	golangci-lint run --build-tags conformance,soak --config .golangci-new.yml ./...
 
 fuzz: modules
 	$(GO) run ./scripts/fuzz $(FUZZFLAGS) $(FUZZTIME)

@@ -57,7 +57,8 @@ func changes(prefix string, table reflect.Value) (lines []string) {
 
 func TestEveryPolicyKeyShowsInTheCapabilityReport(t *testing.T) {
 	home := harness.Home(t)
-	defaults, err := policy.Load(policy.Flags{}, func(name string) string { return map[string]string{"CORDON_HOME": home}[name] })
+	defaults, err := policy.Load(policy.Flags{},
+		func(name string) string { return map[string]string{"CORDON_HOME": home}[name] })
 	require.NoError(t, err)
 	lines := changes("", reflect.ValueOf(*defaults))
 	require.Greater(t, len(lines), 30)

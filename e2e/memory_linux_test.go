@@ -34,8 +34,10 @@ func TestASearchThatMatchesEveryByteStaysSmallOnAnyNumberOfCores(t *testing.T) {
 	harness.Start(t, harness.Options{Args: []string{"--root", root}}).OK("search_text", harness.Args{"pattern": "^"})
 	for _, cores := range []string{"2", "16", "64"} {
 		s := harness.Start(t, harness.Options{Args: []string{"--root", root}, Env: []string{"GOMAXPROCS=" + cores}})
-		assert.Contains(t, s.OK("search_text", harness.Args{"pattern": "^", "path": "one", "offset": 3e6}), "one/log:3000001:")
-		assert.Contains(t, s.OK("search_text", harness.Args{"pattern": "^", "path": "many", "offset": 3e6}), "matches 3000001-")
+		assert.Contains(t, s.OK("search_text", harness.Args{"pattern": "^", "path": "one", "offset": 3e6}),
+			"one/log:3000001:")
+		assert.Contains(t, s.OK("search_text", harness.Args{"pattern": "^", "path": "many", "offset": 3e6}),
+			"matches 3000001-")
 		assert.Less(t, peakMB(t, s), 150, cores)
 	}
 }

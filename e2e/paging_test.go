@@ -85,7 +85,8 @@ func TestALaterPageOfARotatedLogSaysSo(t *testing.T) {
 		time.Sleep(20 * time.Millisecond) // files' times are coarser than the clock
 		call(tool, args...)
 		assert.NotContains(t, call(tool, later...), "changed", tool)
-		require.NoError(t, os.WriteFile(filepath.Join(root, "alerts.json"), []byte(alertLines(900, 1100)+addresses), 0o644))
+		require.NoError(t, os.WriteFile(filepath.Join(root, "alerts.json"),
+			[]byte(alertLines(900, 1100)+addresses), 0o644))
 		assert.Contains(t, call(tool, later...), "alerts.json changed since the first page", tool)
 	}
 }
@@ -96,13 +97,15 @@ func TestAnOffsetPastTheEndIsOneErrorInEveryTool(t *testing.T) {
 		"Dockerfile": "FROM alpine\n", "requirements.txt": "six==1.0\n",
 	}))
 	for _, line := range []string{
-		"list_files", "read_text_file path=feed", "search_text pattern=alert", "search_text pattern=alert group_by=match",
+		"list_files", "read_text_file path=feed", "search_text pattern=alert",
+		"search_text pattern=alert group_by=match",
 		"query_wazuh_alerts path=alerts.json", "extract_indicators path=feed", "match_threat_intel path=. feed=feed",
 		"inspect_file path=feed", "inspect_file path=a.exe", "inspect_file path=a.exe view=imports",
 		"inspect_file path=feed view=strings", "find_secrets path=.", "audit_dependencies path=.",
 		"check_container_config path=.", "check_container_config path=feed",
 	} {
 		words := strings.Fields(line + " offset=999")
-		assert.Regexp(t, `^invalid: offset 999 is past the end: the result has \d+ `, call(words[0], words[1:]...), line)
+		assert.Regexp(t, `^invalid: offset 999 is past the end: the result has \d+ `,
+			call(words[0], words[1:]...), line)
 	}
 }

@@ -22,7 +22,8 @@ var (
 
 func load(t *testing.T, home, text string) *policy.Policy {
 	require.NoError(t, os.WriteFile(filepath.Join(home, "policy.toml"), []byte(text), 0o600))
-	p, err := policy.Load(policy.Flags{}, func(name string) string { return map[string]string{"CORDON_HOME": home}[name] })
+	p, err := policy.Load(policy.Flags{},
+		func(name string) string { return map[string]string{"CORDON_HOME": home}[name] })
 	require.NoError(t, err)
 	return p
 }

@@ -30,7 +30,8 @@ func TestEachCauseOfARefusalHasItsCodeInTheAuditLog(t *testing.T) {
 	}
 	// The name is not on the allow list, so nothing is looked up.
 	s.Fail("resolve_local_target", harness.Args{"target": "refused.invalid"})
-	assert.Equal(t, trail.Details{Reason: "target_not_allowed", Refused: []string{"refused.invalid"}}, s.LastRecord().Details)
+	assert.Equal(t, trail.Details{Reason: "target_not_allowed", Refused: []string{"refused.invalid"}},
+		s.LastRecord().Details)
 
 	s = harness.Start(t, harness.Options{})
 	s.Fail("read_text_file", harness.Args{"path": "a"})

@@ -111,7 +111,8 @@ func TestTheSDKsClientCanCancel(t *testing.T) {
 
 func TestASearchPastItsDeadlineReturnsWhatItFound(t *testing.T) {
 	s := harness.Start(t, harness.Options{Args: []string{"--root", withHugeFile(t, 1<<38)}, Env: []string{"VCMCP_MAX_COMMAND_SECONDS=2"}})
-	assert.Regexp(t, `^a.txt:1: hello\n\[INCOMPLETE: stopped at the time limit, at huge byte \d+.*total unknown`, s.OK("search_text", harness.Args{"pattern": "hello"}))
+	assert.Regexp(t, `^a.txt:1: hello\n\[INCOMPLETE: stopped at the time limit, at huge byte \d+.*total unknown`,
+		s.OK("search_text", harness.Args{"pattern": "hello"}))
 	assert.Regexp(t, "^timeout: ", s.Fail("hash_file", harness.Args{"path": "huge"}))
 	assert.Equal(t, audit.Timeout, s.LastRecord().Status)
 }

@@ -69,7 +69,8 @@ func warmUp(ctx context.Context, p *policy.Policy, name string) error {
 	if len(failures) > 0 {
 		return fmt.Errorf("the entry is in place, but:\n%w\nhint: cordon doctor says what to do", errors.Join(failures...))
 	}
-	fmt.Printf("Compiled the modules (%d), for %d tools, with pages of %d bytes.\n", loaded, len(g.Registry().Listed), p.Limits.ResultBytes)
+	fmt.Printf("Compiled the modules (%d), for %d tools, with pages of %d bytes.\n",
+		loaded, len(g.Registry().Listed), p.Limits.ResultBytes)
 	switch {
 	case p.SourceFree():
 		fmt.Println("This is source-free mode: the model learns counts of files, and no name or content.")

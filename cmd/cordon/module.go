@@ -47,7 +47,8 @@ func moduleNew() *cobra.Command {
 				return err
 			}
 			_, err := fmt.Printf("Wrote the module %[2]s. Next, in %[1]s:\n\n  go test\n  cordon module build .\n"+
-				"  cordon module add %[2]s.wasm --name %[2]s --grant files.read\n  cordon call %[3]s path=auth.log group_by=source --root .\n", args[0], name, scaffold.ToolName(name))
+				"  cordon module add %[2]s.wasm --name %[2]s --grant files.read\n  cordon call %[3]s "+
+				"path=auth.log group_by=source --root .\n", args[0], name, scaffold.ToolName(name))
 			return err
 		},
 	}

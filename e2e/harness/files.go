@@ -18,6 +18,7 @@ func RealFiles(t testing.TB, root string) *sdktest.Host {
 	sdktest.Handle(host, "files_read", s.Read)
 	sdktest.Handle(host, "files_scan", s.Scan)
 	sdktest.Handle(host, "files_hash", s.Hash)
-	sdktest.Handle(host, "handle_close", func(r abi.CloseRequest) (abi.Empty, error) { return abi.Empty{}, handles.Release(r.Handle) })
+	sdktest.Handle(host, "handle_close",
+		func(r abi.CloseRequest) (abi.Empty, error) { return abi.Empty{}, handles.Release(r.Handle) })
 	return host
 }

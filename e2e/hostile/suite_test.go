@@ -50,8 +50,10 @@ func runSuite(t *testing.T, kind Kind, cases []Case, describe func(m *registry.M
 	cases = slices.Concat([]Case{Holder}, cases)
 	for _, c := range append(slices.Clone(cases), Scavenger) {
 		binary := c.Binary(kind)
-		m := &registry.Module{Name: c.Name, Grant: []abi.Capability{abi.FilesRead}, Read: func() ([]byte, error) { return binary, nil }}
-		m.Digest, m.Manifest = registry.Digest(binary), abi.Manifest{Format: abi.ManifestFormat, Tools: []abi.Tool{{Name: c.Name}}}
+		m := &registry.Module{Name: c.Name, Grant: []abi.Capability{abi.FilesRead},
+			Read: func() ([]byte, error) { return binary, nil }}
+		m.Digest, m.Manifest = registry.Digest(binary),
+			abi.Manifest{Format: abi.ManifestFormat, Tools: []abi.Tool{{Name: c.Name}}}
 		describe(m, binary)
 		modules, p.Modules[c.Name] = append(modules, m), policy.Module{CallSeconds: int(deadline.Seconds()), MemoryMiB: MemoryMiB}
 	}

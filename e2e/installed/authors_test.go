@@ -25,7 +25,8 @@ func TestANewModuleWorksOfflineOutsideTheCheckout(t *testing.T) {
 
 	file := strings.TrimSpace(o.ok("module", "build", dir))
 	assert.Equal(t, filepath.Join(dir, "my-tool.wasm"), file)
-	assert.Contains(t, o.ok("module", "add", file, "--name", "my-tool", "--grant", "files.read", "--yes"), "List or count SSH logins")
+	assert.Contains(t, o.ok("module", "add", file, "--name", "my-tool", "--grant", "files.read", "--yes"),
+		"List or count SSH logins")
 	grouped := o.serve("--root", dir).OK("my_tool_count", harness.Args{"path": "auth.log", "group_by": "source"})
 	assert.Contains(t, grouped, `"rows":[[2,"203.0.113.66","",""],[1,"10.0.0.5","",""]]`)
 	source, err := os.ReadFile(filepath.Join(dir, "main.go"))

@@ -56,7 +56,8 @@ func TestAKilledReplacementLeavesTheOldModuleOrTheNew(t *testing.T) {
 	working, kills := "first", 0
 	// Each attempt starts from what the last one left. The tool's name changes, and with it a plug-in's list.
 	for attempt := range 48 {
-		kind := []hostile.Kind{hostile.Cordon, hostile.Extism, hostile.Extism, hostile.Cordon, hostile.Extism}[attempt%5]
+		kind := []hostile.Kind{hostile.Cordon, hostile.Extism, hostile.Extism,
+			hostile.Cordon, hostile.Extism}[attempt%5]
 		next := fmt.Sprint("attempt", attempt)
 		if o.kill(1+attempt%12, "module", "add", o.file("m", bulky(kind, next, next)), "--yes", "--replace") {
 			kills++

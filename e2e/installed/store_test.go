@@ -27,7 +27,8 @@ func TestNothingIsAddedWithoutConsent(t *testing.T) {
 		file := o.file("Peek Tool", binary)
 		for _, o.input = range []string{"", "n\n", "yesterday\n"} {
 			shown := o.fail("module", "add", file)
-			for _, want := range []string{"peek", "Misbehave.", "files.read", "files_read", registry.Digest(binary), "no consent"} {
+			for _, want := range []string{"peek", "Misbehave.", "files.read", "files_read",
+				registry.Digest(binary), "no consent"} {
 				assert.Contains(t, shown, want)
 			}
 		}
@@ -109,7 +110,8 @@ func TestABrokenModuleNeverStopsTheOthers(t *testing.T) {
 	folder := filepath.Join(o.home, "modules")
 	plant := func(name, tool string, binary []byte) {
 		harness.Write(t, filepath.Join(folder, name+".wasm"), string(binary))
-		harness.Write(t, filepath.Join(folder, name+".json"), fmt.Sprintf(`{"format":1,"digest":%q,"grant":[],"tools":[%q]}`, registry.Digest(binary), tool))
+		harness.Write(t, filepath.Join(folder, name+".json"),
+			fmt.Sprintf(`{"format":1,"digest":%q,"grant":[],"tools":[%q]}`, registry.Digest(binary), tool))
 	}
 	harness.Write(t, filepath.Join(folder, "future.json"), `{"format":2}`)
 	harness.Write(t, filepath.Join(folder, "garbled.json"), `{"form`)

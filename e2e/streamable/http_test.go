@@ -199,7 +199,8 @@ func TestBadRequestsAreNamed(t *testing.T) {
 	}{
 		{request{body: "{"}, 400, `"code":-32700`},
 		{request{body: " "}, 400, `"code":-32700`},
-		{request{body: "[" + readCall + "]", headers: map[string]string{"Mcp-Protocol-Version": "2025-06-18"}}, 400, "no batches"},
+		{request{body: "[" + readCall + "]", headers: map[string]string{"Mcp-Protocol-Version": "2025-06-18"}},
+			400, "no batches"},
 		{request{body: "[" + strings.Repeat(readCall+",", 64) + readCall + "]"}, 400, "1 to 64 messages"},
 		{request{body: `{"id":1}`}, 400, "not JSON-RPC 2.0"},
 		{request{body: readCall + strings.Repeat(" ", 8<<20+1-len(readCall))}, 413, "larger than 8 MiB"},
@@ -217,7 +218,8 @@ func TestBadRequestsAreNamed(t *testing.T) {
 	assert.Equal(t, 431, padded.status)
 	assert.Empty(t, records(t, s, "read_text_file"))
 	assert.Contains(t, request{url: s.URL, body: "\ufeff" + readCall + "\r\n"}.send(t).body, "evidence")
-	batch := request{url: s.URL, body: "[" + readCall + "]", headers: map[string]string{"Mcp-Protocol-Version": "2025-03-26"}}
+	batch := request{url: s.URL, body: "[" + readCall + "]",
+		headers: map[string]string{"Mcp-Protocol-Version": "2025-03-26"}}
 	assert.Regexp(t, `^\[{.*evidence`, batch.send(t).body)
 }
 
@@ -238,7 +240,8 @@ func TestACallStopsAndIsAudited(t *testing.T) {
 				mine := map[string]string{"Mcp-Session-Id": "mine"}
 				replied := make(chan string, 1)
 				go func() {
-					answer, _ := request{url: s.URL, body: body, headers: mine}.try(ctx) // the audit record is the outcome
+					// The audit record is the outcome.
+					answer, _ := request{url: s.URL, body: body, headers: mine}.try(ctx)
 					replied <- answer.body
 				}()
 				require.Eventually(t, func() bool {

@@ -70,7 +70,8 @@ func TestTriageCannotReadWithheldOrOutsideFiles(t *testing.T) {
 			assert.EqualValues(t, "denied", s.LastRecord().Status, tool)
 		}
 	}
-	assert.Contains(t, s.OK("extract_indicators", harness.Args{"path": "logs"}), `{"unique":0,"files":0,"not_checked":["skipped 1 withheld credential file"]`)
+	assert.Contains(t, s.OK("extract_indicators", harness.Args{"path": "logs"}),
+		`{"unique":0,"files":0,"not_checked":["skipped 1 withheld credential file"]`)
 	if runtime.GOOS != "windows" {
 		assert.Contains(t, s.Fail("query_event_log", harness.Args{"channel": "Security", "event_id": 4625}), "only on Windows")
 	}

@@ -59,12 +59,14 @@ func treeOf(s *hostfuncs.Settings, folder string) *files.Tree {
 	if folder != s.Home && hostfuncs.Within(folder, s.Home) {
 		protected = slices.DeleteFunc(protected, func(path string) bool { return hostfuncs.Within(s.Home, path) })
 	}
-	return files.NewTree(files.Config{Roots: []string{folder}, Protected: protected, ProtectedPrefixes: []string{s.AuditFile}})
+	return files.NewTree(files.Config{Roots: []string{folder}, Protected: protected,
+		ProtectedPrefixes: []string{s.AuditFile}})
 }
 
 type request interface{ DataSet() string }
 
-func inSet[Request request, Response any](name, doc string, run func(*files.Session, Request) (Response, error)) hostfuncs.Func {
+func inSet[Request request, Response any](name, doc string,
+	run func(*files.Session, Request) (Response, error)) hostfuncs.Func {
 	return hostfuncs.Handle(name, doc, func(c *hostfuncs.Call, r Request) (none Response, _ error) {
 		session := sessions(c)[r.DataSet()]
 		if session == nil {

@@ -83,7 +83,8 @@ func TestAGrowingFileIsHashedAsItWasOpened(t *testing.T) {
 	s := changing(t, func(path string) error { return appendTo(path, "more\n") })
 	got, err := s.Hash(abi.HashRequest{Path: "log", Algorithm: "sha256"})
 	require.NoError(t, err)
-	want, err := over(t, world(t, map[string]string{"log": longLog})).Hash(abi.HashRequest{Path: "log", Algorithm: "sha256"})
+	want, err := over(t, world(t, map[string]string{"log": longLog})).Hash(abi.HashRequest{Path: "log",
+		Algorithm: "sha256"})
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 }
@@ -94,7 +95,8 @@ func TestAFileThatChangesUnderAScanIsReported(t *testing.T) {
 		require.NoError(t, os.Chtimes(filepath.Join(top, "log"), time.Time{}, time.Now().Add(-time.Minute)))
 		s := over(t, top)
 		// Every line matches, so the scan waits for its reader long before the end.
-		batch, err := s.Scan(abi.ScanRequest{Payload: abi.Payload{Body: (&abi.Table{Next: []uint16{abi.Match}}).Append(nil)}})
+		everyLine := abi.Payload{Body: (&abi.Table{Next: []uint16{abi.Match}}).Append(nil)}
+		batch, err := s.Scan(abi.ScanRequest{Payload: everyLine})
 		require.NoError(t, change(filepath.Join(top, "log")))
 		for err == nil && batch.Cursor != 0 {
 			batch, err = s.Scan(abi.ScanRequest{Selection: abi.Selection{Cursor: batch.Cursor}})

@@ -35,7 +35,8 @@ var credentialShapes = []shape{
 }
 
 // loginFolders are the folders of programs that keep little but their logins there.
-var loginFolders = []string{"gcloud", "gh", "github cli", "glab-cli", "hub", "rclone", "doctl", "op", "sops", "github-copilot"}
+var loginFolders = []string{"gcloud", "gh", "github cli", "glab-cli", "hub", "rclone",
+	"doctl", "op", "sops", "github-copilot"}
 
 var credentialsByFolder = map[string][]string{
 	".config": loginFolders,

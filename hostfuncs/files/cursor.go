@@ -85,7 +85,8 @@ func send[T any](ctx context.Context, to chan<- T, value T) bool {
 // newWalk returns the walk that a selection asks for, and the rest of the request's body.
 func newWalk(sel abi.Selection, body []byte) (w *Walk, rest []byte, err error) {
 	if min(sel.Include, sel.Exclude, sel.Depth) < 0 || sel.Include > len(body) || sel.Exclude > len(body)-sel.Include {
-		return nil, nil, abi.Errorf(abi.Invalid, "the selection has a negative depth, or tables that do not fit its body")
+		return nil, nil, abi.Errorf(abi.Invalid,
+			"the selection has a negative depth, or tables that do not fit its body")
 	}
 	w = &Walk{Depth: sel.Depth, SkipVCS: sel.SkipVCS}
 	if sel.Include > 0 {

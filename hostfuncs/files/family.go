@@ -98,7 +98,8 @@ func OptionsOf(c *hostfuncs.Call) Options {
 
 // TreeOf returns the confined view of policy's roots, or of some that narrow them.
 func TreeOf(s *hostfuncs.Settings, roots []string) *Tree {
-	return NewTree(Config{Roots: roots, Outer: s.Files.Roots, Protected: s.Protected, ProtectedPrefixes: []string{s.AuditFile}})
+	return NewTree(Config{Roots: roots, Outer: s.Files.Roots, Protected: s.Protected,
+		ProtectedPrefixes: []string{s.AuditFile}})
 }
 
 // Roots describes each of policy's roots, with the reason if it cannot be served.

@@ -37,7 +37,8 @@ func world(t *testing.T, files map[string]string) string {
 func session(t *testing.T, config Config, allow ...string) *Session {
 	handles := new(Handles)
 	t.Cleanup(func() { _ = handles.Close() })
-	return NewTree(config).Session(t.Context(), Options{Handles: handles, Trail: new(trail.Trail), AllowCredentials: allow, View: NewView()})
+	return NewTree(config).Session(t.Context(),
+		Options{Handles: handles, Trail: new(trail.Trail), AllowCredentials: allow, View: NewView()})
 }
 
 func over(t *testing.T, roots ...string) *Session { return session(t, Config{Roots: roots}) }
@@ -163,7 +164,8 @@ func TestANameIsFoundInEitherNormalForm(t *testing.T) {
 
 func TestCredentialsAreListedAndWithheld(t *testing.T) {
 	withheld := []string{
-		".env", "a/.ENV", ".env.local", ".env.bak", ".env.production.gz", "prod.env", ".ssh/config", "b/.ssh.old/config", "id_ed25519", "id_rsa~", "tls.key.1",
+		".env", "a/.ENV", ".env.local", ".env.bak", ".env.production.gz", "prod.env",
+		".ssh/config", "b/.ssh.old/config", "id_ed25519", "id_rsa~", "tls.key.1",
 		".aws/credentials", ".netrc.orig", ".git/config", ".git/objects/ab/cd", ".git/modules/m/config", ".bash_history", ".docker/config.json", "Default/Login Data",
 		"c/.\u017f\u017fh/x", "server.pem",
 		"credentials (1).json", "credentials(2).json", "credentials - Copy.json", "credentials - Copy (2).json",
@@ -177,7 +179,8 @@ func TestCredentialsAreListedAndWithheld(t *testing.T) {
 		".ssh/keys.pub/private", ".ssh/known_hosts and keys.zip",
 	}
 	readable := []string{
-		".env.example", ".env.sample", "id_ed25519.pub", ".git/HEAD", "config", "config.json", "environment.txt", "order_history",
+		".env.example", ".env.sample", "id_ed25519.pub", ".git/HEAD", "config",
+		"config.json", "environment.txt", "order_history",
 		".ssh/authorized_keys", ".ssh/authorized_keys2", ".ssh/known_hosts", ".ssh/known_hosts.old", ".ssh/id_rsa.pub",
 		"auth.json", "auth (1).log", "token", "tokens - Copy.txt", "terraform.tfvars.example", "bare.git/HEAD",
 		"credentials.go", "secrets.yaml", "2026-01-02.log", "(1)", "~", "-", "123", ".swp",
@@ -216,11 +219,13 @@ func TestACredentialFileIsWithheldUnderTheNameOfALinkToIt(t *testing.T) {
 	top := world(t, map[string]string{
 		"config/production": "canary\n", "app/.env": "-> ../config/production", "notes": "-> app/.env",
 		"dotfiles/aws/credentials": "canary\n", ".aws": "-> dotfiles/aws", "cloud": "-> .aws",
-		"dotfiles/docker/config.json": "canary\n", "dotfiles/docker/daemon.json": "open\n", ".docker": "-> dotfiles/docker",
+		"dotfiles/docker/config.json": "canary\n", "dotfiles/docker/daemon.json": "open\n",
+		".docker":                  "-> dotfiles/docker",
 		"dotfiles/ssh/known_hosts": "open\n", ".ssh": "-> dotfiles/ssh", "id_rsa": "canary\n", "key.pub": "-> id_rsa",
 	})
 	s := over(t, top)
-	for _, path := range []string{"app/.env", "notes", ".aws/credentials", "cloud/credentials", ".docker/config.json", "key.pub"} {
+	for _, path := range []string{"app/.env", "notes", ".aws/credentials", "cloud/credentials",
+		".docker/config.json", "key.pub"} {
 		assert.Regexp(t, "^denied: .* credential file", read(s, path), path)
 		_, err := s.Hash(abi.HashRequest{Path: path, Algorithm: "md5"})
 		assert.Equal(t, abi.Denied, abi.CodeOf(err), path)
@@ -304,7 +309,8 @@ func TestANarrowerRootCannotLeaveThroughALink(t *testing.T) {
 func TestAPathAsAModelWritesItIsFoundAndStaysContained(t *testing.T) {
 	top := world(t, map[string]string{"root/logs/new.txt": "inside", "root/.env": "KEY=1", "outside": "no"})
 	s := over(t, top+"/root")
-	for _, path := range []string{`"logs/new.txt"`, " 'logs/new.txt' ", `logs\new.txt`, "logs\new.txt", "`logs\\new.txt`"} {
+	for _, path := range []string{`"logs/new.txt"`, " 'logs/new.txt' ", `logs\new.txt`,
+		"logs\new.txt", "`logs\\new.txt`"} {
 		assert.Equal(t, "inside", read(s, path), path)
 	}
 	for _, path := range []string{`".env"`, `logs\..\.env`, `"../outside"`, `..\outside`, `\u002e\u002e/outside`} {

@@ -11,10 +11,9 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/statefile"
 )
 
 const (
@@ -109,7 +108,7 @@ func (t *text) restart() {
 	t.stream = stream
 	if head, _ := stream.Peek(len(utf8Mark)); isUTF16(head) {
 		t.decoded = append(t.decoded, "UTF-16")
-		t.stream = transform.NewReader(stream, unicode.BOMOverride(transform.Nop))
+		t.stream = statefile.Text(stream)
 	} else if bytes.Equal(head, utf8Mark) {
 		_, _ = stream.Discard(len(utf8Mark)) // they are buffered
 	}

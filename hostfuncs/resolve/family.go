@@ -12,7 +12,9 @@ var Family = hostfuncs.Table{
 		Reach: func(s *hostfuncs.Settings, _ hostfuncs.Scope) hostfuncs.Reach {
 			return hostfuncs.ReachOf(s.Network.AllowedTargets, "network.allowed_targets is empty")
 		},
-		Funcs: []hostfuncs.Func{hostfuncs.Handle("net_resolve", "Get the addresses of a name on the allow list.", resolve)},
+		Funcs: []hostfuncs.Func{
+			hostfuncs.Handle("net_resolve", "Get the addresses of a name on the allow list.", resolve),
+		},
 	}),
 }
 

@@ -10,7 +10,8 @@ import (
 var Family = hostfuncs.Table{
 	hostfuncs.Define(abi.VaultRead, hostfuncs.SeesSecrets|hostfuncs.NeedsAgent, hostfuncs.Descriptor{
 		Reach: ownSecrets, Errands: errands,
-		Funcs: []hostfuncs.Func{hostfuncs.Handle("vault_get", "Get the current value of one of the calling agent's secrets.",
+		Funcs: []hostfuncs.Func{hostfuncs.Handle("vault_get",
+			"Get the current value of one of the calling agent's secrets.",
 			func(c *hostfuncs.Call, r abi.SecretRequest) (abi.Secret, error) { return accessOf(c).Get(c.Ctx, r) })},
 	}),
 	hostfuncs.Define(abi.VaultWrite, hostfuncs.Writes|hostfuncs.NeedsAgent, hostfuncs.Descriptor{

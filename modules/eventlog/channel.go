@@ -68,7 +68,8 @@ func (q *query) readChannel() error {
 			continue
 		}
 		q.partial = true
-		q.result.Incomplete("this covers only the newest events; call again with resume set as given here for older ones")
+		q.result.Incomplete("this covers only the newest events; call again with resume set as given here for " +
+			"older ones")
 		q.result.Resume = fmt.Sprintf("%d:%d", next, began.UnixMilli())
 		return nil
 	}
@@ -77,8 +78,9 @@ func (q *query) readChannel() error {
 func (q *query) endChannel() error {
 	q.partial = q.args.Resume != ""
 	if q.partial && q.Records == 0 {
-		return sdk.Errorf(sdk.Failed, "%s has changed since the last part: its older events were cleared or overwritten. "+
-			"Leave resume out to start again", q.args.Channel)
+		return sdk.Errorf(sdk.Failed,
+			"%s has changed since the last part: its older events were cleared or overwritten. "+
+				"Leave resume out to start again", q.args.Channel)
 	}
 	if q.partial {
 		q.result.Add("this is the last part; add it to the earlier results")

@@ -26,7 +26,8 @@ func TestConformanceEVTXRecordCounts(t *testing.T) {
 	}
 	agreed := 0
 	for name, want := range counts {
-		if r := x.Ask("path=" + name + ".evtx"); assert.Equal(t, want, r.Records, name) && assert.Empty(t, r.NotChecked, name) {
+		r := x.Ask("path=" + name + ".evtx")
+		if assert.Equal(t, want, r.Records, name) && assert.Empty(t, r.NotChecked, name) {
 			agreed++
 		}
 	}

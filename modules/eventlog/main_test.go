@@ -99,7 +99,8 @@ func TestFiltersTakeWhatRowsShow(t *testing.T) {
 }
 
 func TestFiltersKnowANameThatTheLogGivesLater(t *testing.T) {
-	x := tool(t, made(1, auditing, 4732, "MemberSid="+memberSID), made(2, auditing, 4720, "TargetSid="+memberSID, "TargetUserName=support$"))
+	x := tool(t, made(1, auditing, 4732, "MemberSid="+memberSID),
+		made(2, auditing, 4720, "TargetSid="+memberSID, "TargetUserName=support$"))
 	for filter, want := range map[string]int{"contains=support$": 1, "where=MemberSid=support$": 1, "where=MemberSid!~support": 0} {
 		r := x.Ask("event_id=4732", filter)
 		assert.Equal(t, []int{2, want}, []int{r.Records, r.Matched}, filter)
@@ -127,9 +128,11 @@ func TestPresets(t *testing.T) {
 		made(5, auditing, 4720, "TargetUserName=help$"), made(6, auditing, 4776, "Status=0x0"),
 		made(6, serviceManager, 7045, "ServiceName=bad", `ImagePath=C:\Windows\TEMP\a.exe`),
 		made(7, auditing, 4697, "ServiceName=good", `ServiceFileName=C:\Program Files\b.exe`),
-		made(7, auditing, 4698, `TaskName=\T`, "TaskContent=<Exec><Command>cmd.exe</Command><Arguments>/c a &amp; b</Arguments></Exec>"),
+		made(7, auditing, 4698, `TaskName=\T`,
+			"TaskContent=<Exec><Command>cmd.exe</Command><Arguments>/c a &amp; b</Arguments></Exec>"),
 		made(8, powerShell, 4104, "ScriptBlockText=(New-Object Net.WebClient).DownloadString($u)"),
-		made(8, sysmon, 1, `Image=C:\Windows\cmd.exe`, `ParentImage=C:\Office\WINWORD.EXE`), made(9, auditing, 4688, `NewProcessName=C:\a.exe`),
+		made(8, sysmon, 1, `Image=C:\Windows\cmd.exe`, `ParentImage=C:\Office\WINWORD.EXE`),
+		made(9, auditing, 4688, `NewProcessName=C:\a.exe`),
 		made(8, defender, 1116, "Threat Name=Test"), cleared,
 		made(9, "Another", 1102), made(9, "Another", 1), made(9, "Another", 4624),
 	}, logons...)...)
@@ -225,9 +228,12 @@ func TestLiveChannel(t *testing.T) {
 	x.Time = 0
 	r = x.Ask("channel=Security", "event_id=4732,4733")
 	assert.Regexp(t, `^7:\d+$`, r.Resume)
-	assert.Equal(t, []string{"4732 (added to a local group)"}, tabletest.Rows(x.Ask("channel=Security", "event_id=4732,4733", "resume="+r.Resume).Table, "id"))
-	assert.WithinDuration(t, time.Now(), requests[len(requests)-1].Until, time.Minute, "a part ends when the first began")
+	assert.Equal(t, []string{"4732 (added to a local group)"},
+		tabletest.Rows(x.Ask("channel=Security", "event_id=4732,4733", "resume="+r.Resume).Table, "id"))
+	assert.WithinDuration(t, time.Now(), requests[len(requests)-1].Until, time.Minute,
+		"a part ends when the first began")
 
-	sdktest.Handle(x.Host, "system_events", func(sdk.EventsRequest) (cleared sdk.EventsResponse, _ error) { return cleared, nil })
+	sdktest.Handle(x.Host, "system_events",
+		func(sdk.EventsRequest) (cleared sdk.EventsResponse, _ error) { return cleared, nil })
 	x.Refuses("Security has changed since the last part", "channel=Security", "event_id=4732,4733", "resume="+r.Resume)
 }

@@ -149,7 +149,8 @@ func (p *preset) checkIDs(ids []int) error {
 	if slices.ContainsFunc(ids, func(id int) bool { return slices.Contains(own, id) }) {
 		return nil
 	}
-	return sdk.Errorf(sdk.Invalid, "preset and event_id conflict: %s has only the events %v; leave one of the two out", p.name, slices.Compact(own))
+	return sdk.Errorf(sdk.Invalid, "preset and event_id conflict: %s has only the events %v; leave one of the two out",
+		p.name, slices.Compact(own))
 }
 
 func (p *preset) flagOf(e *evtx.Event) string {

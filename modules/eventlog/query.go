@@ -61,14 +61,17 @@ func newQuery(a args, result *sdk.Result, known *names) (q *query, err error) {
 
 func (q *query) plan(where []*record.Comparison) record.Query {
 	plan := record.Query{
-		Filter: record.And{q.period, containing(q.args.Contains)}, Where: where, GroupBy: record.ParseFields(q.args.GroupBy),
+		Filter: record.And{q.period, containing(q.args.Contains)}, Where: where,
+		GroupBy: record.ParseFields(q.args.GroupBy),
 	}
 	plan.Typed = slices.Concat(q.fields, plan.GroupBy)
 	if q.overview {
-		plan.GroupBy, plan.Tallies = record.ParseFields("Provider,EventID"), []*record.Field{inPresets, flaggedInPresets}
+		plan.GroupBy, plan.Tallies = record.ParseFields("Provider,EventID"),
+			[]*record.Field{inPresets, flaggedInPresets}
 	}
 	if len(q.ids) > 0 {
-		plan.Scope = append(plan.Scope, record.Func(func(r record.Record) bool { return slices.Contains(q.ids, eventOf(r).ID) }))
+		plan.Scope = append(plan.Scope,
+			record.Func(func(r record.Record) bool { return slices.Contains(q.ids, eventOf(r).ID) }))
 	}
 	if p := q.preset; p != nil {
 		plan.Scope = append(plan.Scope, record.Func(func(r record.Record) bool { return p.selects(eventOf(r)) }))

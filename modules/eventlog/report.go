@@ -43,7 +43,8 @@ func (q *query) report() (sdk.Text, error) {
 		From: sdk.Stamp(q.Span.First), To: sdk.Stamp(q.Span.Last), Files: q.files,
 	}
 	if q.damage != (evtx.Damage{}) {
-		q.result.Incomplete("the log is damaged or was altered, and only its readable records are here: " + q.damage.String())
+		q.result.Incomplete("the log is damaged or was altered, and only its readable records are here: " +
+			q.damage.String())
 	}
 	if q.Matched == 0 {
 		q.explainNothing()

@@ -41,7 +41,8 @@ func (q *query) Accepts(path string) bool { return strings.HasSuffix(strings.ToL
 
 // Read implements record.Format.
 func (q *query) Read(s *sweep.Sweep, _ *record.Answer) error {
-	return evidence.Events(s, &q.damage, func(e *evtx.Event) { q.add(e, record.Place{Path: s.At.Path, Offset: e.Offset}) })
+	return evidence.Events(s, &q.damage,
+		func(e *evtx.Event) { q.add(e, record.Place{Path: s.At.Path, Offset: e.Offset}) })
 }
 
 // Load implements record.Format. An event from a live channel has its XML in its place.

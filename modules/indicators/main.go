@@ -124,7 +124,8 @@ func report(a args, found *[ioc.Kinds]map[string]*indicator, s *sweep.Sweep) (sd
 			}
 		}
 		if n := len(found[ioc.Ambiguous]); n > 0 {
-			s.Result.Add("left out: " + sdk.Count(n, "name") + " more like a file or code than a domain; see kind=ambiguous")
+			s.Result.Add("left out: " + sdk.Count(n, "name") +
+				" more like a file or code than a domain; see kind=ambiguous")
 		}
 		found[ioc.Ambiguous] = nil
 	}

@@ -83,7 +83,8 @@ func TestPE(t *testing.T) {
 	assert.Equal(t, &imports{3, "KERNEL32.dll, WS2_32.dll", map[string][]string{"inject code": {"WriteProcessMemory"}}}, s.Imports)
 	assert.Contains(t, s.Signature.Status, "none in the file")
 	assert.Equal(t, []string{"KERNEL32.dll|ExitProcess", "WS2_32.dll|#3"},
-		cells(lister(t, specimen.PE(plain)).Ask("path=a", "view=imports", "filter=exit|ws2").Table, "library", "function"))
+		cells(lister(t, specimen.PE(plain)).Ask("path=a", "view=imports", "filter=exit|ws2").Table,
+			"library", "function"))
 
 	assert.Equal(t, []string{
 		"100 bytes are appended after the last section, from byte 9728",
@@ -141,7 +142,8 @@ func TestMachO(t *testing.T) {
 	assert.Equal(t, "Apple program (Mach-O, Amd64)", s.Type)
 	assert.Empty(t, s.Signs)
 	assert.Contains(t, cells(s.Table, "name", "access"), "__TEXT,__text|r-x")
-	assert.Equal(t, []string{"_pthread_create"}, cells(lister(t, program).Ask("path=a", "view=imports", "filter=pthread_create").Table, "function"))
+	assert.Equal(t, []string{"_pthread_create"},
+		cells(lister(t, program).Ask("path=a", "view=imports", "filter=pthread_create").Table, "function"))
 
 	universal := make([]byte, 4096)
 	copy(universal, "\xca\xfe\xba\xbe\x00\x00\x00\x01\x01\x00\x00\x07\x00\x00\x00\x03\x00\x00\x10\x00\x7f\x00\x00\x00")
@@ -154,7 +156,8 @@ func TestStrings(t *testing.T) {
 		content = fmt.Appendf(content, "string %d\x00", i)
 	}
 	x := lister(t, slices.Concat(content, make([]byte, 1<<20), specimen.Wide("http://a.example")))
-	assert.Equal(t, []string{"ascii|string 499", "utf16|http://a.example"}, cells(x.Ask("path=a", "view=strings", "filter=HTTP|499").Table, "encoding", "text"))
+	assert.Equal(t, []string{"ascii|string 499", "utf16|http://a.example"},
+		cells(x.Ask("path=a", "view=strings", "filter=HTTP|499").Table, "encoding", "text"))
 	assert.Contains(t, x.Ask("path=a", "view=strings", "filter=http.*example").Note, "not a regular expression")
 	first := x.Ask("path=a", "view=strings")
 	assert.Equal(t, 501, first.Total)

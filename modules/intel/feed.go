@@ -75,7 +75,8 @@ func loadFeed(path string, result *sdk.Result) (*feed, error) {
 	case file.Size > maxFeedBytes:
 		return nil, errFeedTooLarge
 	case file.Binary:
-		return nil, sdk.Errorf(sdk.Invalid, "feed %s is not text; save it as a STIX bundle, CSV or a plain list, in UTF-8", file.Path)
+		return nil, sdk.Errorf(sdk.Invalid,
+			"feed %s is not text; save it as a STIX bundle, CSV or a plain list, in UTF-8", file.Path)
 	}
 	f, err := parseFeed(&bounded{source: file, left: maxFeedBytes}, result)
 	if err != nil {
@@ -85,9 +86,11 @@ func loadFeed(path string, result *sdk.Result) (*feed, error) {
 	return f, nil
 }
 
-var errFeedTooLarge = sdk.Errorf(sdk.TooLarge, "a feed may hold %d MiB and %d values; split it", maxFeedBytes>>20, maxFeedValues)
+var errFeedTooLarge = sdk.Errorf(sdk.TooLarge, "a feed may hold %d MiB and %d values; split it",
+	maxFeedBytes>>20, maxFeedValues)
 
-var errFeedTooSlow = sdk.Errorf(sdk.Timeout, "too large to read in the time allowed; split it, or raise limits.call_seconds")
+var errFeedTooSlow = sdk.Errorf(sdk.Timeout,
+	"too large to read in the time allowed; split it, or raise limits.call_seconds")
 
 // bounded fails where a plain limit would pass for the end of the feed.
 type bounded struct {
@@ -134,7 +137,8 @@ func parseFeed(source io.Reader, result *sdk.Result) (*feed, error) {
 			"it must list addresses, domains, URLs, e-mail addresses, hashes or CVE ids",
 			strings.Join(f.gaps.Sentences(), "; "))
 	}
-	return nil, sdk.Errorf(sdk.Invalid, "it has no indicators; give a STIX 2.1 bundle, CSV, or a list with one on each line")
+	return nil, sdk.Errorf(sdk.Invalid,
+		"it has no indicators; give a STIX 2.1 bundle, CSV, or a list with one on each line")
 }
 
 // peek returns the opening of a stream, and a reader of all of it.
@@ -155,7 +159,8 @@ func (f *feed) validUntil(text string) (time.Time, error) {
 	if text != f.lastDate {
 		period, err := record.ParsePeriod("", text, f.now)
 		if err != nil {
-			return time.Time{}, sdk.Errorf(sdk.Invalid, "cannot tell which day %q is; write dates as 2026-03-14", sdk.Clip(text, 40))
+			return time.Time{}, sdk.Errorf(sdk.Invalid,
+				"cannot tell which day %q is; write dates as 2026-03-14", sdk.Clip(text, 40))
 		}
 		f.lastDate, f.lastEnd = text, period.Until
 	}

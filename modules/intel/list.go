@@ -136,7 +136,8 @@ func (f *feed) readTable(r io.Reader, roles []role, delimiter rune, linesBefore 
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.As(err, &malformed):
-			return sdk.Errorf(sdk.Invalid, "line %d: %v; quote the whole cell, and double the quotes in it", linesBefore+malformed.StartLine, malformed.Err)
+			return sdk.Errorf(sdk.Invalid, "line %d: %v; quote the whole cell, and double the quotes in it",
+				linesBefore+malformed.StartLine, malformed.Err)
 		case err != nil:
 			return err
 		}

@@ -151,7 +151,8 @@ func (s *search) report(result *sdk.Result, t totals) (sdk.Text, error) {
 		}
 		return n
 	}
-	top := sdk.NewTop(result, func(a, b *sighting) int { return cmp.Or(tier(a)-tier(b), b.count-a.count, a.order-b.order) })
+	top := sdk.NewTop(result,
+		func(a, b *sighting) int { return cmp.Or(tier(a)-tier(b), b.count-a.count, a.order-b.order) })
 	for _, seen := range s.sightings {
 		top.Add(seen)
 		if seen.entry.status == current {
@@ -169,6 +170,7 @@ func (s *search) report(result *sdk.Result, t totals) (sdk.Text, error) {
 		}
 		e := seen.entry
 		links := strings.Join(e.links, "; ")
-		return sdk.Row{e.status, sdk.Clip(e.value, 300), sdk.Clip(links, 300), seen.count, first, sdk.Clip(seen.as, 200)}
+		return sdk.Row{e.status, sdk.Clip(e.value, 300), sdk.Clip(links, 300), seen.count,
+			first, sdk.Clip(seen.as, 200)}
 	})
 }

@@ -96,7 +96,8 @@ func (b *bundle) readObject(d *json.Decoder) error {
 	b.held += 256 + len(o.ID) + len(o.Name) + len(o.Pattern) + len(o.Source) + len(o.Target)
 	switch earlier := b.byID[o.ID]; {
 	case b.held > maxBundleBytes:
-		return sdk.Errorf(sdk.TooLarge, "its indicators and relationships take over %d MiB, about 150,000 objects; split it", maxBundleBytes>>20)
+		return sdk.Errorf(sdk.TooLarge,
+			"its indicators and relationships take over %d MiB, about 150,000 objects; split it", maxBundleBytes>>20)
 	case earlier == nil || o.ID == "":
 		b.objects, b.byID[o.ID] = append(b.objects, o), o
 	case !timestamp(o.Modified).Before(timestamp(earlier.Modified)):

@@ -68,7 +68,8 @@ func list(a args) (sdk.Text, error) {
 		result.Note = sdk.GlobAdvice
 	}
 	columns := []string{"path", "kind", "size", "modified"}
-	return result.Table(totals{entries.Len()}, columns, entries.Len(), func(i int) sdk.Row { return row(entries.At(i)) })
+	return result.Table(totals{entries.Len()}, columns, entries.Len(),
+		func(i int) sdk.Row { return row(entries.At(i)) })
 }
 
 func row(e sdk.Entry) sdk.Row {

@@ -34,7 +34,8 @@ type page struct {
 
 func read(a args) (sdk.Text, error) {
 	if a.StartLine < 0 || a.TailLines < 0 || a.Offset < 0 || a.MaxBytes < 0 {
-		return nil, sdk.Errorf(sdk.Invalid, "start_line, tail_lines, offset and max_bytes cannot be negative; for the end of a file, use tail_lines")
+		return nil, sdk.Errorf(sdk.Invalid,
+			"start_line, tail_lines, offset and max_bytes cannot be negative; for the end of a file, use tail_lines")
 	}
 	if a.TailLines > 0 && (a.StartLine > 1 || a.Offset > 0) || a.StartLine > 1 && a.Offset > 0 {
 		return nil, sdk.Errorf(sdk.Invalid, "give only one of start_line, tail_lines and offset")
@@ -62,7 +63,8 @@ func read(a args) (sdk.Text, error) {
 		return nil, err
 	}
 	if p.Binary {
-		return nil, sdk.Errorf(sdk.Invalid, "%s is a binary file of %d bytes (or UTF-16 without a byte-order mark), not text; use hash_file, or inspect_file in the triage toolset", p.Path, p.Size)
+		return nil, sdk.Errorf(sdk.Invalid, "%s is a binary file of %d bytes (or UTF-16 without a byte-order "+
+			"mark), not text; use hash_file, or inspect_file in the triage toolset", p.Path, p.Size)
 	}
 	if a.TailLines > 0 {
 		return p.render(false, p.tail(a.TailLines, size)), nil

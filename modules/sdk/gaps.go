@@ -103,7 +103,8 @@ func timedOut(reached string) string {
 	if reached != "" {
 		reached = ", at " + Clip(reached, 200)
 	}
-	return incomplete + "stopped at the time limit" + reached + ", so there may be more; ask for one folder or file at a time"
+	return incomplete + "stopped at the time limit" + reached +
+		", so there may be more; ask for one folder or file at a time"
 }
 
 func skipped(c Coverage) (sentences []string) {

@@ -203,7 +203,8 @@ func (r *Result) Lines(heading string, total, most int, line func(i int) string,
 		return nil, err
 	}
 	room := limits.ResultBytes - len(heading) - ClosingRoom()
-	rows, _ := r.fill(min(total, r.offset+most), room, func(i int) ([]byte, error) { return []byte(line(i) + "\n"), nil })
+	rows, _ := r.fill(min(total, r.offset+most), room,
+		func(i int) ([]byte, error) { return []byte(line(i) + "\n"), nil })
 	next := r.nextOffset(len(rows), total)
 	if next > 0 {
 		span := "rows " + strconv.Itoa(r.offset+1) + "-" + strconv.Itoa(next)
@@ -234,7 +235,8 @@ func (r *Result) finish(more bool) {
 	if changed := strings.Join(changes.Changed, ", "); changed != "" && r.offset == 0 {
 		r.Incomplete(changed + " changed while this was being read; ask again")
 	} else if changed != "" {
-		r.Incomplete(changed + " changed since the first page, so rows may repeat or be missing; start again without offset")
+		r.Incomplete(changed +
+			" changed since the first page, so rows may repeat or be missing; start again without offset")
 	}
 	if len(changes.Grown) > 0 {
 		r.Add("what was added to " + strings.Join(changes.Grown, ", ") + " since the first page is left out")

@@ -46,7 +46,8 @@ func (q *query) groupNumber() (int, error) {
 		return 0, nil
 	case err != nil || float64(int(n)) != n || n < 0 || int(n) > groups:
 		return 0, sdk.Errorf(sdk.Invalid,
-			"group_by must be match, file, or the number of a ( ) group in the pattern, which has %s", sdk.Count(groups, "group"))
+			"group_by must be match, file, or the number of a ( ) group in the pattern, which has %s",
+			sdk.Count(groups, "group"))
 	}
 	return int(n), nil
 }
@@ -57,7 +58,8 @@ func (q *query) groups() (_ sdk.Text, err error) {
 		return nil, err
 	}
 	value := record.Derived("value", func(record.Record) []string { return t.line.Cells })
-	if t.Answer, err = record.NewAnswer(record.Query{GroupBy: []*record.Field{value}, MaxGroups: maxValues}, q.result); err != nil {
+	t.Answer, err = record.NewAnswer(record.Query{GroupBy: []*record.Field{value}, MaxGroups: maxValues}, q.result)
+	if err != nil {
 		return nil, err
 	}
 	var stopped sdk.Coverage

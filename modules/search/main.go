@@ -43,9 +43,11 @@ func search(a args) (sdk.Text, error) {
 	case a.Pattern == "":
 		return nil, sdk.Errorf(sdk.Invalid, "the pattern is empty; to count every line, use ^")
 	case strings.Contains(a.Pattern, "\n"):
-		return nil, sdk.Errorf(sdk.Invalid, `the pattern has a line break, and a search matches one line at a time; join choices with |, and write a backslash as \\ in JSON`)
+		return nil, sdk.Errorf(sdk.Invalid, `the pattern has a line break, and a search matches one line at a time; `+
+			`join choices with |, and write a backslash as \\ in JSON`)
 	case strings.Contains(a.Pattern, "\b") && !a.Literal:
-		return nil, sdk.Errorf(sdk.Invalid, `the pattern has a backspace character; for a word boundary write \\b in JSON, and for a backspace \\x08`)
+		return nil, sdk.Errorf(sdk.Invalid,
+			`the pattern has a backspace character; for a word boundary write \\b in JSON, and for a backspace \\x08`)
 	}
 	expression := a.Pattern
 	if a.Literal {

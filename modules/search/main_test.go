@@ -100,5 +100,6 @@ func TestAtTheDeadlineItSaysHowFarItGot(t *testing.T) {
 	host.Time = 0
 	got, err := host.Call("search_text", `{"pattern":"x(.)","group_by":"1"}`)
 	require.NoError(t, err)
-	assert.Regexp(t, `^1 distinct value in \d+ matching lines[^[]*\[INCOMPLETE: stopped at the time limit, at a byte \d+, `, got)
+	assert.Regexp(t,
+		`^1 distinct value in \d+ matching lines[^[]*\[INCOMPLETE: stopped at the time limit, at a byte \d+, `, got)
 }

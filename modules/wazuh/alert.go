@@ -26,7 +26,8 @@ var (
 		"data.win.eventdata.sourceIp", "data.aws.sourceIPAddress", "data.office365.ClientIP")
 	user = firstOf("user", "data.dstuser", "data.srcuser",
 		"data.win.eventdata.targetUserName", "data.win.eventdata.user")
-	detail = firstOf("log", "full_log", "data.win.eventdata.commandLine", "data.win.eventdata.imagePath", "syscheck.path")
+	detail = firstOf("log", "full_log", "data.win.eventdata.commandLine",
+		"data.win.eventdata.imagePath", "syscheck.path")
 
 	level = record.Derived("level", func(r record.Record) []string { return levelNames[r.(*alert).level:][:1] })
 	// technique counts an alert under each of its techniques, and namedTechnique says what they are called.

@@ -46,7 +46,8 @@ func (a args) query(now time.Time) (q record.Query, err error) {
 		q.Tallies = append(q.Tallies, namedTechnique)
 	}
 	if len(q.GroupBy) == 0 && a.Offset > maxOffset {
-		return q, sdk.Errorf(sdk.TooLarge, "offset is over %d; narrow the query with until, rule or min_level", maxOffset)
+		return q, sdk.Errorf(sdk.TooLarge, "offset is over %d; narrow the query with until, rule or min_level",
+			maxOffset)
 	}
 	return q, nil
 }
@@ -65,7 +66,8 @@ func (a args) filter(now time.Time) (record.And, error) {
 		filter = append(filter, record.Is(ruleID, rules...))
 	}
 	if agents := choices(a.Agent); agents != nil {
-		filter = append(filter, record.Or{record.Is(agentName, agents...), record.Is(agentIP, agents...), hasID(agents)})
+		filter = append(filter, record.Or{record.Is(agentName, agents...),
+			record.Is(agentIP, agents...), hasID(agents)})
 	}
 	return append(filter, record.Contains(a.Contains)), nil
 }

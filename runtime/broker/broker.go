@@ -122,7 +122,8 @@ func (c *Client) Call(ctx context.Context, r Request, observed *trail.Trail) ([]
 	case <-ctx.Done():
 		return nil, abi.Errorf(abi.Timeout, "%s did not finish in time", r.Function)
 	case <-c.gone:
-		return nil, abi.Errorf(abi.Unavailable, "Cordon's broker is not running, so nothing was checked; restart the server")
+		return nil, abi.Errorf(abi.Unavailable,
+			"Cordon's broker is not running, so nothing was checked; restart the server")
 	}
 }
 

@@ -55,7 +55,8 @@ func TestAnswersReachTheirOwnCallers(t *testing.T) {
 
 func TestFailuresKeepTheirCodeAndTheBrokerGoesOn(t *testing.T) {
 	broker, _ := started(t)
-	assert.Equal(t, &abi.Error{Code: abi.Denied, Message: "no shell"}, abi.AsError(second(call(t.Context(), broker, "shell", nil))))
+	assert.Equal(t, &abi.Error{Code: abi.Denied, Message: "no shell"},
+		abi.AsError(second(call(t.Context(), broker, "shell", nil))))
 	assert.Equal(t, abi.Failed, abi.CodeOf(second(call(t.Context(), broker, "panic", nil))))
 	assert.Equal(t, abi.TooLarge, abi.CodeOf(second(call(t.Context(), broker, "echo", make([]byte, maxRequestBytes)))))
 	assert.NoError(t, second(call(t.Context(), broker, "echo", nil)))
@@ -130,7 +131,8 @@ func TestTheBrokerEndsWithTheServer(t *testing.T) {
 
 // Settings have no place in the protocol, so a server cannot send new ones.
 func TestAnythingButARequestStopsTheBroker(t *testing.T) {
-	for _, input := range []string{"settings\n", `{"ID":"x"}` + "\n", `{"Body":"` + strings.Repeat("A", 2*maxRequestBytes) + `"}`} {
+	for _, input := range []string{"settings\n", `{"ID":"x"}` + "\n", `{"Body":"` +
+		strings.Repeat("A", 2*maxRequestBytes) + `"}`} {
 		assert.Error(t, serve(t.Context(), strings.NewReader(input), io.Discard, testHandler("")))
 	}
 }
@@ -150,7 +152,8 @@ func FuzzBrokerInput(f *testing.F) {
 func TestTheBrokerChecksEachRequestItself(t *testing.T) {
 	variables := map[string]string{
 		"CORDON_HOME": t.TempDir(), "CORDON_HOST_QUERIES": "false", "CORDON_NETWORK_ALLOWED_TARGETS": "::1",
-		"CORDON_MASTER_PASSWORD": "canary", "CORDON_MODULES_SEMGREP_DISABLED": "true", "CORDON_MODULES_READ_SETTINGS": "key=canary",
+		"CORDON_MASTER_PASSWORD": "canary", "CORDON_MODULES_SEMGREP_DISABLED": "true",
+		"CORDON_MODULES_READ_SETTINGS": "key=canary",
 	}
 	p, err := policy.Load(policy.Flags{}, func(name string) string { return variables[name] })
 	require.NoError(t, err)
@@ -164,7 +167,8 @@ func TestTheBrokerChecksEachRequestItself(t *testing.T) {
 		return second(handle(t.Context(), Request{Module: module, Function: function, Body: []byte(body)}, nil))
 	}
 	for _, name := range []string{
-		"/keyring", "resolve/system_processes", "read/files_read", "/system_processes", "semgrep/semgrep_scan", "absent/net_resolve", "/",
+		"/keyring", "resolve/system_processes", "read/files_read", "/system_processes",
+		"semgrep/semgrep_scan", "absent/net_resolve", "/",
 	} {
 		assert.ErrorContains(t, ask(name, ""), "does not let the broker", name)
 	}

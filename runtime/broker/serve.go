@@ -62,7 +62,8 @@ func run(prepare func(settings []byte) (handler, error)) error {
 	}
 	// Left alone, SIGPIPE would end the broker on its first answer to a server that has gone, with
 	// other work still running.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM,
+		syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
 	answers := os.Stdout
 	os.Stdout = os.Stderr // so that a stray print cannot pass for an answer

@@ -53,7 +53,8 @@ func (d *Dashboard) matrix(*http.Request) (result matrix, err error) {
 		if slices.ContainsFunc(result.Modules, func(row module) bool { return row.Name == m.Name }) {
 			continue
 		}
-		row := module{Name: m.Name, Digest: m.Digest, Toolset: m.Toolset, Holds: m.Holds().Names(), Served: i < len(loaded) && m.Fault == nil}
+		row := module{Name: m.Name, Digest: m.Digest, Toolset: m.Toolset,
+			Holds: m.Holds().Names(), Served: i < len(loaded) && m.Fault == nil}
 		if m.Fault != nil {
 			row.Fault = m.Fault.Error()
 		}

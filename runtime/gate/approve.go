@@ -44,7 +44,8 @@ func (g *Gate) approve(ctx context.Context, a *attempt) error {
 	case errors.Is(err, approvals.ErrTooMany), errors.Is(err, approvals.ErrTooLong):
 		return trail.Faultf("approval_not_asked", abi.Denied, "%v", err)
 	}
-	return trail.Faultf("approval_failed", abi.Unavailable, "this call needs a person's approval, which could not be had: %v", err)
+	return trail.Faultf("approval_failed", abi.Unavailable,
+		"this call needs a person's approval, which could not be had: %v", err)
 }
 
 func (g *Gate) openApprovals(ctx context.Context) (*approvals.Store, error) {

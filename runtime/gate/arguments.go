@@ -57,7 +57,8 @@ func (a *attempt) normalise() error {
 		for _, p := range params {
 			names = append(names, p.Name)
 		}
-		return badArguments("%s has no argument %.64q; its arguments are %s", a.tool.ListedName, name, strings.Join(names, ", "))
+		return badArguments("%s has no argument %.64q; its arguments are %s",
+			a.tool.ListedName, name, strings.Join(names, ", "))
 	}
 	for _, p := range params {
 		raw := a.arguments[p.Name]

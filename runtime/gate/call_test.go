@@ -24,7 +24,8 @@ var everyKind = []abi.Param{
 }
 
 func normalised(arguments string) (string, error) {
-	a := &attempt{Request: Request{Arguments: []byte(arguments)}, tool: &registry.Tool{Tool: abi.Tool{Params: everyKind}, ListedName: "tool"}}
+	a := &attempt{Request: Request{Arguments: []byte(arguments)},
+		tool: &registry.Tool{Tool: abi.Tool{Params: everyKind}, ListedName: "tool"}}
 	if err := a.parse(); err != nil {
 		return "", err
 	}
@@ -107,7 +108,8 @@ func speaker(t *testing.T, text string) (*Gate, *policy.Policy) {
 	}}.Binary(hostile.Cordon)
 	description, err := registry.Describe(binary)
 	require.NoError(t, err)
-	g := New(p, []*registry.Module{{Name: "speaker", Description: description, Read: func() ([]byte, error) { return binary, nil }}})
+	g := New(p, []*registry.Module{{Name: "speaker", Description: description,
+		Read: func() ([]byte, error) { return binary, nil }}})
 	t.Cleanup(func() { _ = g.Close() })
 	return g, p
 }

@@ -83,7 +83,8 @@ func (g *Gate) Call(ctx context.Context, r Request) Result {
 func (g *Gate) attempt(ctx context.Context, a *attempt) (output []byte, err error) {
 	defer func() {
 		if recover() != nil {
-			err = trail.Faultf("internal", abi.Failed, "Cordon hit an internal fault in this call; other calls are not affected")
+			err = trail.Faultf("internal", abi.Failed,
+				"Cordon hit an internal fault in this call; other calls are not affected")
 		}
 	}()
 	tools := g.Registry()

@@ -241,7 +241,8 @@ func seedWithPath(path string) []byte {
 func (w *fuzzWorld) play(t testing.TB, target *hostfuncs.Func, data []byte) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	a := &attempt{Request: Request{Token: w.gate.policy.Secrets.AccessToken}, tool: w.gate.Registry().Listed[0], agent: agents.Anonymous}
+	a := &attempt{Request: Request{Token: w.gate.policy.Secrets.AccessToken},
+		tool: w.gate.Registry().Listed[0], agent: agents.Anonymous}
 	require.NoError(t, w.gate.identify(ctx, a))
 	h := w.gate.newHost(ctx, a, budget.New(256))
 	defer h.Close()

@@ -20,7 +20,8 @@ import (
 // identify sets the attempt's agent, and removes its token from the arguments.
 func (g *Gate) identify(ctx context.Context, a *attempt) error {
 	// Where nothing needs an agent, a token is as unknown as any other argument.
-	if raw, ok := a.arguments[registry.TokenArgument]; ok && g.policy.Profile.Table.Effects().Any(hostfuncs.NeedsAgent) {
+	takesTokens := g.policy.Profile.Table.Effects().Any(hostfuncs.NeedsAgent)
+	if raw, ok := a.arguments[registry.TokenArgument]; ok && takesTokens {
 		delete(a.arguments, registry.TokenArgument)
 		if json.Unmarshal(raw, &a.accessToken) != nil {
 			a.accessToken = string(raw) // Models send a token of digits as a number.
@@ -35,7 +36,8 @@ func (g *Gate) identify(ctx context.Context, a *attempt) error {
 	if a.agent == agents.Anonymous && a.tool.Effects.Any(hostfuncs.NeedsAgent) {
 		// Arguments that could not be parsed may hold a token, and have the better error.
 		return cmp.Or(a.parse(), trail.Faultf("no_token", abi.Denied,
-			"%s needs access_token. Ask the user for it; the operator makes one with `cordon agent add NAME`", a.tool.ListedName))
+			"%s needs access_token. Ask the user for it; the operator makes one with `cordon agent add NAME`",
+			a.tool.ListedName))
 	}
 	return a.checkSecrets()
 }

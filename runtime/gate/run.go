@@ -23,7 +23,8 @@ func (g *Gate) run(ctx context.Context, a *attempt) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	call := abi.Call{Tool: a.tool.Name, Limits: g.policy.CallLimits(), Milliseconds: a.tool.Scope.WorkingTime().Milliseconds()}
+	call := abi.Call{Tool: a.tool.Name, Limits: g.policy.CallLimits(),
+		Milliseconds: a.tool.Scope.WorkingTime().Milliseconds()}
 	if call.Body, err = json.Marshal(a.arguments); err != nil {
 		return nil, err
 	}

@@ -42,7 +42,8 @@ func Is(info *wasm.Info) bool { return len(info.Names(KernelNamespace)) > 0 }
 // CheckExports refuses a plug-in that offers no tools.
 func CheckExports(info *wasm.Info) error {
 	if dialectOf(info) == nil {
-		return trail.Faultf("bad_module", abi.Invalid, "it offers no tools: an Extism plug-in must export list_tools and call_tool, or describe and call")
+		return trail.Faultf("bad_module", abi.Invalid,
+			"it offers no tools: an Extism plug-in must export list_tools and call_tool, or describe and call")
 	}
 	return nil
 }

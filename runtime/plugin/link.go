@@ -55,7 +55,8 @@ func CheckImports(info *wasm.Info, granted func(function string) error) error {
 		switch {
 		case imported.Module == wasm.WASI, imported.Module == KernelNamespace:
 		case imported.Module != UserNamespace:
-			return trail.Faultf("ungranted_import", abi.Denied, "it imports %.64q.%.64q, which Cordon does not provide to an Extism plug-in", imported.Module, imported.Name)
+			return trail.Faultf("ungranted_import", abi.Denied, "it imports %.64q.%.64q, which Cordon does not "+
+				"provide to an Extism plug-in", imported.Module, imported.Name)
 		case !standsIn:
 			if err := granted(imported.Name); err != nil {
 				return trail.Faultf("ungranted_import", abi.Denied, "%v", err)
@@ -89,7 +90,8 @@ func link(names []string) []extism.HostFunction {
 
 func (s standIn) run(ctx context.Context, kernel *extism.CurrentPlugin, stack []uint64) {
 	if s.refusal != "" {
-		panic(trail.Faultf("client_request_refused", abi.Denied, "the tool tried to %s, and Cordon lets no tool do that", s.refusal))
+		panic(trail.Faultf("client_request_refused", abi.Denied,
+			"the tool tried to %s, and Cordon lets no tool do that", s.refusal))
 	}
 	if s.results > 0 {
 		stack[0] = writeBlock(ctx, kernel, []byte(s.reply))

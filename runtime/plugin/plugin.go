@@ -148,7 +148,8 @@ func (p *Plugin) run(g *sandbox.Guest, export string, input []byte) (output []by
 		}
 		return nil, &abi.Error{Code: abi.Failed, Message: err.Error()}
 	case strings.Contains(err.Error(), "HTTP request to '"):
-		return nil, trail.Faultf("http_refused", abi.Denied, "the tool tried an HTTP request, and Cordon gives no tool the network")
+		return nil, trail.Faultf("http_refused", abi.Denied,
+			"the tool tried an HTTP request, and Cordon gives no tool the network")
 	}
 	return nil, g.Explain(err)
 }

@@ -50,7 +50,8 @@ func (p *Policy) decode(text []byte) error {
 	for _, m := range mentions {
 		name := strings.Join(m.path, ".")
 		if name == "format" && (p.Format != Format || m.line == failed.line) {
-			return m.errorf("this Cordon reads only format = %d, without quotes; a higher one needs a newer Cordon", Format)
+			return m.errorf("this Cordon reads only format = %d, without quotes; a higher one needs a newer Cordon",
+				Format)
 		}
 		if err := m.check(m.line == failed.line && !strings.Contains(failure.Error(), "already")); err != nil {
 			return err

@@ -1,9 +1,11 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,10 +16,8 @@ import (
 
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/all"
+	"cordon/hostfuncs/statefile"
 	"cordon/hostfuncs/workspace"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Flags are the settings given on the command line.
@@ -186,7 +186,8 @@ func (p *Policy) check() error {
 	}
 	for name, module := range p.Modules {
 		for _, root := range module.Roots {
-			narrows := slices.ContainsFunc(p.Files.Roots, func(outer string) bool { return hostfuncs.Within(root, outer) })
+			narrows := slices.ContainsFunc(p.Files.Roots,
+				func(outer string) bool { return hostfuncs.Within(root, outer) })
 			if !narrows && len(p.Files.Roots) > 0 && !p.SourceFree() {
 				return fmt.Errorf("modules.%s.roots can only narrow files.roots, and one of them is outside", name)
 			}
@@ -218,8 +219,7 @@ func readText(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return data, err
+	return io.ReadAll(statefile.Text(bytes.NewReader(data)))
 }
 
 // absolute expands a leading "~/", and resolves a relative path against base,

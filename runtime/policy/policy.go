@@ -132,7 +132,8 @@ func (p *Policy) SourceFree() bool { return p.Workspace != "" }
 // CallLimits are the sizes that a module is told.
 func (p *Policy) CallLimits() abi.Limits {
 	return abi.Limits{
-		ResultBytes: p.Limits.ResultBytes, MaxReadBytes: p.Files.MaxReadBytes, MaxSearchMatches: p.Files.MaxSearchMatches,
+		ResultBytes: p.Limits.ResultBytes, MaxReadBytes: p.Files.MaxReadBytes,
+		MaxSearchMatches: p.Files.MaxSearchMatches,
 	}
 }
 

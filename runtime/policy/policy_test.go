@@ -53,30 +53,36 @@ func TestFlagsOverrideTheEnvironmentWhichOverridesTheFile(t *testing.T) {
 
 func TestAFaultGivesItsLineAndNeverAValue(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n[files]\nrots = ['hunter2']":                     `line 3: unknown key "files.rots"; the nearest valid key is "files.roots"`,
-		"roots = ['hunter2']":                               `line 1: unknown key "roots"; the nearest valid key is "files.roots"`,
-		"[limits]\ntoolsets = ['hunter2']":                  `line 2: unknown key "limits.toolsets"; the nearest valid key is "toolsets"`,
-		"\n\n[file]\nroots = ['hunter2']":                   `line 3: unknown key "file"; the nearest valid key is "files"`,
-		"\n[module.read]\ndisabled = true":                  `unknown key "module"; the nearest valid key is "modules"`,
-		"[Files]\nroots = []":                               `unknown key "Files"`,
-		"Home = 'hunter2'":                                  `unknown key "Home"`,
-		"[limits]\n\ncall_seconds = 'hunter2'":              "line 3: limits.call_seconds must be a whole number",
-		"[limits]\ncall_seconds = 0":                        "line 2: limits.call_seconds must be from 1 to 3600",
-		"[files]\nroots = 'hunter2'":                        "line 2: files.roots must be a list",
-		"files = 'hunter2'":                                 "line 1: files must be a table",
-		"\nname = hunter2":                                  "line 2: this is not valid TOML",
-		"[files]\nroots = [\"C:\\Users\\hunter2\"]":         "line 2: a backslash starts an escape",
-		"[files]\nroots = [\"C:\\temp\"]":                   "line 2: files.roots has an empty path, or a control character",
-		"format = 2\nlater = 'hunter2'":                     "line 1: this Cordon reads only format = 1",
+		"\n[files]\nrots = ['hunter2']": `line 3: unknown key "files.rots"; the nearest valid key is "files.roots"`,
+
+		"[limits]\ntoolsets = ['hunter2']": `line 2: unknown key "limits.toolsets"; ` +
+			`the nearest valid key is "toolsets"`,
+
+		"roots = ['hunter2']":                  `line 1: unknown key "roots"; the nearest valid key is "files.roots"`,
+		"\n\n[file]\nroots = ['hunter2']":      `line 3: unknown key "file"; the nearest valid key is "files"`,
+		"\n[module.read]\ndisabled = true":     `unknown key "module"; the nearest valid key is "modules"`,
+		"[Files]\nroots = []":                  `unknown key "Files"`,
+		"Home = 'hunter2'":                     `unknown key "Home"`,
+		"[limits]\n\ncall_seconds = 'hunter2'": "line 3: limits.call_seconds must be a whole number",
+		"[limits]\ncall_seconds = 0":           "line 2: limits.call_seconds must be from 1 to 3600",
+		"[files]\nroots = 'hunter2'":           "line 2: files.roots must be a list",
+		"files = 'hunter2'":                    "line 1: files must be a table",
+		"\nname = hunter2":                     "line 2: this is not valid TOML",
+
+		"[files]\nroots = [\"C:\\Users\\hunter2\"]": "line 2: a backslash starts an escape",
+		"[files]\nroots = [\"C:\\temp\"]":           "line 2: files.roots has an empty path, or a control character",
+		"format = 2\nlater = 'hunter2'":             "line 1: this Cordon reads only format = 1",
+
 		"\nlimits = { call_seconds = 5, secs = 'hunter2' }": `line 2: unknown key "limits.secs"`,
-		"limits = { call_seconds = 0 }":                     "line 1: limits.call_seconds must be from 1",
-		"[modules.m]\nsettings = { a = 1 }":                 "line 2: modules.m.settings must be",
-		"[modules.m]\ndisable = 'hunter2'":                  `the nearest valid key is "modules.m.disabled"`,
-		"[files]\nroots = [\n'hunter2',\n5]":                "line 2: files.roots must be a list",
-		"name = 'a'\nname = 'hunter2'":                      "line 2: a key or table is defined twice",
-		"[[files]]\nroots = ['hunter2']":                    "line 1: files must be a table",
-		"toolsets = ['hunter2']":                            "toolsets has an unknown name",
-		"[modules.read]\nroots = ['/somewhere/hunter2/']":   "can only narrow",
+
+		"limits = { call_seconds = 0 }":                   "line 1: limits.call_seconds must be from 1",
+		"[modules.m]\nsettings = { a = 1 }":               "line 2: modules.m.settings must be",
+		"[modules.m]\ndisable = 'hunter2'":                `the nearest valid key is "modules.m.disabled"`,
+		"[files]\nroots = [\n'hunter2',\n5]":              "line 2: files.roots must be a list",
+		"name = 'a'\nname = 'hunter2'":                    "line 2: a key or table is defined twice",
+		"[[files]]\nroots = ['hunter2']":                  "line 1: files must be a table",
+		"toolsets = ['hunter2']":                          "toolsets has an unknown name",
+		"[modules.read]\nroots = ['/somewhere/hunter2/']": "can only narrow",
 	} {
 		p, err := loadText(t, text, Flags{Roots: []string{t.TempDir()}}, nil)
 		require.ErrorContains(t, err, want, text)
@@ -161,7 +167,8 @@ func TestEverySettingHasACordonVariableThatWinsOverItsOlderName(t *testing.T) {
 			return nil
 		}
 		value := map[reflect.Kind]string{
-			reflect.Int: "49", reflect.Bool: fmt.Sprint(k.Value.IsZero()), reflect.String: "x", reflect.Slice: "triage", reflect.Map: "a=b",
+			reflect.Int: "49", reflect.Bool: fmt.Sprint(k.Value.IsZero()), reflect.String: "x",
+			reflect.Slice: "triage", reflect.Map: "a=b",
 		}[k.Value.Kind()]
 		if strings.HasSuffix(k.Name, "bytes") {
 			value = "5000"
@@ -182,7 +189,8 @@ func TestEverySettingHasACordonVariableThatWinsOverItsOlderName(t *testing.T) {
 	assert.Greater(t, checked, 30)
 
 	p, err := loadText(t, "", Flags{}, map[string]string{
-		"CORDON_MASTER_PASSWORD": "new", "ZTMCP_MASTER_PASSWORD": "old", "CORDON_ACCESS_TOKEN": "token", "CORDON_WORKSPACE": "here",
+		"CORDON_MASTER_PASSWORD": "new", "ZTMCP_MASTER_PASSWORD": "old",
+		"CORDON_ACCESS_TOKEN": "token", "CORDON_WORKSPACE": "here",
 	})
 	require.NoError(t, err)
 	assert.Equal(t, hostfuncs.Secrets{MasterPassword: "new", AccessToken: "token"}, p.Secrets)

@@ -21,5 +21,6 @@ func TestInstalledModuleThatWritesNeedsApprovalByDefault(t *testing.T) {
 	assert.False(t, writer.NeedsApproval(p, abi.Tool{Name: "save"}))
 	p.Approvals.Require = []string{"save", "alias"}
 	assert.True(t, writer.NeedsApproval(p, abi.Tool{Name: "save"}))
-	assert.True(t, importing("host", "system_info").NeedsApproval(p, abi.Tool{Name: "own", Alias: "alias"}), "either of a tool's names marks it")
+	assert.True(t, importing("host", "system_info").NeedsApproval(p, abi.Tool{Name: "own", Alias: "alias"}),
+		"either of a tool's names marks it")
 }

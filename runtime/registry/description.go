@@ -102,7 +102,8 @@ func CheckManifest(m abi.Manifest) error {
 		repeats := func(t abi.Tool) bool {
 			return slices.Contains(Names(t), tool.Name) || slices.Contains(Names(t), tool.Alias)
 		}
-		if !ValidName(tool.Name) || !ValidName(cmp.Or(tool.Alias, tool.Name)) || slices.ContainsFunc(m.Tools[:i], repeats) {
+		if !ValidName(tool.Name) || !ValidName(cmp.Or(tool.Alias, tool.Name)) ||
+			slices.ContainsFunc(m.Tools[:i], repeats) {
 			return fmt.Errorf("the tool name %.64q is repeated, or is not 1 to 64 letters, digits, _ and -", tool.Name)
 		}
 		if text, err := json.Marshal(tool); err != nil || len(text) > maxToolBytes || len(tool.Params) > maxParams {
@@ -122,7 +123,8 @@ func CheckManifest(m abi.Manifest) error {
 func checkParams(tool abi.Tool) error {
 	flat := tool.Schema == nil
 	for i, p := range tool.Params {
-		if flat && !ValidName(p.Name) || p.Name == TokenArgument || slices.ContainsFunc(tool.Params[:i], func(q abi.Param) bool { return q.Name == p.Name }) {
+		if flat && !ValidName(p.Name) || p.Name == TokenArgument ||
+			slices.ContainsFunc(tool.Params[:i], func(q abi.Param) bool { return q.Name == p.Name }) {
 			return fmt.Errorf("%s has the repeated, reserved or malformed argument name %.64q", tool.Name, p.Name)
 		}
 		if flat && !slices.Contains([]string{"string", "integer", "number", "boolean"}, p.Type) || p.Enum != nil && p.Type != "string" {

@@ -39,20 +39,23 @@ func (r *Registry) checkNames() error {
 	}
 	for _, name := range p.Approvals.Require {
 		if owner[name] == "" {
-			return BrokenPolicy("approvals.require names a tool that does not exist, nearest to %q", policy.Nearest(name, slices.Sorted(maps.Keys(owner))))
+			return BrokenPolicy("approvals.require names a tool that does not exist, nearest to %q",
+				policy.Nearest(name, slices.Sorted(maps.Keys(owner))))
 		}
 	}
 	// A table unlike any name is let be: its module may be added later, or be gone.
 	for _, name := range slices.Sorted(maps.Keys(p.Modules)) {
-		if _, err := os.Stat(filepath.Join(p.ModulesDir(), name+RecordSuffix)); err == nil || slices.Contains(names, name) {
+		_, err := os.Stat(filepath.Join(p.ModulesDir(), name+RecordSuffix))
+		if err == nil || slices.Contains(names, name) {
 			continue
 		}
-		meant := owner[name]
-		if near := policy.Nearest(name, names); meant == "" && levenshtein.ComputeDistance(name, near) <= min(2, len(near)/2) {
+		meant, near := owner[name], policy.Nearest(name, names)
+		if meant == "" && levenshtein.ComputeDistance(name, near) <= min(2, len(near)/2) {
 			meant = near
 		}
 		if meant != "" {
-			return BrokenPolicy("[modules.%.64s] restricts nothing, as no module has that name; the nearest is [modules.%s]", name, meant)
+			return BrokenPolicy("[modules.%.64s] restricts nothing, as no module has that name; the nearest is "+
+				"[modules.%s]", name, meant)
 		}
 	}
 	return nil

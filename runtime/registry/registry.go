@@ -86,7 +86,8 @@ func (r *Registry) Reload() *Registry {
 	modules := Load(r.policy)
 	for i, m := range modules {
 		for _, old := range r.Modules {
-			same := old.Name == m.Name && reflect.DeepEqual(old.Description, m.Description) && slices.Equal(old.Grant, m.Grant)
+			same := old.Name == m.Name && reflect.DeepEqual(old.Description, m.Description) &&
+				slices.Equal(old.Grant, m.Grant)
 			if same && old.Fault == nil && m.Fault == nil {
 				modules[i] = old
 			}
@@ -111,15 +112,17 @@ func (r *Registry) Find(name string) (*Tool, error) {
 	for _, t := range r.Listed {
 		names = append(names, t.ListedName)
 	}
-	return nil, trail.Faultf("unknown_tool", abi.Denied, "there is no tool %.64q; the tools are %s", name, strings.Join(names, ", "))
+	return nil, trail.Faultf("unknown_tool", abi.Denied, "there is no tool %.64q; the tools are %s",
+		name, strings.Join(names, ", "))
 }
 
 // View returns the part of policy that modules may see, but for its roots and walls.
 func (r *Registry) View() abi.PolicyView {
 	p := r.policy
 	v := abi.PolicyView{
-		Name: p.Name, Fault: p.Fault, Limits: p.CallLimits(), CallSeconds: p.Limits.CallSeconds, MemoryMiB: p.Limits.MemoryMiB,
-		Toolsets: p.Toolsets, ToolsetsOff: p.ToolsetsOff(), Targets: p.Network.AllowedTargets, Readable: p.Files.AllowCredentials,
+		Name: p.Name, Fault: p.Fault, Limits: p.CallLimits(), CallSeconds: p.Limits.CallSeconds,
+		MemoryMiB: p.Limits.MemoryMiB, Toolsets: p.Toolsets, ToolsetsOff: p.ToolsetsOff(),
+		Targets: p.Network.AllowedTargets, Readable: p.Files.AllowCredentials,
 	}
 	for _, m := range r.Modules {
 		view := abi.ModuleView{Module: m.Name}

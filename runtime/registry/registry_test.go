@@ -42,7 +42,8 @@ func TestAnIdleModuleIsUnloadedAndComesBack(t *testing.T) {
 	for range 3 {
 		runner, err := m.Acquire(t.Context(), policy.Defaults(""), engine)
 		require.NoError(t, err)
-		said, err := runner.Call(t.Context(), func(context.Context, *budget.Memory) ([]byte, sandbox.Host) { return nil, nil })
+		said, err := runner.Call(t.Context(),
+			func(context.Context, *budget.Memory) ([]byte, sandbox.Host) { return nil, nil })
 		require.NoError(t, err)
 		assert.Equal(t, "clean", string(said))
 		m.Release()

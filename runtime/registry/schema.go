@@ -18,7 +18,8 @@ func (r *Registry) Params(t *Tool) []abi.Param {
 	if !t.Effects.Any(hostfuncs.NeedsAgent) || r.policy.Secrets.AgentToken != "" || r.policy.BearerTokens {
 		return t.Params
 	}
-	token := abi.Param{Name: TokenArgument, Type: "string", Description: "Your access token", Required: true, Secret: true}
+	token := abi.Param{Name: TokenArgument, Type: "string", Description: "Your access token",
+		Required: true, Secret: true}
 	return append(slices.Clone(t.Params), token)
 }
 

@@ -138,7 +138,8 @@ func (g *Guest) Explain(trap error) error {
 	case g.starved || strings.Contains(said, "out of memory"):
 		return g.Memory.Exceeded()
 	case strings.Contains(text, "stack overflow") || strings.Contains(said, "stack exceeds"):
-		return trail.Faultf("stack_overflow", abi.TooLarge, "the tool overflowed its stack; the input may be nested too deeply")
+		return trail.Faultf("stack_overflow", abi.TooLarge,
+			"the tool overflowed its stack; the input may be nested too deeply")
 	case errors.As(trap, &exit):
 		text = "it exited"
 	}
@@ -152,7 +153,8 @@ func (g *Guest) Explain(trap error) error {
 // CheckResult refuses a result past the hard cap. Nothing is ever truncated.
 func (g *Guest) CheckResult(size int) error {
 	if size > g.Limits.ResultBytes {
-		return trail.Faultf("result_too_large", abi.TooLarge, "the tool's result is %d bytes, and the most is %d; ask for less", size, g.Limits.ResultBytes)
+		return trail.Faultf("result_too_large", abi.TooLarge,
+			"the tool's result is %d bytes, and the most is %d; ask for less", size, g.Limits.ResultBytes)
 	}
 	return nil
 }

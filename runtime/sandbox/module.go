@@ -51,7 +51,8 @@ func CheckImports(info *wasm.Info, granted func(function string) error) error {
 		switch {
 		case imported.Module == wasm.WASI:
 		case imported.Module != abi.Namespace:
-			return trail.Faultf("ungranted_import", abi.Denied, "it imports %.64q.%.64q, which Cordon does not provide", imported.Module, imported.Name)
+			return trail.Faultf("ungranted_import", abi.Denied,
+				"it imports %.64q.%.64q, which Cordon does not provide", imported.Module, imported.Name)
 		case imported.Name != importTake && imported.Name != importFinish:
 			if err := granted(imported.Name); err != nil {
 				return trail.Faultf("ungranted_import", abi.Denied, "%v", err)
@@ -68,7 +69,8 @@ func Meter(binary []byte, limits Limits, keepData bool) (*wasm.Metered, error) {
 		return nil, trail.Faultf("bad_module", abi.Invalid, "%v", err)
 	}
 	if need := int64(metered.MemoryPages) * pageBytes; need > int64(limits.MemoryMiB)<<20 {
-		return nil, trail.Faultf("out_of_memory", abi.TooLarge, "it starts with %d MiB of memory, and the limit is %d MiB", need>>20, limits.MemoryMiB)
+		return nil, trail.Faultf("out_of_memory", abi.TooLarge,
+			"it starts with %d MiB of memory, and the limit is %d MiB", need>>20, limits.MemoryMiB)
 	}
 	return metered, nil
 }
@@ -107,7 +109,8 @@ func (e *Engine) load(ctx context.Context, binary []byte, granted func(string) e
 		m.runtime = wazero.NewRuntimeWithConfig(ctx, RuntimeConfig(config, limits).WithMemoryLimitPages(1<<16))
 		linked := make(chan error)
 		go func() { linked <- link(ctx, m.runtime, metered.Names(abi.Namespace)) }()
-		m.compiled, err = m.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), metered.Workers)), metered.Code)
+		workers := min(runtime.GOMAXPROCS(0), metered.Workers)
+		m.compiled, err = m.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, workers), metered.Code)
 		if linkErr := <-linked; err == nil {
 			err = linkErr
 		}

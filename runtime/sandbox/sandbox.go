@@ -61,7 +61,8 @@ func stopped(ctx context.Context, limit time.Duration) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return trail.Faultf("cancelled", abi.Failed, "the call was cancelled")
 	}
-	return trail.Faultf("deadline", abi.Timeout, "the tool was stopped at its time limit of %v; ask for less, such as one folder or file", limit)
+	return trail.Faultf("deadline", abi.Timeout,
+		"the tool was stopped at its time limit of %v; ask for less, such as one folder or file", limit)
 }
 
 // Run calls work once fewer than the engine's bound are running, with a context
@@ -76,7 +77,8 @@ func (e *Engine) Run(ctx context.Context, limit time.Duration, work func(ctx con
 		case <-ctx.Done():
 			return nil, stopped(ctx, limit)
 		case <-time.After(limit):
-			return nil, trail.Faultf("busy", abi.Timeout, "the server is busy with %d other calls; try again", cap(e.running))
+			return nil, trail.Faultf("busy", abi.Timeout,
+				"the server is busy with %d other calls; try again", cap(e.running))
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)

@@ -51,7 +51,8 @@ type requestKey struct {
 
 func (s *Server) newStreamable(l *Listener) *streamable {
 	handler := func(plain bool) http.Handler {
-		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.StreamableHTTPOptions{
+		server := func(*http.Request) *mcp.Server { return s.mcp }
+		return mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: plain, MaxRequestBodyBytes: MaxMessageBytes,
 			// admit has checked Host, more strictly, and knows the certificate's names.
 			DisableLocalhostProtection: true,

@@ -104,7 +104,8 @@ func Definitions(r *registry.Registry) []*mcp.Tool {
 		tools = append(tools, &mcp.Tool{
 			Name: t.ListedName, Description: registry.Visible(t.Description), InputSchema: r.Schema(t),
 			Annotations: &mcp.ToolAnnotations{
-				ReadOnlyHint: !t.Effects.Any(hostfuncs.Writes), OpenWorldHint: new(t.Effects.Any(hostfuncs.ReachesNetwork)),
+				ReadOnlyHint:  !t.Effects.Any(hostfuncs.Writes),
+				OpenWorldHint: new(t.Effects.Any(hostfuncs.ReachesNetwork)),
 			},
 		})
 	}

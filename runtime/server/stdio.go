@@ -243,7 +243,8 @@ func (c *stdio) admit(e *exchange, m message) bool {
 	}
 	if c.pending[m.ID] != nil {
 		id, _ := json.Marshal(m.ID.Raw()) // it is a string or a number
-		e.replies = append(e.replies, refusal(id, jsonrpc.CodeInvalidRequest, "a request with this id is still running"))
+		e.replies = append(e.replies,
+			refusal(id, jsonrpc.CodeInvalidRequest, "a request with this id is still running"))
 		return false
 	}
 	if m.Method == "initialize" {

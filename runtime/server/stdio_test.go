@@ -34,7 +34,8 @@ func serverOf(t testing.TB, home string, c hostile.Case) *Server {
 	binary := c.Binary(hostile.Cordon)
 	description, err := registry.Describe(binary)
 	require.NoError(t, err)
-	g := gate.New(p, []*registry.Module{{Name: "m", Description: description, Read: func() ([]byte, error) { return binary, nil }}})
+	g := gate.New(p,
+		[]*registry.Module{{Name: "m", Description: description, Read: func() ([]byte, error) { return binary, nil }}})
 	t.Cleanup(func() { _ = g.Close() })
 	return New(g, p, "1")
 }
@@ -71,7 +72,8 @@ func TestBadLinesAreRefusedAndTheSessionGoesOn(t *testing.T) {
 }
 
 func TestACancelledCallIsAuditedAndGetsNoReply(t *testing.T) {
-	endless := hostile.Cases[slices.IndexFunc(hostile.Cases, func(c hostile.Case) bool { return c.Name == "endless_loop" })]
+	endless := hostile.Cases[slices.IndexFunc(hostile.Cases,
+		func(c hostile.Case) bool { return c.Name == "endless_loop" })]
 	input, home := greeting, t.TempDir()
 	for id := range 200 {
 		input += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"endless_loop"}}
@@ -107,7 +109,8 @@ func TestBatchesAreAnsweredInTheVersionThatHasThem(t *testing.T) {
 func TestOnlyAToolsArgumentsMayBeLarge(t *testing.T) {
 	call := func(member string) string {
 		values := strings.Repeat("{},", maxEnvelopeBytes) + "{}"
-		line := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"scavenger","` + member + `":{"a":[` + values + `]}}}`
+		line := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"scavenger","` +
+			member + `":{"a":[` + values + `]}}}`
 		return strings.Join(transcript(t, scavengerServer(t), greeting+line), "")
 	}
 	assert.Contains(t, call("_meta"), `"id":1,"error":{"code":-32600,"message":"the message is larger than 64 KiB`)

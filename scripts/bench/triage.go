@@ -67,7 +67,8 @@ func triageSuite() {
 				server.call(c.tool, call) // compiles the module
 			}
 			var text string
-			if text, took[i] = server.timeCall(c.tool, call); !strings.Contains(text, c.want(records[name])) || strings.Contains(text, "INCOMPLETE") {
+			text, took[i] = server.timeCall(c.tool, call)
+			if !strings.Contains(text, c.want(records[name])) || strings.Contains(text, "INCOMPLETE") {
 				panic(fmt.Sprintf("%s of %s should have held %s: %.400s", c.tool, name, c.want(records[name]), text))
 			}
 			fmt.Printf("| %d MB | %s ", must(os.Stat(filepath.Join(root, name))).Size()/1e6, ms(took[i]))

@@ -72,7 +72,8 @@ func withTables(manual string, general, perModule []setting) string {
 		if len(s.variables) > 0 {
 			variables = "`" + strings.Join(s.variables, "`, `") + "`"
 		}
-		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s | %s |\n", strings.TrimPrefix(s.table+"."+s.key, "."), value, variables, s.meaning))
+		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s | %s |\n",
+			strings.TrimPrefix(s.table+"."+s.key, "."), value, variables, s.meaning))
 	}
 	replace("| key | default | variables | meaning |", rows)
 	rows = nil
@@ -112,7 +113,8 @@ func example(general, perModule []setting) string {
 		}
 		text += comment(s.meaning) + mark + s.key + " = " + s.value + "\n"
 	}
-	text += "\n" + comment("One module can have a table of its own; `cordon capabilities` names the modules. For example:")
+	text += "\n" +
+		comment("One module can have a table of its own; `cordon capabilities` names the modules. For example:")
 	text += "#\n#   [" + perModule[0].table + "]\n"
 	for _, s := range perModule {
 		text += comment(s.meaning) + "#   " + s.key + " = " + s.value + "\n"

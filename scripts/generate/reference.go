@@ -68,7 +68,8 @@ func (p *page) reference() string {
 			capability += ", and the caller's token"
 		}
 		for _, f := range c.Funcs {
-			fmt.Fprintf(out, "| `%s` | %s | %s | %s | %s |\n", f.Name, capability, f.Doc, p.typeName(f.Request), p.typeName(f.Response))
+			fmt.Fprintf(out, "| `%s` | %s | %s | %s | %s |\n", f.Name, capability,
+				f.Doc, p.typeName(f.Request), p.typeName(f.Response))
 		}
 	}
 	out.WriteString(messagesOpening)

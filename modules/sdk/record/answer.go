@@ -84,7 +84,8 @@ func NewAnswer(q Query, page *sdk.Result) (*Answer, error) {
 		}
 		order := x.Time.Compare(y.Time)
 		if order == 0 {
-			order = cmp.Or(strings.Compare(x.Path, y.Path), cmp.Compare(x.Offset, y.Offset), cmp.Compare(x.Number, y.Number))
+			order = cmp.Or(strings.Compare(x.Path, y.Path), cmp.Compare(x.Offset, y.Offset),
+				cmp.Compare(x.Number, y.Number))
 		}
 		if q.OldestFirst {
 			return order

@@ -29,12 +29,15 @@ not JSON
 func TestAskListsAndGroups(t *testing.T) {
 	const gap = `"not_checked":["1 line could not be parsed, the first at log#4"],`
 	for arguments, want := range map[string]string{
-		`"where":"user=ana"`: `{"records":3,"matched":2,"from":"2026-03-14T12:00:00Z","to":"2026-03-14T13:00:00Z",` + gap +
+		`"where":"user=ana"`: `{"records":3,"matched":2,"from":"2026-03-14T12:00:00Z","to":"2026-03-14T13:00:00Z",` +
+			gap +
 			`"columns":["time","user","tags","ref"],` +
 			`"rows":[["2026-03-14T13:00:00Z","ana","","log#5"],["2026-03-14T12:00:00Z","ana","a","log#1"]]}`,
 		`"group_by":"tags","contains":"b"`: `{"records":3,"matched":2,"groups":2,` +
-			`"from":"2026-03-14T12:00:00Z","to":"2026-03-15T12:00:00Z",` + gap + `"columns":["count","tags","first","last"],` +
-			`"rows":[[2,"b","2026-03-14T12:00:00Z","2026-03-15T12:00:00Z"],[1,"a","2026-03-14T12:00:00Z","2026-03-14T12:00:00Z"]]}`,
+			`"from":"2026-03-14T12:00:00Z","to":"2026-03-15T12:00:00Z",` + gap +
+			`"columns":["count","tags","first","last"],` +
+			`"rows":[[2,"b","2026-03-14T12:00:00Z","2026-03-15T12:00:00Z"],` +
+			`[1,"a","2026-03-14T12:00:00Z","2026-03-14T12:00:00Z"]]}`,
 	} {
 		got, err := logins().Call("logins", `{"path":"log",`+arguments+"}")
 		require.NoError(t, err)
@@ -44,7 +47,8 @@ func TestAskListsAndGroups(t *testing.T) {
 
 func TestAskFilters(t *testing.T) {
 	for arguments, matched := range map[string]int{
-		`"where":"tags=b"`: 2, `"where":"tags!=a"`: 1, `"where":"day=2026-03-14"`: 2, `"since":"2026-03-15"`: 1, `"contains":"BO|x"`: 1,
+		`"where":"tags=b"`: 2, `"where":"tags!=a"`: 1, `"where":"day=2026-03-14"`: 2,
+		`"since":"2026-03-15"`: 1, `"contains":"BO|x"`: 1,
 	} {
 		got, err := logins().Call("logins", `{"path":"log",`+arguments+"}")
 		require.NoError(t, err)

@@ -24,7 +24,8 @@ func TestParsePeriod(t *testing.T) {
 		p, err := ParsePeriod(text, text, now)
 		require.NoError(t, err)
 		assert.Equal(t, want, [2]string{p.Since.UTC().Format(time.RFC3339Nano), p.Until.UTC().Format(time.RFC3339Nano)})
-		assert.Equal(t, []bool{false, true, true, false}, []bool{p.Includes(p.Since.Add(-1)), p.Includes(p.Since), p.Includes(p.Until), p.Includes(p.Until.Add(1))})
+		assert.Equal(t, []bool{false, true, true, false},
+			[]bool{p.Includes(p.Since.Add(-1)), p.Includes(p.Since), p.Includes(p.Until), p.Includes(p.Until.Add(1))})
 	}
 	_, err := ParsePeriod("01/02/2026", "", now)
 	assert.ErrorContains(t, err, "write 2026-03-14")

@@ -17,7 +17,8 @@ func TestAFieldOfJSONIsAPathWithDots(t *testing.T) {
 	for _, text := range []string{line, `{"_source":` + line + `}`} {
 		require.True(t, j.Read(text))
 		for name, want := range map[string]string{
-			"a.b": "1|two", "a.b.c": "true", "a.none": "", "a": "", "id.orig_h": "10.0.0.1", "text": "é\n", "absent": "",
+			"a.b": "1|two", "a.b.c": "true", "a.none": "", "a": "", "id.orig_h": "10.0.0.1",
+			"text": "é\n", "absent": "",
 		} {
 			assert.Equal(t, want, values(name), name)
 		}
@@ -33,7 +34,8 @@ func TestAFieldOfJSONIsAPathWithDots(t *testing.T) {
 func FuzzSkim(f *testing.F) {
 	for _, seed := range []string{
 		`{"a":{"b":"Dropped \u00e9 \"file\" C:\\Temp"}, "c":[]}`, `["\ud83d\udd11\ud83d",-0.5e+3,true,null,{}]`, `[01]`,
-		`{"a":1,}`, `"\u+123"`, "\"12345678\x01\"", `"\ud83d\u0041 and some more text"`, `-`, "\"\xa2\xdc\x9f long enough\"",
+		`{"a":1,}`, `"\u+123"`, "\"12345678\x01\"", `"\ud83d\u0041 and some more text"`,
+		`-`, "\"\xa2\xdc\x9f long enough\"",
 	} {
 		f.Add(seed)
 	}

@@ -77,7 +77,8 @@ func Contains(argument string) Predicate {
 		}
 	}
 	test := func(value string) bool {
-		return Has(choice, value) || slices.ContainsFunc(networks, func(n netip.Prefix) bool { return inNetwork(n, value) })
+		return Has(choice, value) ||
+			slices.ContainsFunc(networks, func(n netip.Prefix) bool { return inNetwork(n, value) })
 	}
 	return Func(func(r Record) bool { return r.Any(test) })
 }

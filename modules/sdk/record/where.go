@@ -84,7 +84,8 @@ func (c *Comparison) cutValues(text string) (values []string, rest string, err e
 
 func newTest(operator, want string) (func(string) bool, error) {
 	limit, numeric := number(want)
-	if network, err := netip.ParsePrefix(want); err == nil && (operator == "<>" || !strings.ContainsAny(operator, "<>")) {
+	if network, err := netip.ParsePrefix(want); err == nil &&
+		(operator == "<>" || !strings.ContainsAny(operator, "<>")) {
 		text := NewText(want)
 		return func(value string) bool { return inNetwork(network, value) || Index(text, value) >= 0 }, nil
 	}
@@ -94,7 +95,8 @@ func newTest(operator, want string) (func(string) bool, error) {
 		return func(value string) bool { return Index(text, value) >= 0 }, nil
 	case "<", "<=", ">", ">=":
 		if !numeric {
-			return nil, sdk.Errorf(sdk.Invalid, "%s needs a whole number, not %q; for times use since and until", operator, want)
+			return nil, sdk.Errorf(sdk.Invalid, "%s needs a whole number, not %q; for times use since and until",
+				operator, want)
 		}
 		return func(value string) bool {
 			n, ok := number(value)

@@ -49,7 +49,8 @@ func mark(path string, size int64) int64 {
 	const endBytes = 1 << 10
 	length, sum := min(size, endBytes), fnv.New32a()
 	for _, offset := range []int64{0, size - length} {
-		end, _ := sdk.Read(sdk.ReadRequest{Path: path, Offset: offset, Length: int(length)}) // what is gone sums otherwise
+		end, _ := sdk.Read(sdk.ReadRequest{Path: path, Offset: offset,
+			Length: int(length)}) // what is gone sums otherwise
 		sum.Write(end.Body)
 	}
 	return int64(sum.Sum32())

@@ -81,7 +81,8 @@ func (s *Sweep) RunFile(visit func() error) error {
 func (s *Sweep) end(err error) error {
 	switch {
 	case s.Stopped():
-		s.Result.Incomplete(s.stopped + ", so this covers only part; call again with resume set as given here for the rest")
+		s.Result.Incomplete(s.stopped +
+			", so this covers only part; call again with resume set as given here for the rest")
 		s.Result.Resume = s.At.resume()
 	case s.resumed:
 		s.Result.Add("this is the last part; add it to the earlier results")

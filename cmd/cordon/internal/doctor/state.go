@@ -72,7 +72,8 @@ func (d *Doctor) vault(ctx context.Context, subject string, p *policy.Policy) {
 			"the server needs one of the two; `cordon vault keyring` stores it")
 		return
 	}
-	v := vault.New(vault.Config{LegacyPassword: p.Secrets.LegacyPassword, Path: p.VaultFile(), Password: password, Announce: func(vault.Change) error { return errors.ErrUnsupported }})
+	v := vault.New(vault.Config{LegacyPassword: p.Secrets.LegacyPassword, Path: p.VaultFile(),
+		Password: password, Announce: func(vault.Change) error { return errors.ErrUnsupported }})
 	defer v.Close()
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()

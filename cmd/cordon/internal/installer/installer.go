@@ -44,7 +44,8 @@ func NameAfter(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
 		path = full
 	}
-	words := strings.FieldsFunc(strings.ToLower(strings.TrimSuffix(filepath.Base(path), registry.WasmSuffix)), func(r rune) bool {
+	stem := strings.ToLower(strings.TrimSuffix(filepath.Base(path), registry.WasmSuffix))
+	words := strings.FieldsFunc(stem, func(r rune) bool {
 		return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	})
 	const room = 50 // leaves some for a suffix
@@ -126,7 +127,8 @@ func (c *Candidate) Add(ctx context.Context, log *audit.Log) (err error) {
 	if err = errors.Join(g.Warm(ctx, c.Module), g.Close()); err != nil {
 		return err
 	}
-	record := registry.Record{Format: registry.RecordFormat, Digest: c.Digest, Grant: append([]abi.Capability{}, c.Grant...)}
+	record := registry.Record{Format: registry.RecordFormat, Digest: c.Digest,
+		Grant: append([]abi.Capability{}, c.Grant...)}
 	for _, tool := range c.Manifest.Tools {
 		record.Tools = append(record.Tools, tool.Name)
 	}

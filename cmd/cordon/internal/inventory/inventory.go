@@ -85,7 +85,8 @@ type Listing struct {
 func Installed(p *policy.Policy) Listing {
 	l, on := Listing{Format: Format, Modules: []Module{}}, registry.Load(p)
 	for _, m := range registry.Installed(p.ModulesDir()) {
-		if i := slices.IndexFunc(on, func(o *registry.Module) bool { return o.Name == m.Name && o.Toolset == "" }); i >= 0 {
+		isThis := func(o *registry.Module) bool { return o.Name == m.Name && o.Toolset == "" }
+		if i := slices.IndexFunc(on, isThis); i >= 0 {
 			m = on[i]
 		} else if m.Fault == nil {
 			m.Fault = errors.New("policy disables it, or source-free mode is on")

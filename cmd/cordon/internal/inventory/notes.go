@@ -31,7 +31,8 @@ var risks = []risk{
 	{hostfuncs.SeesContent, hostfuncs.Writes, false, "it can store what it reads, where that outlasts the call"},
 	{hostfuncs.SeesContent | hostfuncs.SeesSecrets, hostfuncs.ReachesNetwork, false,
 		"it can signal what it reads by which allowed names it looks up, and when"},
-	{hostfuncs.SeesSecrets, hostfuncs.QuotesNames, false, "it can write a secret into the audit log, by asking for it as a path"},
+	{hostfuncs.SeesSecrets, hostfuncs.QuotesNames, false,
+		"it can write a secret into the audit log, by asking for it as a path"},
 	{hostfuncs.SeesSecrets, 0, true, "it can put any secret of the calling agent's in its result"},
 	{hostfuncs.Writes, 0, true, "it can overwrite what the calling agent has stored"},
 	{hostfuncs.RunsProgram, 0, false, "the host runs a program outside Wasm, on a copy of the files"},
@@ -55,7 +56,8 @@ func combinations(holds hostfuncs.Table, foreign bool) (notes []string) {
 func wideScope(s hostfuncs.Scope, holds hostfuncs.Table) (notes []string) {
 	opens := with(holds, hostfuncs.OpensFiles)
 	if opens != "" && len(s.AllowCredentials) > 0 {
-		notes = append(notes, opens+": credential files are not withheld if they match "+strings.Join(s.AllowCredentials, ", "))
+		notes = append(notes, opens+
+			": credential files are not withheld if they match "+strings.Join(s.AllowCredentials, ", "))
 	}
 	home, _ := os.UserHomeDir()
 	if opens != "" && slices.ContainsFunc(s.Roots, func(root string) bool { return hostfuncs.Within(home, root) }) {
