@@ -21,6 +21,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # the linter and e2e/released compare with the released commit
       - uses: actions/setup-go@v6
         with:
           go-version: 1.26.x
