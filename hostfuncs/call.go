@@ -1,6 +1,7 @@
 package hostfuncs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -33,7 +34,9 @@ type Env struct {
 
 // Scope is what policy gives one module.
 type Scope struct {
-	Module           string
+	Module, Digest string
+	// Prepares names the data sets that its manifest says it makes an index of.
+	Prepares         []string
 	Roots            []string
 	AllowCredentials []string
 	Time             time.Duration
@@ -60,8 +63,18 @@ type Call struct {
 	// Progress counts the bytes read.
 	Progress *atomic.Int64
 
+	// Preparing names the data set, in a run that makes an index of one. Such a run has no tool.
+	Preparing string
+	// Parent is the first instance's Call, in a part.
+	Parent *Call
+	// Spawn runs a new instance of the module for another Call, and closes that. It is nil in a part.
+	Spawn func(other *Call, input []byte) ([]byte, error)
+
 	holder
 }
+
+// Whole returns the Call that holds what all the parts of a call share.
+func (c *Call) Whole() *Call { return cmp.Or(c.Parent, c) }
 
 // OpenOnce returns the way to a value that a family opens once in each Env, on first use.
 // If the value is an io.Closer, it is closed with the Env.

@@ -70,6 +70,10 @@ type Descriptor struct {
 	Rules func(*Settings) Rules
 	// Time, in place of limits.call_seconds, is how long a module that holds it may run.
 	Time func(*Settings) time.Duration
+	// Before does, ahead of a call and not in its time, work that later calls share. Ctx has no deadline yet.
+	Before func(*Call)
+	// WhilePreparing keeps it live in a run that prepares a data set.
+	WhilePreparing bool
 	// Unusable says that it could only fail. Built-in tools that need it are then not listed.
 	Unusable func(*Settings) bool
 	// Tidy clears away what a killed process left behind. It runs as a gate opens.

@@ -140,7 +140,7 @@ var Holder = Case{"holder", outOfTime, func(k Kind, first int) (Module, Code) {
 
 // Scavenger grows its memory, and traps if any of it, or its global, holds what
 // an earlier call left. It then leaves its own marks everywhere, and answers.
-var Scavenger = Case{"scavenger", `^clean$`, func(k Kind, _ int) (Module, Code) {
+var Scavenger = Case{"scavenger", `^(\{\}\n)?clean$`, func(k Kind, _ int) (Module, Code) {
 	const size, localGet, localTee, globalGet, globalSet, add, notEqual = 4 << 20, 0x20, 0x22, 0x23, 0x24, 0x6a, 0x47
 	trapIfSet := Join(Code{0x04, 0x40}, Unreachable, Code{0x0b})
 	return Module{Data: "clean", Globals: 1, Funcs: []Func{{Body: Join(

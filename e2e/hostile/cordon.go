@@ -2,6 +2,7 @@ package hostile
 
 import (
 	"fmt"
+	"slices"
 
 	"cordon/hostfuncs/abi"
 	"cordon/runtime/wasm"
@@ -24,5 +25,23 @@ var Cordon = Kind{
 	Finish: func(m Module, tool string, body Code) []byte {
 		m.Funcs = append(m.Funcs, Func{Export: "cordon_call", Signature: Signature{Params: []byte{I32}}, Body: body})
 		return wasm.AppendCustom(m.Assemble(), abi.ManifestSection, fmt.Appendf(nil, `{"format":1,"tools":[{"name":%q,"description":"Misbehave."}]}`, tool))
+	},
+}
+
+// InPart is a Cordon module whose tool only starts a part, and gives that part's result. The part runs the body.
+var InPart = Kind{
+	Imports: append(slices.Clone(Cordon.Imports), Cordon.Host("call_part")),
+	Host:    Cordon.Host, Invoke: Cordon.Invoke, Answer: Cordon.Answer,
+	Finish: func(m Module, tool string, body Code) []byte {
+		// Only a part's call is as large as the input.
+		const callPart, at, inputBytes, collect = 2, 60_000, 3000, `{"collect":true}`
+		const localGet, lessThan, ifThen, leave, end = 0x20, 0x48, 0x04, 0x0f, 0x0b
+		first := Join(Const(at, '\n', inputBytes), MemoryFill, Const(at, inputBytes), Call(callPart), Drop)
+		for i, b := range collect {
+			first = Join(first, Const(at+i, int(b), 1), MemoryFill)
+		}
+		first = Join(first, Cordon.Invoke(callPart, at, len(collect)))
+		isFirst := Join(Code{localGet, 0}, Const(inputBytes), Code{lessThan})
+		return Cordon.Finish(m, tool, Join(isFirst, Code{ifThen, 0x40}, first, Code{leave, end}, body))
 	},
 }

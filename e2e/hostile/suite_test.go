@@ -28,12 +28,29 @@ const deadline, slack = time.Second, 250 * time.Millisecond
 
 const poll = 10 * time.Millisecond
 
-func TestCordonModules(t *testing.T) {
-	runSuite(t, Cordon, Cases, func(m *registry.Module, binary []byte) {
-		if info, err := wasm.Inspect(binary); assert.NoError(t, err) {
-			m.Imports = slices.DeleteFunc(info.Names(abi.Namespace), func(name string) bool { return name == "take" || name == "finish" })
+func TestCordonModules(t *testing.T) { runSuite(t, Cordon, Cases, describeCordon(t)) }
+
+func TestPartsOfACall(t *testing.T) {
+	cases := slices.Clone(Cases)
+	for i, c := range cases {
+		// The first instance has taken all of the memory that the two share.
+		if c.Name == "fill_loop" || c.Name == "random_flood" {
+			cases[i].Want = "ran out of memory"
 		}
-	})
+	}
+	nested := Case{"nested_part", "a part starts no parts", func(k Kind, _ int) (Module, Code) {
+		return Module{}, k.Invoke(len(k.Imports)-1, 0, 0)
+	}}
+	runSuite(t, InPart, append(cases, nested), describeCordon(t))
+}
+
+func describeCordon(t *testing.T) func(*registry.Module, []byte) {
+	return func(m *registry.Module, binary []byte) {
+		info, err := wasm.Inspect(binary)
+		require.NoError(t, err)
+		isConvention := func(name string) bool { return name == "take" || name == "finish" }
+		m.Imports = slices.DeleteFunc(info.Names(abi.Namespace), isConvention)
+	}
 }
 
 // runSuite sends each case through a real gate and sandbox, beside the built-in

@@ -15,6 +15,8 @@ type Manifest struct {
 	Tools  []Tool `json:"tools"`
 	// Capabilities, if present, narrows the module's grant.
 	Capabilities []Capability `json:"capabilities,omitempty"`
+	// Prepares names the data sets that it turns into an index.
+	Prepares []string `json:"prepares,omitempty"`
 }
 
 // Tool describes one tool.
@@ -54,6 +56,12 @@ type Call struct {
 	Limits Limits `json:"limits"`
 	// Milliseconds is how long the module may work before it should wrap up.
 	Milliseconds int64 `json:"ms"`
+	// Cores is how many parts are worth running at once.
+	Cores int `json:"cores,omitempty"`
+	// Part says that the body is what the call's first instance gave to call_part.
+	Part bool `json:"part,omitempty"`
+	// Prepare, in place of Tool, names the data set to make an index of.
+	Prepare string `json:"prepare,omitempty"`
 	Payload
 }
 

@@ -9,6 +9,7 @@ import (
 	"cordon/hostfuncs/data"
 	"cordon/hostfuncs/files"
 	"cordon/hostfuncs/introspect"
+	"cordon/hostfuncs/parts"
 	"cordon/hostfuncs/resolve"
 	"cordon/hostfuncs/semgrep"
 	"cordon/hostfuncs/system"
@@ -19,7 +20,7 @@ import (
 // Table is everything that a module can do.
 var Table = slices.Concat(
 	files.Family, data.Family, system.Family, resolve.Family, semgrep.Family,
-	workspace.Family, vault.Family, introspect.Family,
+	workspace.Family, vault.Family, introspect.Family, parts.Family,
 )
 
 // Usual is the profile that serves every capability, and releases what modules say.

@@ -14,31 +14,49 @@ import (
 type Memory struct {
 	limit int64
 	held  atomic.Int64
+	// whole is charged too, for a share.
+	whole *Memory
 }
 
 // New returns a budget of some mebibytes.
 func New(mib int) *Memory { return &Memory{limit: int64(mib) << 20} }
 
+// Share returns a budget that draws on m, and whose Release gives back all that it still holds.
+func (m *Memory) Share() *Memory { return &Memory{limit: m.limit, whole: m} }
+
+// Release ends a share.
+func (m *Memory) Release() { m.Give(int(m.held.Load())) }
+
 // Take charges n bytes, or none and returns Exceeded.
 func (m *Memory) Take(n int) error {
-	if m == nil || m.held.Add(int64(n)) <= m.limit {
+	if m == nil {
 		return nil
 	}
-	m.Give(n)
-	return m.Exceeded()
+	if err := m.whole.Take(n); err != nil {
+		return err
+	}
+	if m.held.Add(int64(n)) > m.limit {
+		m.Give(n)
+		return m.Exceeded()
+	}
+	return nil
 }
 
 // Give returns bytes that Take charged.
 func (m *Memory) Give(n int) {
 	if m != nil {
 		m.held.Add(-int64(n))
+		m.whole.Give(n)
 	}
 }
 
 // Left returns how many bytes can still be taken.
 func (m *Memory) Left() int {
-	if m == nil {
+	switch {
+	case m == nil:
 		return 1 << 30
+	case m.whole != nil:
+		return m.whole.Left()
 	}
 	return int(m.limit - m.held.Load())
 }

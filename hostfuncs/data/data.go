@@ -22,11 +22,14 @@ var Family = hostfuncs.Table{
 			}
 			return reach
 		},
-		Rules: func(s *hostfuncs.Settings) hostfuncs.Rules { return hostfuncs.Rules{Read: folders(s)} },
+		Rules:  func(s *hostfuncs.Settings) hostfuncs.Rules { return hostfuncs.Rules{Read: folders(s)} },
+		Before: prepareAll, WhilePreparing: true,
 		Funcs: []hostfuncs.Func{
 			inSet("data_list", "List a data set that policy names.", (*files.Session).List),
 			inSet("data_read", "Read part of a file in a data set.", (*files.Session).Read),
 			inSet("data_scan", "Get the lines in a data set that a table accepts.", (*files.Session).Scan),
+			hostfuncs.Handle("data_put", "Add bytes to the index, in the run that prepares a data set.", put),
+			hostfuncs.Handle("data_index", "Read part of the index that this module made of a data set.", readIndex),
 		},
 	}),
 }
@@ -47,7 +50,9 @@ var (
 	sessions = hostfuncs.BindOnce(func(c *hostfuncs.Call) map[string]*files.Session {
 		bound := map[string]*files.Session{}
 		for name, tree := range trees(c.Env) {
-			bound[name] = tree.Session(c.Ctx, files.OptionsOf(c))
+			if c.Preparing == "" || c.Preparing == name {
+				bound[name] = tree.Session(c.Ctx, files.OptionsOf(c))
+			}
 		}
 		return bound
 	})

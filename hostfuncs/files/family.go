@@ -38,7 +38,7 @@ var Family = hostfuncs.Table{
 
 // Housekeeping needs no grant.
 var Housekeeping = hostfuncs.Define("", hostfuncs.OwnCall, hostfuncs.Descriptor{
-	Reach: hostfuncs.Always("what the call has opened"),
+	Reach: hostfuncs.Always("what the call has opened"), WhilePreparing: true,
 	Funcs: []hostfuncs.Func{
 		hostfuncs.Handle("handle_close", "Release one of this call's own files or walks.",
 			func(c *hostfuncs.Call, r abi.CloseRequest) (abi.Empty, error) {
@@ -86,7 +86,7 @@ var (
 			tree, _ = trees(c.Env).LoadOrStore(c.Scope.Module, TreeOf(c.Env.Settings, c.Scope.Roots))
 		}
 		options := OptionsOf(c)
-		options.AllowCredentials, options.View = c.Scope.AllowCredentials, viewOf(c)
+		options.AllowCredentials, options.View = c.Scope.AllowCredentials, viewOf(c.Whole())
 		return tree.(*Tree).Session(c.Ctx, options)
 	})
 )

@@ -12,7 +12,8 @@ import (
 func prepare(memoryMiB int32) {
 	// Without a limit the collector lets the heap double, and a third of the
 	// memory in live data is enough to run out.
-	debug.SetMemoryLimit(int64(memoryMiB) << 20 * 3 / 4)
+	memoryBytes = int64(memoryMiB) << 20
+	limitHeap(1)
 	debug.SetMaxStack(int(memoryMiB) << 20 / 8)
 	Warm[abi.Call]()
 	Warm[abi.Error]()

@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"cordon/modules/sdk/internal/link"
+	"cordon/modules/sdk/wire"
 )
 
 // Gaps is what a result does not speak for. "Could not check" must never read as
@@ -42,17 +45,21 @@ func appendNew(sentences []string, sentence string) []string {
 
 // Item notes one of possibly many things, such as a path, that read together as "2 <noun>s <reason>: a, b".
 func (g *Gaps) Item(noun, reason, item string) {
+	const room = 250
+	k := g.kind(noun, reason)
+	k.count++
+	if len(strings.Join(k.named, ", ")) < room {
+		k.named = append(k.named, Clip(item, room))
+	}
+}
+
+func (g *Gaps) kind(noun, reason string) *kindOfGap {
 	at := slices.IndexFunc(g.kinds, func(k *kindOfGap) bool { return k.noun == noun && k.reason == reason })
 	if at < 0 {
 		at = len(g.kinds)
 		g.kinds = append(g.kinds, &kindOfGap{noun: noun, reason: reason})
 	}
-	const room = 250
-	k := g.kinds[at]
-	k.count++
-	if len(strings.Join(k.named, ", ")) < room {
-		k.named = append(k.named, Clip(item, room))
-	}
+	return g.kinds[at]
 }
 
 // Skip notes what a walk or a scan left out.
@@ -129,4 +136,39 @@ func skipped(c Coverage) (sentences []string) {
 		sentences = append(sentences, "skipped "+strings.Join(parts, ", "))
 	}
 	return sentences
+}
+
+// Encode writes the gaps of a part, for Merge.
+func (g *Gaps) Encode(w *wire.Writer) {
+	w.Texts(g.stops)
+	w.Texts(g.others)
+	w.Int(len(g.kinds))
+	for _, k := range g.kinds {
+		w.Text(k.noun)
+		w.Text(k.reason)
+		w.Texts(k.named)
+		w.Int(k.count - len(k.named))
+	}
+	coverage, _ := link.Encode(&g.coverage) // strings and numbers always encode
+	w.Bytes(coverage)
+}
+
+// Merge adds the gaps of a part.
+func (g *Gaps) Merge(r *wire.Reader) {
+	for _, sentence := range r.Texts() {
+		g.stops = appendNew(g.stops, sentence)
+	}
+	for _, sentence := range r.Texts() {
+		g.Add(sentence)
+	}
+	for range r.Int() {
+		noun, reason := r.Text(), r.Text()
+		for _, item := range r.Texts() {
+			g.Item(noun, reason, item)
+		}
+		g.kind(noun, reason).count += r.Int()
+	}
+	var coverage Coverage
+	_ = link.Decode(r.Bytes(), &coverage) // Encode wrote it
+	g.Skip(coverage)
 }

@@ -59,7 +59,7 @@ func (r *Result) Offset() int { return r.offset }
 // Now returns when the first page was asked for, so that "the last 24 hours" are the same on every page.
 func (r *Result) Now() time.Time {
 	if r.firstPage.IsZero() {
-		return time.Now()
+		return current.started
 	}
 	return r.firstPage
 }

@@ -25,6 +25,7 @@ import (
 	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk/internal/flat"
 	"cordon/modules/sdk/internal/link"
+	"cordon/modules/sdk/wire"
 )
 
 // Text is a result that is returned as it is. Any other result becomes JSON.
@@ -41,8 +42,19 @@ var (
 	manifest = abi.Manifest{Format: abi.ManifestFormat}
 	tools    = map[string]func(arguments []byte) ([]byte, error){}
 	limits   abi.Limits
-	wrapUp   time.Time
+	current  callState
 )
+
+// callState is what an instance knows of its call.
+type callState struct {
+	abi.Call
+	started, wrapUp time.Time
+	hasJob          bool
+	// once has what Once computed, and inherited what a part is given of that.
+	once      wire.Writer
+	inherited wire.Reader
+	piece     []byte
+}
 
 // Tool registers a tool. Call it from init.
 //
@@ -78,14 +90,42 @@ func Tool[Args, Result any](name, description string, run func(Args) (Result, er
 }
 
 func init() {
-	link.Run = func(call abi.Call) ([]byte, error) {
-		tool, ok := tools[call.Tool]
-		if !ok {
-			return nil, abi.Errorf(abi.NotFound, "this module has no tool %q", call.Tool)
-		}
-		limits, wrapUp = call.Limits, time.Now().Add(time.Duration(call.Milliseconds)*time.Millisecond)
-		return tool(call.Body)
+	link.Run = run
+	link.Prepares = func() []string { return manifest.Prepares }
+}
+
+func run(call abi.Call) (result []byte, err error) {
+	tool := tools[call.Tool]
+	if call.Prepare != "" {
+		tool = preparers[call.Prepare]
 	}
+	if tool == nil {
+		return nil, abi.Errorf(abi.NotFound, "this module has no tool %q", call.Tool)
+	}
+	outer, now := current, time.Now()
+	limits = call.Limits
+	current = callState{Call: call, started: now, wrapUp: now.Add(time.Duration(call.Milliseconds) * time.Millisecond)}
+	if call.Part {
+		current.becomePart()
+		defer func() {
+			current = outer // a fake host runs a part inside its call
+			if done, ok := recoverPart(recover()); ok {
+				result, err = done.outcome, done.err
+			} else if err == nil {
+				err = abi.Errorf(abi.Failed, "a part ended before it reached its work; the files may have changed")
+			}
+		}()
+	}
+	return tool(current.Body)
+}
+
+// recoverPart lets any other panic go on.
+func recoverPart(cause any) (partDone, bool) {
+	done, ok := cause.(partDone)
+	if !ok && cause != nil {
+		panic(cause)
+	}
+	return done, ok
 }
 
 // Warm builds T's JSON codec now. Called from init, that work is done once and
@@ -119,7 +159,7 @@ func Limits() abi.Limits { return limits }
 func TimeIsShort() bool {
 	// Nothing preempts a guest, so this is also the collector's chance to finish.
 	runtime.Gosched()
-	return !time.Now().Before(wrapUp)
+	return !time.Now().Before(current.wrapUp)
 }
 
 // Policy returns the fixed view of policy. It needs policy.read.

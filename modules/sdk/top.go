@@ -53,6 +53,16 @@ func (t *Top[T]) At(i int) T {
 	return t.items[i]
 }
 
+// Kept returns the items that could be on or before the page, and how many others were offered.
+// Adding those to another Top, and then passing it the rest, merges the two. The Top must have a compare.
+func (t *Top[T]) Kept() (items []T, others int) {
+	t.sort()
+	return t.items, t.total - len(t.items)
+}
+
+// Pass counts items that are known to come after the page.
+func (t *Top[T]) Pass(n int) { t.total += n }
+
 func (t *Top[T]) sort() {
 	if t.sorted < len(t.items) {
 		slices.SortStableFunc(t.items, t.compare)

@@ -244,7 +244,7 @@ func (w *fuzzWorld) play(t testing.TB, target *hostfuncs.Func, data []byte) {
 	a := &attempt{Request: Request{Token: w.gate.policy.Secrets.AccessToken},
 		tool: w.gate.Registry().Listed[0], agent: agents.Anonymous}
 	require.NoError(t, w.gate.identify(ctx, a))
-	h := w.gate.newHost(ctx, a, budget.New(256))
+	h := w.newHost(ctx, a, budget.New(256))
 	defer h.Close()
 	s := &script{data, w.words}
 	companions := []string{"files_read", "files_scan", "files_list", "data_read", "handle_close"}
@@ -305,4 +305,12 @@ func everyFunction() (functions []hostfuncs.Func) {
 		functions = append(functions, c.Funcs...)
 	}
 	return functions
+}
+
+// newHost stands in for the sandbox. A part that it starts gives back its input.
+func (w *fuzzWorld) newHost(ctx context.Context, a *attempt, memory *budget.Memory) *host {
+	c := w.gate.newCall(ctx, a)
+	c.Memory, c.WrapUp = memory, time.Now().Add(c.Scope.WorkingTime())
+	c.Spawn = func(_ *hostfuncs.Call, input []byte) ([]byte, error) { return input, nil }
+	return &host{w.gate, a, c}
 }

@@ -26,6 +26,10 @@ func FuzzHost_data_read(f *testing.F) { fuzzHostFunction(f, "data_read") }
 
 func FuzzHost_data_scan(f *testing.F) { fuzzHostFunction(f, "data_scan") }
 
+func FuzzHost_data_put(f *testing.F) { fuzzHostFunction(f, "data_put") }
+
+func FuzzHost_data_index(f *testing.F) { fuzzHostFunction(f, "data_index") }
+
 func FuzzHost_system_events(f *testing.F) { fuzzHostFunction(f, "system_events") }
 
 func FuzzHost_net_resolve(f *testing.F) { fuzzHostFunction(f, "net_resolve") }
@@ -37,3 +41,5 @@ func FuzzHost_vault_get(f *testing.F) { fuzzHostFunction(f, "vault_get") }
 func FuzzHost_vault_put(f *testing.F) { fuzzHostFunction(f, "vault_put") }
 
 func FuzzHost_audit_recent(f *testing.F) { fuzzHostFunction(f, "audit_recent") }
+
+func FuzzHost_call_part(f *testing.F) { fuzzHostFunction(f, "call_part") }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"runtime"
 	"time"
 
 	"cordon/hostfuncs"
@@ -23,28 +24,32 @@ func (g *Gate) run(ctx context.Context, a *attempt) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	call := abi.Call{Tool: a.tool.Name, Limits: g.policy.CallLimits(),
-		Milliseconds: a.tool.Scope.WorkingTime().Milliseconds()}
-	if call.Body, err = json.Marshal(a.arguments); err != nil {
+	arguments, err := json.Marshal(a.arguments)
+	if err != nil {
 		return nil, err
 	}
-	input, _ := abi.Encode(&call) // strings and integers always encode
+	c := g.newCall(ctx, a)
+	if module, ok := runner.(*sandbox.Module); ok {
+		c.Spawn = func(other *hostfuncs.Call, input []byte) ([]byte, error) {
+			return module.Spawn(other.Ctx, other.Memory, g.message(other, input), &host{g, a, other})
+		}
+	}
+	for _, capability := range a.tool.Holds {
+		if capability.Before != nil && g.policy.Profile.Fixed == nil {
+			capability.Before(c)
+		}
+	}
 	return runner.Call(ctx, func(ctx context.Context, memory *budget.Memory) ([]byte, sandbox.Host) {
-		return input, g.newHost(ctx, a, memory)
+		c.Ctx, c.WrapUp, c.Memory = ctx, time.Now().Add(c.Scope.WorkingTime()), memory
+		g.policy.Profile.Begin(c)
+		a.call.Store(c)
+		return g.message(c, arguments), &host{g, a, c}
 	})
 }
 
-// A host answers one call's host functions.
-type host struct {
-	gate    *Gate
-	attempt *attempt
-	call    *hostfuncs.Call
-}
-
-func (g *Gate) newHost(ctx context.Context, a *attempt, memory *budget.Memory) *host {
+func (g *Gate) newCall(ctx context.Context, a *attempt) *hostfuncs.Call {
 	c := &hostfuncs.Call{
-		Env: g.env, Scope: a.tool.Scope, Ctx: ctx, WrapUp: time.Now().Add(a.tool.Scope.WorkingTime()),
-		Tool: a.tool.Name, Trail: &a.trail, Memory: memory, Progress: &a.bytesRead,
+		Env: g.env, Scope: a.tool.Scope, Ctx: ctx, Tool: a.tool.Name, Trail: &a.trail, Progress: &a.bytesRead,
 	}
 	if a.agent != agents.Anonymous {
 		c.Agent = a.agent
@@ -54,9 +59,26 @@ func (g *Gate) newHost(ctx context.Context, a *attempt, memory *budget.Memory) *
 			c.Query += string(a.arguments[p.Name]) + "\n"
 		}
 	}
-	g.policy.Profile.Begin(c)
-	a.call.Store(c)
-	return &host{g, a, c}
+	return c
+}
+
+// message returns what an instance is called with.
+func (g *Gate) message(c *hostfuncs.Call, body []byte) []byte {
+	// Each part needs room for a heap of its own.
+	const partMiB = 40
+	input, _ := abi.Encode(&abi.Call{ // strings and integers always encode
+		Tool: c.Tool, Prepare: c.Preparing, Part: c.Parent != nil, Payload: abi.Payload{Body: body},
+		Limits: g.policy.CallLimits(), Milliseconds: time.Until(c.WrapUp).Round(time.Millisecond).Milliseconds(),
+		Cores: max(min(runtime.GOMAXPROCS(0), c.Scope.MemoryMiB/partMiB), 1),
+	})
+	return input
+}
+
+// A host answers one instance's host functions.
+type host struct {
+	gate    *Gate
+	attempt *attempt
+	call    *hostfuncs.Call
 }
 
 func (h *host) Invoke(name string, request []byte) ([]byte, error) {
@@ -75,6 +97,8 @@ func (h *host) invoke(name string, request []byte) ([]byte, error) {
 	switch f, capability := h.gate.policy.Profile.Table.Lookup(name); {
 	case f == nil:
 		return nil, abi.Errorf(abi.Denied, "this way of serving has no %s", name)
+	case h.call.Preparing != "" && !capability.WhilePreparing:
+		return nil, abi.Errorf(abi.Denied, "a run that prepares a data set has no %s", name)
 	case capability.Effects().Any(hostfuncs.NeedsAgent) && h.call.Agent == "":
 		return nil, trail.Faultf("no_token", abi.Denied, "this needs a valid access token")
 	case capability.Outside && h.gate.broker != nil:

@@ -98,7 +98,7 @@ type Module struct {
 	Roots []string `toml:"roots" path:"true" example:"[\"~/cases/42\"]"`
 	// The capabilities that it keeps. A module that imports any other does not load.
 	Grants []string `toml:"grants" example:"[\"files.list\", \"files.read\"]"`
-	// A shorter time than the general one.
+	// Its own time for one call, in place of the general one.
 	CallSeconds int `toml:"call_seconds" range:"1,3600" example:"10"`
 	// Less memory than the general limit.
 	MemoryMiB int `toml:"memory_mib" range:"16,2047" example:"128"`
@@ -149,7 +149,7 @@ func (p *Policy) Scope(module string, holds hostfuncs.Table) hostfuncs.Scope {
 	s := hostfuncs.Scope{
 		Module: module, Roots: p.Files.Roots,
 		AllowCredentials: slices.Concat(own.AllowCredentials, p.Files.AllowCredentials),
-		Time:             min(cmp.Or(time.Duration(own.CallSeconds)*time.Second, general), general),
+		Time:             cmp.Or(time.Duration(own.CallSeconds)*time.Second, general),
 		MemoryMiB:        min(cmp.Or(own.MemoryMiB, p.Limits.MemoryMiB), p.Limits.MemoryMiB),
 	}
 	if own.Roots != nil && len(s.Roots) > 0 {

@@ -116,12 +116,13 @@ func TestAnEnvironmentFileFillsInWhatIsUnset(t *testing.T) {
 	assert.Contains(t, p.Protected, file)
 }
 
-func TestAModuleCanOnlyBeNarrowed(t *testing.T) {
+func TestAModulesRootsAndMemoryNarrowAndItsTimeIsItsOwn(t *testing.T) {
 	p, err := loadText(t, "[files]\nroots=['a']\n[modules.m]\nroots=['a/b']\ncall_seconds=900\nmemory_mib=32\n[modules.none]\nroots=[]", Flags{}, nil)
 	require.NoError(t, err)
 	scope := p.Scope("m", nil)
 	assert.Equal(t, []string{filepath.Join(p.Home, "a", "b")}, scope.Roots)
-	assert.Equal(t, 20*time.Second, scope.Time)
+	assert.Equal(t, 900*time.Second, scope.Time)
+	assert.Equal(t, 20*time.Second, p.Scope("none", nil).Time)
 	assert.Equal(t, 32, scope.MemoryMiB)
 	assert.Empty(t, p.Scope("none", nil).Roots)
 }

@@ -83,7 +83,11 @@ func (m *Module) Granted(function string) error {
 }
 
 // Scope returns what a policy gives the module.
-func (m *Module) Scope(p *policy.Policy) hostfuncs.Scope { return p.Scope(m.Name, m.Holds()) }
+func (m *Module) Scope(p *policy.Policy) hostfuncs.Scope {
+	scope := p.Scope(m.Name, m.Holds())
+	scope.Digest, scope.Prepares = m.Digest, m.Manifest.Prepares
+	return scope
+}
 
 // Limits returns the sandbox's limits for the module.
 func (m *Module) Limits(p *policy.Policy) sandbox.Limits {

@@ -36,7 +36,8 @@ type Tool struct {
 	ListedName string
 	Module     *Module
 	Scope      hostfuncs.Scope
-	// Effects come from the module's imports, never from its claims.
+	// Holds and Effects come from the module's imports, never from its claims.
+	Holds         hostfuncs.Table
 	Effects       hostfuncs.Effects
 	NeedsApproval bool
 }
@@ -71,7 +72,7 @@ func (r *Registry) add(m *Module, declared abi.Tool, listed bool) {
 	}
 	t := &Tool{
 		Tool: declared, ListedName: names[0], Module: m, Scope: m.Scope(r.policy),
-		Effects: m.Holds().Effects(), NeedsApproval: m.NeedsApproval(r.policy, declared),
+		Holds: m.Holds(), Effects: m.Holds().Effects(), NeedsApproval: m.NeedsApproval(r.policy, declared),
 	}
 	for _, name := range names {
 		r.byName[name] = t

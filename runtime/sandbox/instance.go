@@ -31,8 +31,8 @@ type instance struct {
 type instanceKey struct{}
 
 // instantiate returns an instance that is ready for a call.
-func (m *Module) instantiate(ctx context.Context) (*instance, error) {
-	in, err := m.blank(ctx)
+func (m *Module) instantiate(g *Guest) (*instance, error) {
+	in, err := m.blank(g)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +49,8 @@ func (m *Module) instantiate(ctx context.Context) (*instance, error) {
 	return in, nil
 }
 
-func (m *Module) blank(ctx context.Context) (in *instance, err error) {
-	in = &instance{Guest: NewGuest(ctx, m.limits)}
+func (m *Module) blank(g *Guest) (in *instance, err error) {
+	in = &instance{Guest: g}
 	if in.memory, err = m.engine.newMemory(in.Guest, m.snapshot); err != nil {
 		return nil, err
 	}

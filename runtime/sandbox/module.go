@@ -153,23 +153,15 @@ func (m *Module) Call(ctx context.Context, start Start) ([]byte, error) {
 
 func (m *Module) call(ctx context.Context, export string, start Start) ([]byte, error) {
 	return m.engine.Run(ctx, m.limits.Time, func(ctx context.Context, done func([]byte, error)) {
-		m.mu.Lock()
-		in, closed := m.spare, m.closed
-		if m.spare = nil; !closed {
-			m.busy.Add(1)
-			defer m.busy.Done()
-		}
-		m.mu.Unlock()
-		if closed {
-			done(nil, trail.Faultf("closed", abi.Unavailable, "the server is shutting down"))
+		if err := m.enter(); err != nil {
+			done(nil, err)
 			return
 		}
-		if in == nil {
-			var err error
-			if in, err = m.instantiate(ctx); err != nil {
-				done(nil, err)
-				return
-			}
+		defer m.busy.Done()
+		in, err := m.takeSpare(ctx)
+		if err != nil {
+			done(nil, err)
+			return
 		}
 		input, host := start(ctx, in.Memory)
 		result, err := in.call(ctx, export, input, host)
@@ -184,6 +176,46 @@ func (m *Module) call(ctx context.Context, export string, start Start) ([]byte, 
 	})
 }
 
+// Spawn runs one more instance for a call that is under way, on that call's time and memory.
+// Its result goes to the call and not to the model, so it may be larger.
+func (m *Module) Spawn(ctx context.Context, memory *budget.Memory, input []byte, host Host) ([]byte, error) {
+	defer host.Close()
+	if err := m.enter(); err != nil {
+		return nil, err
+	}
+	defer m.busy.Done()
+	g := &Guest{Limits: m.limits, Memory: memory, Ctx: ctx}
+	g.Limits.ResultBytes = m.limits.MemoryMiB << 20 / 4
+	in, err := m.instantiate(g)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	return in.call(ctx, exportCall, input, host)
+}
+
+// enter keeps the module from being freed until busy.Done.
+func (m *Module) enter() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return trail.Faultf("closed", abi.Unavailable, "the server is shutting down")
+	}
+	m.busy.Add(1)
+	return nil
+}
+
+func (m *Module) takeSpare(ctx context.Context) (*instance, error) {
+	m.mu.Lock()
+	in := m.spare
+	m.spare = nil
+	m.mu.Unlock()
+	if in != nil {
+		return in, nil
+	}
+	return m.instantiate(NewGuest(ctx, m.limits))
+}
+
 // refill makes the next call's instance. Restoring a snapshot runs no code of
 // the module's, so it needs no deadline.
 func (m *Module) refill() {
@@ -192,7 +224,7 @@ func (m *Module) refill() {
 	m.filling = m.filling || wanted
 	m.mu.Unlock()
 	if wanted {
-		in, _ := m.instantiate(context.Background()) // the next call meets the error again
+		in, _ := m.instantiate(NewGuest(context.Background(), m.limits)) // the next call meets the error again
 		m.mu.Lock()
 		m.spare, m.filling = in, false
 		m.mu.Unlock()

@@ -25,7 +25,7 @@ type snapshot struct {
 
 func (m *Module) takeSnapshot(ctx context.Context, metered *wasm.Metered) error {
 	_, err := m.engine.Run(ctx, m.limits.Time, func(ctx context.Context, done func([]byte, error)) {
-		in, err := m.blank(ctx)
+		in, err := m.blank(NewGuest(ctx, m.limits))
 		if err != nil {
 			done(nil, err)
 			return

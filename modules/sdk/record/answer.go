@@ -189,7 +189,11 @@ func (a *Answer) noteFields(r Record) {
 	if len(a.missing) == 0 || a.InScope > sampled {
 		return
 	}
-	for _, name := range r.Names() {
+	a.offer(r.Names())
+}
+
+func (a *Answer) offer(names []string) {
+	for _, name := range names {
 		if len(a.offered) < MaxFields && !slices.Contains(a.offered, name) {
 			a.offered = append(a.offered, name)
 		}

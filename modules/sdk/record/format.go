@@ -20,27 +20,42 @@ type Format interface {
 	Load(at Place) (Record, error)
 }
 
+// A Splittable format can be read on every core. If it gathers anything beside the
+// answer, it must also be a sweep.Tally.
+type Splittable interface {
+	// Divisible reports whether Read can take a range of a large file, as sweep.Sweep describes.
+	Divisible(path string) bool
+}
+
 // ReadFiles adds the records under a path, from the start or from an earlier result's
 // Resume, until time is short. The gaps go to the result. It needs files.list and files.read.
 func (a *Answer) ReadFiles(result *sdk.Result, format Format, path, resume string) (*sweep.Sweep, error) {
-	return a.read(result, path, resume, func(s *sweep.Sweep) error {
+	return a.read(result, format, path, resume, func(s *sweep.Sweep) error {
 		return s.Run(format.Accepts, func() error { return format.Read(s, a) })
 	})
 }
 
 // ReadFile is ReadFiles for one file. It needs only files.read.
 func (a *Answer) ReadFile(result *sdk.Result, format Format, path, resume string) (*sweep.Sweep, error) {
-	return a.read(result, path, resume, func(s *sweep.Sweep) error {
+	return a.read(result, format, path, resume, func(s *sweep.Sweep) error {
 		return s.RunFile(func() error { return format.Read(s, a) })
 	})
 }
 
-func (a *Answer) read(result *sdk.Result, path, resume string, run func(*sweep.Sweep) error) (*sweep.Sweep, error) {
+func (a *Answer) read(result *sdk.Result, format Format, path, resume string,
+	run func(*sweep.Sweep) error,
+) (*sweep.Sweep, error) {
 	s, err := sweep.New(result, path, resume)
 	if err != nil {
 		return nil, err
 	}
 	s.Full = a.Full
+	if splittable, ok := format.(Splittable); ok {
+		s.Divisible, s.Tallies = splittable.Divisible, []sweep.Tally{a.Tally()}
+	}
+	if own, ok := format.(sweep.Tally); ok && s.Tallies != nil {
+		s.Tallies = append(s.Tallies, own)
+	}
 	if err := run(s); err != nil {
 		return nil, err
 	}
@@ -87,6 +102,9 @@ type Lines struct {
 
 // Accepts implements Format.
 func (l Lines) Accepts(path string) bool { return l.Wanted == nil || l.Wanted(path) }
+
+// Divisible implements Splittable.
+func (Lines) Divisible(path string) bool { return sweep.IsPlainText(path) }
 
 // Read implements Format.
 func (l Lines) Read(s *sweep.Sweep, a *Answer) error {

@@ -51,8 +51,10 @@ func (g *Group) Values() []string {
 type Groups struct {
 	fields []*Field
 	byKey  map[string]*Group
-	bytes  int
-	most   int
+	// inOrder has them as they first came.
+	inOrder []*Group
+	bytes   int
+	most    int
 	// key and touched are scratch space.
 	key     []byte
 	touched []*Group
@@ -97,7 +99,7 @@ func (g *Groups) find(key []byte) *Group {
 	if group == nil && (g.most == 0 || len(g.byKey) < g.most) {
 		const groupBytes = 320
 		group = &Group{key: string(key)}
-		g.byKey[group.key] = group
+		g.byKey[group.key], g.inOrder = group, append(g.inOrder, group)
 		g.bytes += len(key) + groupBytes
 	}
 	return group
@@ -114,7 +116,7 @@ func (g *Groups) Ranked(page *sdk.Result) *sdk.Top[*Group] {
 		}
 		return compareKeys(a.key, b.key)
 	})
-	for _, group := range g.byKey {
+	for _, group := range g.inOrder {
 		top.Add(group)
 	}
 	return top
@@ -135,7 +137,7 @@ func compareKeys(a, b string) int {
 // Counts returns the number of records with each value of the first field.
 func (g *Groups) Counts() map[string]int {
 	counts := map[string]int{}
-	for _, group := range g.byKey {
+	for _, group := range g.inOrder {
 		counts[group.Values()[0]] += group.Count
 	}
 	return counts

@@ -25,7 +25,13 @@ type Host struct {
 	Limits   abi.Limits
 	// Time is how long a call runs before sdk.TimeIsShort.
 	Time time.Duration
+	// Parts counts those that have run. The fake host runs each as it is started.
+	Parts int
 
+	call      abi.Call
+	outcomes  []outcome
+	draft     []byte
+	indexes   map[string]outcome
 	functions map[string]func(request []byte) ([]byte, error)
 	handles   []abi.ReadRequest
 }
@@ -46,6 +52,9 @@ func New() *Host {
 	Handle(h, "handle_close", func(abi.CloseRequest) (abi.Empty, error) { return abi.Empty{}, nil })
 	Handle(h, "page_continue", func(abi.ContinueRequest) (abi.FirstPage, error) { return abi.FirstPage{}, nil })
 	Handle(h, "page_finish", func(abi.FinishRequest) (abi.Changes, error) { return abi.Changes{}, nil })
+	Handle(h, "call_part", h.part)
+	Handle(h, "data_put", h.put)
+	Handle(h, "data_index", h.readIndex)
 	link.Fake = h.invoke
 	return h
 }
@@ -67,9 +76,13 @@ func Handle[Request, Response any](h *Host, name string, answer func(Request) (R
 
 // Call runs a tool with a JSON object of arguments.
 func (h *Host) Call(tool, arguments string) (string, error) {
-	h.handles = nil
-	call := abi.Call{Tool: tool, Limits: h.Limits, Milliseconds: h.Time.Milliseconds(), Payload: abi.Payload{Body: []byte(arguments)}}
-	result, err := link.Run(call)
+	h.handles, h.outcomes, h.indexes = nil, nil, map[string]outcome{}
+	h.call = abi.Call{Limits: h.Limits, Milliseconds: h.Time.Milliseconds(), Cores: 2}
+	for _, set := range link.Prepares() {
+		h.prepare(set)
+	}
+	h.call.Tool, h.call.Body = tool, []byte(arguments)
+	result, err := link.Run(h.call)
 	return string(result), err
 }
 

@@ -22,15 +22,24 @@ type Line struct {
 	Number, Offset int64
 }
 
-// Lines visits a file's lines from At on. A line over MaxLine comes in parts, cut
+// IsPlainText is Divisible for a visitor that calls Lines.
+func IsPlainText(path string) bool {
+	f, err := sdk.Read(sdk.ReadRequest{Path: path, Text: true})
+	return err == nil && f.Decoded == "" && !f.Binary
+}
+
+// Lines visits a file's lines from At to End. A line over MaxLine comes in parts, cut
 // between words, all with its number. Text that ends early, as in a damaged gzip
 // file, is visited and the fault noted.
 func (s *Sweep) Lines(f *sdk.File, visit func(Line)) {
 	if block == nil {
 		block = make([]byte, MaxLine)
 	}
+	if s.midLine {
+		s.skipToLine(f)
+	}
 	// Going back in gzip text decodes it again, so the unfinished line is kept.
-	for kept := 0; ; {
+	for kept, inLine := 0, false; s.At.Offset < s.End || inLine; {
 		n, err := f.ReadAt(block[kept:], s.At.Offset+int64(kept))
 		if sdk.CodeOf(err) == sdk.Timeout {
 			s.Halt(OutOfTime)
@@ -41,10 +50,13 @@ func (s *Sweep) Lines(f *sdk.File, visit func(Line)) {
 			visit(Line{rest[:length], s.At.Lines + 1, s.At.Offset})
 			s.At.Offset += int64(length + ending)
 			s.At.Lines += int64(ending)
-			rest = rest[length+ending:]
+			rest, inLine = rest[length+ending:], ending == 0
 		}
 		for end := bytes.IndexByte(rest, '\n'); end >= 0; end = bytes.IndexByte(rest, '\n') {
 			take(end, 1)
+			if s.At.Offset >= s.End {
+				return
+			}
 		}
 		switch {
 		case err != nil && len(rest) > 0:
@@ -58,6 +70,22 @@ func (s *Sweep) Lines(f *sdk.File, visit func(Line)) {
 		kept = copy(block, rest)
 		if err != nil || s.Stop() {
 			return
+		}
+	}
+}
+
+// skipToLine moves At to the first line that starts there or later. If none starts before End, the range is empty.
+func (s *Sweep) skipToLine(f *sdk.File) {
+	for at := s.At.Offset - 1; at < s.End; {
+		n, err := f.ReadAt(block[:64<<10], at)
+		if end := bytes.IndexByte(block[:n], '\n'); end >= 0 {
+			s.At.Offset = at + int64(end) + 1
+			return
+		}
+		at += int64(n)
+		s.At.Offset = at
+		if err != nil {
+			return // the read that follows meets it again
 		}
 	}
 }

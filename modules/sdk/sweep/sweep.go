@@ -1,6 +1,8 @@
 // Package sweep reads the evidence under a path until it is done or time is
 // short, and puts in a result what it left out and how to go on. It trusts the
 // host's listing, and nothing in a file.
+//
+// A sweep that is given Tallies shares a large job between the cores: see split.go.
 package sweep
 
 import (
@@ -17,6 +19,12 @@ type Sweep struct {
 	// At is the place reached in the file being visited. A visitor starts
 	// from it, and keeps it current if it calls Stop.
 	At Position
+	// End is where the visitor's share of that file ends: it takes the records that start before End.
+	End int64
+	// Tallies, if set, are all that the visitor gathers apart from gaps. The sweep may then use every core.
+	Tallies []Tally
+	// Divisible, if set, says whether the visitor can start anywhere in a large file, and stop at End.
+	Divisible func(path string) bool
 	// Files counts those that were read.
 	Files int
 	// Result takes the gaps.
@@ -26,12 +34,14 @@ type Sweep struct {
 	resumed bool
 	single  bool
 	stopped string
+	// midLine says that At may be inside a line, which is then another part's.
+	midLine bool
 }
 
 // New prepares a sweep, from the start or from an earlier result's Resume. It
 // refuses to go on in a file that is no longer the one that was being read.
 func New(result *sdk.Result, path, resume string) (*Sweep, error) {
-	s := &Sweep{Result: result, path: path, resumed: resume != ""}
+	s := &Sweep{Result: result, path: path, resumed: resume != "", End: fileDone}
 	if !s.resumed {
 		return s, nil
 	}
@@ -62,7 +72,7 @@ func (s *Sweep) Run(wanted func(path string) bool, visit func() error) error {
 			return s.RunFile(visit)
 		}
 	}
-	return s.end(s.folder(wanted, visit))
+	return s.end(s.folder(wanted, s.newSplitter(visit)))
 }
 
 // RunFile is Run for a path that must name a file. It needs only files.read.
@@ -74,8 +84,12 @@ func (s *Sweep) RunFile(visit func() error) error {
 	case s.resumed && s.At.Path != file.Path:
 		return s.lostPlace()
 	}
-	s.single, s.Files, s.At.Path = true, 1, file.Path
-	return s.end(visit())
+	s.single, s.At.Path = true, file.Path
+	split := s.newSplitter(visit)
+	split.add(s.At, file.Size)
+	err = split.finish()
+	s.Files = 1
+	return s.end(err)
 }
 
 func (s *Sweep) end(err error) error {
@@ -90,31 +104,39 @@ func (s *Sweep) end(err error) error {
 	return err
 }
 
-func (s *Sweep) folder(wanted func(string) bool, visit func() error) error {
-	seeking, begun := s.resumed, false
-	walked, err := sdk.Walk(sdk.Selection{Path: s.path, SkipVCS: true, NamesOnly: true}, func(e sdk.Entry) bool {
+func (s *Sweep) folder(wanted func(string) bool, split *splitter) error {
+	start, seeking := s.At, s.resumed
+	var last string
+	selection := sdk.Selection{Path: s.path, SkipVCS: true, NamesOnly: s.Tallies == nil}
+	walked, err := sdk.Walk(selection, func(e sdk.Entry) bool {
+		from := Position{Path: e.Path}
 		switch {
-		case e.Kind == sdk.KindFolder, seeking && e.Path != s.At.Path:
+		case e.Kind == sdk.KindFolder, seeking && e.Path != start.Path:
 			return true
-		case !seeking:
-			s.At = Position{Path: e.Path}
+		case seeking:
+			from, seeking = start, false
 		}
-		seeking = false
-		// Every call reads something, so that resuming always gets further.
-		if s.At.Offset < fileDone && (!begun || !s.Stop()) {
-			begun = true
-			s.file(e, wanted, visit)
-		}
-		if !s.Stopped() {
-			s.At.Offset = fileDone
+		last = e.Path
+		switch skipped, is := whySkipped(e, wanted); {
+		case from.Offset >= fileDone:
+		case is:
+			split.skip(skipped)
+		default:
+			split.add(from, e.Size)
 		}
 		return !s.Stopped()
 	})
+	if err == nil {
+		err = split.finish()
+	}
 	if err != nil {
 		return err
 	}
 	if seeking && !walked.TimedOut {
 		return s.lostPlace()
+	}
+	if walked.TimedOut && !s.Stopped() && last != "" {
+		s.At = Position{Path: last, Offset: fileDone}
 	}
 	if walked.TimedOut && s.At.Path != "" {
 		walked.TimedOut = false
@@ -129,26 +151,20 @@ func (s *Sweep) lostPlace() error {
 		"resume names %s, which is not under this path; repeat the first call's path, or leave resume out", s.At.Path)
 }
 
-func (s *Sweep) file(e sdk.Entry, wanted func(string) bool, visit func() error) {
+func whySkipped(e sdk.Entry, wanted func(string) bool) (why sdk.Coverage, isSkipped bool) {
 	switch {
 	case wanted != nil && !wanted(e.Path):
-		s.Result.Skip(sdk.Coverage{Excluded: 1})
+		why.Excluded = 1
 	case e.Kind == sdk.KindLink:
-		s.Result.Skip(sdk.Coverage{Links: 1})
+		why.Links = 1
 	case e.Kind == sdk.KindSpecial:
-		s.Result.Skip(sdk.Coverage{Special: 1})
+		why.Special = 1
 	case e.Withheld:
-		s.Result.Skip(sdk.Coverage{Withheld: 1})
+		why.Withheld = 1
 	default:
-		switch err := visit(); sdk.CodeOf(err) {
-		case "":
-			s.Files++
-		case sdk.Timeout:
-			s.Halt(OutOfTime)
-		default:
-			s.Fault(err)
-		}
+		return why, false
 	}
+	return why, true
 }
 
 // Fault notes that the current file could not be read, or not to its end.
@@ -157,12 +173,14 @@ func (s *Sweep) Fault(err error) { s.Result.Unreadable(s.At.Path, err) }
 // OutOfTime is the usual reason to Halt.
 const OutOfTime = "time ran out"
 
+const tooManyValues = "there are too many distinct values to hold"
+
 // Stop reports whether the sweep must end at At.
 func (s *Sweep) Stop() bool {
 	if sdk.TimeIsShort() {
 		s.Halt(OutOfTime)
 	} else if s.Full != nil && s.Full() {
-		s.Halt("there are too many distinct values to hold")
+		s.Halt(tooManyValues)
 	}
 	return s.Stopped()
 }

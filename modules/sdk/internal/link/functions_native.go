@@ -26,6 +26,10 @@ func DataRead(p unsafe.Pointer, n uint32) int32 { return fake("data_read", p, n)
 
 func DataScan(p unsafe.Pointer, n uint32) int32 { return fake("data_scan", p, n) }
 
+func DataPut(p unsafe.Pointer, n uint32) int32 { return fake("data_put", p, n) }
+
+func DataIndex(p unsafe.Pointer, n uint32) int32 { return fake("data_index", p, n) }
+
 func SystemInfo(p unsafe.Pointer, n uint32) int32 { return fake("system_info", p, n) }
 
 func SystemProcesses(p unsafe.Pointer, n uint32) int32 { return fake("system_processes", p, n) }
@@ -53,3 +57,5 @@ func VaultPut(p unsafe.Pointer, n uint32) int32 { return fake("vault_put", p, n)
 func AuditRecent(p unsafe.Pointer, n uint32) int32 { return fake("audit_recent", p, n) }
 
 func PolicyView(p unsafe.Pointer, n uint32) int32 { return fake("policy_view", p, n) }
+
+func CallPart(p unsafe.Pointer, n uint32) int32 { return fake("call_part", p, n) }

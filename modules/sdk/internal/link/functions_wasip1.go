@@ -34,6 +34,12 @@ func DataRead(request unsafe.Pointer, size uint32) int32
 //go:wasmimport cordon data_scan
 func DataScan(request unsafe.Pointer, size uint32) int32
 
+//go:wasmimport cordon data_put
+func DataPut(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon data_index
+func DataIndex(request unsafe.Pointer, size uint32) int32
+
 //go:wasmimport cordon system_info
 func SystemInfo(request unsafe.Pointer, size uint32) int32
 
@@ -75,3 +81,6 @@ func AuditRecent(request unsafe.Pointer, size uint32) int32
 
 //go:wasmimport cordon policy_view
 func PolicyView(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon call_part
+func CallPart(request unsafe.Pointer, size uint32) int32

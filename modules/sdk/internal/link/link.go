@@ -77,5 +77,8 @@ func Finish(result []byte, failed bool) {
 // for sdktest.
 var Run func(call abi.Call) ([]byte, error)
 
+// Prepares returns the data sets that the module prepares. The SDK sets it, for sdktest.
+var Prepares func() []string
+
 // Fake answers host calls outside the sandbox. Package sdktest sets it.
 var Fake func(name string, request []byte) (reply []byte, failed bool)
