@@ -109,3 +109,12 @@ func TestAnOffsetPastTheEndIsOneErrorInEveryTool(t *testing.T) {
 			call(words[0], words[1:]...), line)
 	}
 }
+
+func TestALaterPageWithNoKnownFirstSaysSo(t *testing.T) {
+	t.Parallel()
+	call := caller(t, harness.Tree(t, map[string]string{"log": strings.Repeat("a line\n", 500)}))
+	const unknown = "no first page of this exact query is known"
+	call("search_text", "pattern=line", "path=log")
+	assert.NotContains(t, call("search_text", "pattern=line", "path=log", "offset=100"), unknown)
+	assert.Contains(t, call("search_text", "pattern=line", "path=./log", "offset=100"), unknown)
+}

@@ -79,6 +79,13 @@ func serverFlags(cmd *cobra.Command) *settings {
 	return s
 }
 
-func (s *settings) load() (*policy.Policy, error) { return policy.Load(s.Flags, os.Getenv) }
+func (s *settings) load() (*policy.Policy, error) {
+	flags := s.Flags
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		flags.Set = append(flags.Set, name)
+	}
+	return policy.Load(flags, os.Getenv)
+}
 
 func newRegistry(p *policy.Policy) *registry.Registry { return registry.New(p, registry.Load(p)) }

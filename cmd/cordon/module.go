@@ -15,6 +15,8 @@ import (
 	"cordon/cmd/cordon/internal/installer"
 	"cordon/cmd/cordon/internal/inventory"
 	"cordon/cmd/cordon/internal/scaffold"
+	"cordon/hostfuncs/abi"
+	"cordon/runtime/policy"
 	"cordon/runtime/registry"
 	"cordon/scripts/build"
 )
@@ -131,9 +133,17 @@ func moduleAdd(s *settings) *cobra.Command {
 				fmt.Printf("Under this policy it is not loaded: %s.\n", m.Fault)
 			}
 		}
+		warnOfPolicy(o.policy)
 		return nil
 	})
 	return cmd
+}
+
+// warnOfPolicy says so if a change of modules has left the policy naming a tool that is gone.
+func warnOfPolicy(p *policy.Policy) {
+	if err := registry.New(p, registry.Load(p)).Fault(); err != nil {
+		fmt.Printf("Servers now refuse every call: %s.\n", abi.AsError(err).Message)
+	}
 }
 
 func askConsent(ctx context.Context, name string) error {
@@ -174,6 +184,7 @@ func moduleRemove(s *settings) *cobra.Command {
 				return err
 			}
 			_, err := fmt.Printf("Removed %s. A running server drops it within a second or two.\n", args[0])
+			warnOfPolicy(o.policy)
 			return err
 		}),
 	}

@@ -78,3 +78,30 @@ func TestALateModuleThatNeedsTheBrokerSaysToRestart(t *testing.T) {
 	require.Contains(t, text, "restart the server")
 	assert.Contains(t, o.serve().OK("look", nil), "::1")
 }
+
+func TestVariablesRestrictALateModuleAndASlipInOneIsRefused(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t)
+	for _, name := range []string{
+		"CORDON_MODULES_REED_DISABLED", "CORDON_MODULES_READ_TEXT_FILE_DISABLED", "CORDON_MODULES_READ_ROOT",
+		"CORDON_APPROVAL_REQUIRE",
+	} {
+		o.env = []string{name + "=true"}
+		assert.Regexp(t, "restricts nothing|not one of Cordon's variables", o.fail("call", "list_files"), name)
+	}
+	o.env = []string{"CORDON_MODULES_LATE_ONE_DISABLED=true", "CORDON_SOMETHING_ELSE=x"}
+	s := o.serve()
+	o.add("late-one", answering(hostile.Cordon, "off", "text"))
+	o.add("late-two", answering(hostile.Cordon, "on", "text"))
+	awaitChange(t, s)
+	assert.Contains(t, toolNames(t, s), "on")
+	assert.NotContains(t, toolNames(t, s), "off")
+}
+
+func TestRemovingAToolThatPolicyNamesIsPointedOut(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t)
+	o.add("own", answering(hostile.Cordon, "peek", "text"))
+	o.policy("approvals.require = ['peek']")
+	assert.Contains(t, o.ok("module", "remove", "own"), "Servers now refuse every call")
+}

@@ -34,6 +34,12 @@ var rotations = map[string]func(path string) error{
 	"refilled": func(path string) error {
 		return os.WriteFile(path, []byte(strings.Repeat("a new line.\n", 2<<20)), 0o644)
 	},
+	"replaced by a longer file": func(path string) error {
+		if err := os.Rename(path, path+".1"); err != nil {
+			return err
+		}
+		return os.WriteFile(path, []byte(strings.Repeat("a new line.\n", 2<<20)), 0o644)
+	},
 	"replaced": func(path string) error {
 		if err := os.Rename(path, path+".1"); err != nil {
 			return err

@@ -30,7 +30,12 @@ func TestScansThatNobodyReadsHoldNoMoreThanTheCallIsCharged(t *testing.T) {
 	}
 	s := over(t, world(t, files))
 	clear(files)
-	const mib = 256
+	for _, mib := range []int{256, 20} {
+		leaveScansUnread(t, s, mib)
+	}
+}
+
+func leaveScansUnread(t *testing.T, s *Session, mib int) {
 	s.options.Memory = budget.New(mib)
 	before := liveBytes()
 	for _, path := range []string{"large", "small", "large", "small"} {

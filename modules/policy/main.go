@@ -59,7 +59,8 @@ func policy(struct{}) (sdk.Text, error) {
 	if view.Fault != "" {
 		r.Problem = "Nothing is granted until the operator corrects this and restarts Cordon: " + view.Fault
 	} else if len(r.Roots) == 0 {
-		r.Problem = "No root is set, so no file can be read. The operator adds one with --root DIR, VCMCP_ALLOWED_ROOTS, or files.roots in policy.toml."
+		r.Problem = "No root is set, so no file can be read. The operator adds one with --root DIR, " +
+			"CORDON_FILES_ROOTS, or files.roots in policy.toml."
 	}
 	return new(sdk.Result).Object(r)
 }

@@ -49,6 +49,8 @@ func newResult(offset int, request abi.ContinueRequest) (*Result, error) {
 	r := &Result{offset: offset}
 	if first.Time != 0 {
 		r.firstPage = time.Unix(0, first.Time)
+	} else if !request.Follow {
+		r.Add("no first page of this exact query is known, so rows may repeat or be missing if the files have changed")
 	}
 	return r, err
 }

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -155,7 +157,8 @@ func TestTheBrokerChecksEachRequestItself(t *testing.T) {
 		"CORDON_MASTER_PASSWORD": "canary", "CORDON_MODULES_SEMGREP_DISABLED": "true",
 		"CORDON_MODULES_READ_SETTINGS": "key=canary",
 	}
-	p, err := policy.Load(policy.Flags{}, func(name string) string { return variables[name] })
+	p, err := policy.Load(policy.Flags{Set: slices.Collect(maps.Keys(variables))},
+		func(name string) string { return variables[name] })
 	require.NoError(t, err)
 	text, err := json.Marshal(settings{Policy: p})
 	require.NoError(t, err)

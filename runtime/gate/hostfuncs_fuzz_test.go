@@ -314,3 +314,14 @@ func (w *fuzzWorld) newHost(ctx context.Context, a *attempt, memory *budget.Memo
 	c.Spawn = func(_ *hostfuncs.Call, input []byte) ([]byte, error) { return input, nil }
 	return &host{w.gate, a, c}
 }
+
+func TestTheGateChecksGrantAndAgentBehindTheLinker(t *testing.T) {
+	w := newFuzzWorld(t, lookup("audit_recent"))
+	h := w.newHost(t.Context(), &attempt{tool: w.gate.Registry().Listed[0], agent: agents.Anonymous}, budget.New(16))
+	defer h.Close()
+	_, err := h.Invoke("audit_recent", []byte("{}"))
+	require.ErrorContains(t, err, "needs a valid access token")
+	h.attempt.tool.Module.Grant = nil
+	_, err = h.Invoke("files_read", []byte(`{"path":"a.txt","length":9}`))
+	require.ErrorContains(t, err, "policy does not grant that")
+}

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -24,6 +23,8 @@ import (
 type Flags struct {
 	Roots, Toolsets          []string
 	File, EnvFile, Workspace string
+	// Set names the variables that the environment has.
+	Set []string
 }
 
 // Variables are the settings that are never in the file, each with its older name, if it has one.
@@ -37,6 +38,7 @@ var Variables = map[string]string{
 func Load(flags Flags, environment func(string) string) (*Policy, error) {
 	file, err := readEnvFile(flags.EnvFile)
 	env := sources{environment, func(name string) string { return file.values[name] }}
+	flags.Set = slices.AppendSeq(slices.Clip(flags.Set), maps.Keys(file.values))
 	p := start(flags, env)
 	if userHome, _ := os.UserHomeDir(); userHome == "" && env.get("CORDON_HOME") == "" {
 		err = errNoHome
@@ -118,40 +120,13 @@ func (p *Policy) apply(flags Flags, env sources) error {
 	if err := p.decode(text); err != nil {
 		return fmt.Errorf("%s: %w", p.File, err)
 	}
-	if err := p.applyEnvironment(env); err != nil {
+	if err := p.applyEnvironment(env, flags.Set); err != nil {
 		return err
 	}
 	if err := p.applyFlags(flags); err != nil {
 		return err
 	}
 	return p.check()
-}
-
-// applyEnvironment also gives a table to each built-in or installed module that a variable is about.
-func (p *Policy) applyEnvironment(env sources) error {
-	inFile := maps.Clone(p.Modules)
-	p.Modules = map[string]Module{}
-	for _, b := range Builtins {
-		p.Modules[b.Name] = Module{}
-	}
-	installed, _ := os.ReadDir(p.ModulesDir()) // most state folders have none
-	for _, entry := range installed {
-		name, _, _ := strings.Cut(entry.Name(), ".")
-		p.Modules[name] = Module{}
-	}
-	maps.Copy(p.Modules, inFile)
-	defer maps.DeleteFunc(p.Modules, func(name string, m Module) bool {
-		_, written := inFile[name]
-		return !written && reflect.ValueOf(m).IsZero()
-	})
-	return p.EachKey(func(k Key) error {
-		if name, text := env.first(k.Variables()...); name != "" {
-			if err := k.parse(strings.TrimSpace(text)); err != nil {
-				return fmt.Errorf("%s %w", name, err)
-			}
-		}
-		return nil
-	})
 }
 
 func (p *Policy) applyFlags(flags Flags) error {

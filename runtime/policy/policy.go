@@ -117,6 +117,7 @@ func Defaults(home string) *Policy {
 		Audit:       Audit{File: "audit.jsonl", MaxBytes: 64 << 20},
 		Approvals:   Approvals{WaitSeconds: 5, ExpireSeconds: 600},
 		Confinement: Confinement{Enabled: true},
+		Modules:     map[string]Module{},
 	}
 }
 

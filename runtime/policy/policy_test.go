@@ -2,9 +2,11 @@ package policy
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +21,7 @@ import (
 func loadText(t testing.TB, text string, flags Flags, env map[string]string) (*Policy, error) {
 	home := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(home, "policy.toml"), []byte(text), 0o600))
+	flags.Set = slices.Collect(maps.Keys(env))
 	return Load(flags, func(name string) string {
 		if name == "CORDON_HOME" {
 			return home

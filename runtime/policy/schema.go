@@ -107,7 +107,8 @@ func (k Key) parse(text string) error {
 func splitList(text string) []string {
 	list := []string{}
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.Trim(item, "\" \t")
+		if item != "" {
 			list = append(list, item)
 		}
 	}

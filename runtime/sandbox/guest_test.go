@@ -34,4 +34,6 @@ func TestARequestIsBoundedAndChargedBeforeItIsDecoded(t *testing.T) {
 		assert.Len(t, invoke("{}"), host.replyBytes)
 		assert.Equal(t, 6<<20, g.Memory.Left(), "only the last reply is held")
 	}
+	host.replyBytes = 17 << 20
+	assert.Contains(t, invoke("{}")[:100], "ran out of memory")
 }

@@ -60,6 +60,8 @@ type Answer struct {
 	FirstUnparsed Place
 
 	lastUnparsed Place
+	// timeless counts the records in the scope that have no time.
+	timeless int
 	// missing are the typed fields that no record has had, and offered some that they did have.
 	missing []*Field
 	offered []string
@@ -104,6 +106,9 @@ func (a *Answer) Add(r Record, at *Place) {
 		return
 	}
 	a.InScope++
+	if when.IsZero() {
+		a.timeless++
+	}
 	if len(a.missing) > 0 {
 		a.noteFields(r)
 	}

@@ -87,3 +87,14 @@ func FuzzWhere(f *testing.F) {
 		}
 	})
 }
+
+func TestRecordsWithNoTimeAreAGapOfAPeriod(t *testing.T) {
+	host := sdktest.New()
+	host.Files["log"] = `{"at":"2026-03-14T12:00:00Z"}` + "\n" + `{"at":"Mar 14"}` + "\n{}"
+	for _, period := range []string{`"since":"2026-01-01"`, `"until":"2027-01-01"`} {
+		text, err := host.Call("logins", `{"path":"log",`+period+`}`)
+		require.NoError(t, err)
+		assert.Contains(t, text, `"matched":1,`)
+		assert.Contains(t, text, "NOT CHECKED: since and until left out 2 records with no readable time")
+	}
+}

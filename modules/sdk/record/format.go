@@ -62,6 +62,9 @@ func (a *Answer) read(result *sdk.Result, format Format, path, resume string,
 	if a.Unparsed > 0 {
 		result.Add(sdk.Count(a.Unparsed, "line") + " could not be parsed, the first at " + a.FirstUnparsed.Ref())
 	}
+	if a.timeless > 0 && slices.ContainsFunc(a.Filter, isBounded) {
+		result.NotChecked("since and until left out " + sdk.Count(a.timeless, "record") + " with no readable time")
+	}
 	return s, nil
 }
 

@@ -69,7 +69,7 @@ func (a share) Merge(r *wire.Reader, linesBefore int64) {
 }
 
 func (a share) counts() []*int {
-	return []*int{&a.Records, &a.InScope, &a.Matched, &a.Flagged, &a.Uncounted}
+	return []*int{&a.Records, &a.InScope, &a.Matched, &a.Flagged, &a.Uncounted, &a.timeless}
 }
 
 func (s Span) encode(w *wire.Writer) {

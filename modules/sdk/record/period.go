@@ -75,8 +75,15 @@ func (p Period) Includes(t time.Time) bool {
 	return (p.Since.IsZero() || !t.Before(p.Since)) && (p.Until.IsZero() || !t.After(p.Until))
 }
 
-// Holds makes a Period a Predicate.
-func (p Period) Holds(r Record) bool { return p == Period{} || p.Includes(r.Time()) }
+// Holds makes a Period a Predicate. A record with no time is in no period.
+func (p Period) Holds(r Record) bool {
+	return p == Period{} || !r.Time().IsZero() && p.Includes(r.Time())
+}
+
+func isBounded(p Predicate) bool {
+	period, ok := p.(Period)
+	return ok && period != Period{}
+}
 
 // Span is the earliest and latest of some times.
 type Span struct{ First, Last time.Time }

@@ -50,7 +50,9 @@ func New() *Host {
 	}
 	Handle(h, "files_hash", h.hash)
 	Handle(h, "handle_close", func(abi.CloseRequest) (abi.Empty, error) { return abi.Empty{}, nil })
-	Handle(h, "page_continue", func(abi.ContinueRequest) (abi.FirstPage, error) { return abi.FirstPage{}, nil })
+	Handle(h, "page_continue", func(abi.ContinueRequest) (abi.FirstPage, error) {
+		return abi.FirstPage{Time: time.Now().UnixNano()}, nil
+	})
 	Handle(h, "page_finish", func(abi.FinishRequest) (abi.Changes, error) { return abi.Changes{}, nil })
 	Handle(h, "call_part", h.part)
 	Handle(h, "data_put", h.put)

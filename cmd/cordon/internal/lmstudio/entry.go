@@ -47,6 +47,7 @@ func (e Entry) Policy(parse FlagParser) (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	flags.Set = slices.Collect(maps.Keys(e.Env))
 	return policy.Load(flags, func(name string) string { return e.Env[name] })
 }
 

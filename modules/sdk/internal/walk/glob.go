@@ -13,7 +13,7 @@ import (
 func appendGlobs(b []byte, globs string) ([]byte, error) {
 	var choices []string
 	for _, glob := range splitGlobs(globs) {
-		choices = append(choices, globExpression(glob))
+		choices = append(choices, globExpression(strings.Trim(glob, "\"'`")))
 	}
 	if len(choices) == 0 {
 		return b, nil
