@@ -46,6 +46,7 @@ func TestSelection(t *testing.T) {
 			`"path":"src","depth":2,`:           "src/m.go src/x src/x/a+b [1].ts src/x/n.go",
 			`"path":"a.log",`:                   "a.log",
 			`"glob":"*.log",`:                   "B.LOG a.log",
+			`"glob":"'*.log'",`:                 "B.LOG a.log",
 			`"glob":"src/*.go",`:                "src/m.go",
 			`"glob":"src\\**\\*.{go,ts}",`:      "src/m.go src/x/a+b [1].ts src/x/n.go",
 			`"glob":"?.log, a+b*",`:             "B.LOG a.log src/x/a+b [1].ts",

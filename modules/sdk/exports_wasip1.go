@@ -47,7 +47,7 @@ func call(size int32) {
 
 func finish(result []byte, err error) {
 	if err != nil {
-		result, _ = abi.Encode(abi.AsError(err)) // two strings always encode
+		result, _ = link.Encode(abi.AsError(err)) // two strings always encode
 	}
 	link.Finish(result, err != nil)
 }

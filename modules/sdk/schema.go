@@ -1,12 +1,11 @@
 package sdk
 
 import (
-	"encoding/json"
-	"fmt"
 	"reflect"
 	"strings"
 
 	"cordon/hostfuncs/abi"
+	"cordon/modules/sdk/internal/codec"
 )
 
 // describe reads an argument struct's tags. A mistake in them panics, which
@@ -19,7 +18,7 @@ func describe[Args any]() (params []abi.Param, defaults Args) {
 		}
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" {
-			panic(fmt.Sprintf("sdk: argument %s needs a json tag", field.Name))
+			panic("sdk: argument " + field.Name + " needs a json tag")
 		}
 		p := abi.Param{
 			Name: name, Type: schemaType(field), Description: field.Tag.Get("help"),
@@ -32,8 +31,8 @@ func describe[Args any]() (params []abi.Param, defaults Args) {
 			if p.Default = []byte(text); p.Type == "string" {
 				p.Default, _ = JSON(text) // a string always encodes
 			}
-			if err := json.Unmarshal(p.Default, value.FieldByIndex(field.Index).Addr().Interface()); err != nil {
-				panic(fmt.Sprintf("sdk: the default of %s: %v", name, err))
+			if err := codec.DecodeValue(p.Default, value.FieldByIndex(field.Index)); err != nil {
+				panic("sdk: the default of " + name + ": " + err.Error())
 			}
 		}
 		p.Required = options == "" && p.Default == nil
@@ -53,5 +52,5 @@ func schemaType(field reflect.StructField) string {
 	case kind == reflect.Float32 || kind == reflect.Float64:
 		return "number"
 	}
-	panic(fmt.Sprintf("sdk: argument %s is a %s; local models need strings, numbers and booleans", field.Name, field.Type))
+	panic("sdk: argument " + field.Name + " must be a string, a number or a boolean, which local models can send")
 }

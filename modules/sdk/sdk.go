@@ -17,13 +17,12 @@
 package sdk
 
 import (
-	"bytes"
-	"encoding/json"
+	"reflect"
 	"runtime"
 	"time"
 
 	"cordon/hostfuncs/abi"
-	"cordon/modules/sdk/internal/flat"
+	"cordon/modules/sdk/internal/codec"
 	"cordon/modules/sdk/internal/link"
 	"cordon/modules/sdk/wire"
 )
@@ -73,10 +72,8 @@ func Tool[Args, Result any](name, description string, run func(Args) (Result, er
 	Warm[Result]()
 	tools[name] = func(arguments []byte) ([]byte, error) {
 		args := defaults
-		if !flat.Decode(arguments, &args) {
-			if err := json.Unmarshal(arguments, &args); err != nil {
-				return nil, abi.Errorf(abi.Invalid, "bad arguments: %v", err)
-			}
+		if err := codec.Decode(arguments, &args); err != nil {
+			return nil, &Error{Code: Invalid, Message: "bad arguments: " + err.Error()}
 		}
 		result, err := run(args)
 		if err != nil {
@@ -100,7 +97,7 @@ func run(call abi.Call) (result []byte, err error) {
 		tool = preparers[call.Prepare]
 	}
 	if tool == nil {
-		return nil, abi.Errorf(abi.NotFound, "this module has no tool %q", call.Tool)
+		return nil, &Error{Code: NotFound, Message: "this module has no tool " + call.Tool}
 	}
 	outer, now := current, time.Now()
 	limits = call.Limits
@@ -112,7 +109,7 @@ func run(call abi.Call) (result []byte, err error) {
 			if done, ok := recoverPart(recover()); ok {
 				result, err = done.outcome, done.err
 			} else if err == nil {
-				err = abi.Errorf(abi.Failed, "a part ended before it reached its work; the files may have changed")
+				err = &Error{Code: Failed, Message: "a part ended before it reached its work; the files may have changed"}
 			}
 		}()
 	}
@@ -130,26 +127,11 @@ func recoverPart(cause any) (partDone, bool) {
 
 // Warm builds T's JSON codec now. Called from init, that work is done once and
 // kept in the snapshot instead of being repeated by every call.
-func Warm[T any]() {
-	var zero T
-	if data, err := abi.Encode(&zero); err == nil {
-		// Only the side effects on the caches matter.
-		_, _ = abi.Decode(data, &zero), link.Decode(data, &zero)
-	}
-}
+func Warm[T any]() { codec.Learn(reflect.TypeFor[T]()) }
 
 // JSON encodes a value the way results are encoded: compact, and with <, > and
 // & left as they are.
-func JSON[T any](value T) ([]byte, error) {
-	if out, ok := flat.Append(nil, &value); ok {
-		return out, nil
-	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte{'\n'}), err
-}
+func JSON[T any](value T) ([]byte, error) { return codec.Append(nil, &value) }
 
 // Limits returns the sizes that policy sets for this call.
 func Limits() abi.Limits { return limits }

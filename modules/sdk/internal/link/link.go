@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"cordon/hostfuncs/abi"
-	"cordon/modules/sdk/internal/flat"
+	"cordon/modules/sdk/internal/codec"
 )
 
 // Func is a raw host function. It returns the size of its reply, negated if
@@ -29,7 +29,7 @@ func CallInto[Response, Request any](f Func, request Request, buffer *[]byte) (r
 	size := int(f(unsafe.Pointer(unsafe.SliceData(data)), uint32(len(data))))
 	if size < 0 {
 		failure := new(abi.Error)
-		if err := abi.Decode(Take(nil, -size), failure); err != nil {
+		if err := Decode(Take(nil, -size), failure); err != nil {
 			return response, err
 		}
 		return response, failure
@@ -39,20 +39,15 @@ func CallInto[Response, Request any](f Func, request Request, buffer *[]byte) (r
 	return response, err
 }
 
-// Encode is abi.Encode, by the shortcut where it can be.
+// Encode is abi.Encode, by the guest's own codec.
 func Encode[T any](message *T) ([]byte, error) {
-	if header, ok := flat.Append(make([]byte, 0, 256), message); ok {
-		return abi.AppendBody(header, message), nil
-	}
-	return abi.Encode(message)
+	header, err := codec.Append(make([]byte, 0, 256), message)
+	return abi.AppendBody(header, message), err
 }
 
-// Decode is abi.Decode, by the shortcut where it can be.
+// Decode is abi.Decode, by the guest's own codec.
 func Decode[T any](data []byte, message *T) error {
-	if flat.Decode(abi.CutBody(data, message), message) {
-		return nil
-	}
-	return abi.Decode(data, message)
+	return codec.Decode(abi.CutBody(data, message), message)
 }
 
 // Take copies the host's pending message into buffer, or a larger one.
