@@ -115,6 +115,7 @@ func (c *callState) becomePart() {
 	c.Body, c.started = input.Bytes(), input.Time()
 	if crowded := input.Bool(); crowded {
 		limitHeap(2 * Cores())
+		collectSeldom()
 	}
 	c.inherited.Data, c.piece = input.Bytes(), input.Bytes()
 }
@@ -133,6 +134,13 @@ var memoryBytes int64
 func limitHeap(shares int) {
 	if memoryBytes > 0 {
 		debug.SetMemoryLimit(memoryBytes / int64(shares) * 3 / 4)
+	}
+}
+
+// collectSeldom suits a heap that is soon thrown away, and whose limit leaves the host its room.
+func collectSeldom() {
+	if memoryBytes > 0 {
+		debug.SetGCPercent(400)
 	}
 }
 
