@@ -31,7 +31,7 @@ fuzz: modules
 	$(GO) run ./scripts/fuzz $(FUZZFLAGS) $(FUZZTIME)
 
 bench: build
-	$(GO) run ./scripts/bench $(SUITES)
+	CORDON_CONFORMANCE_DATA="$(abspath $(CORDON_CONFORMANCE_DATA))" $(GO) run ./scripts/bench $(SUITES)
 
 # Public test data stays outside the checkout. Without its folder, the checks that need it skip.
 CORDON_CONFORMANCE_DATA ?= ../shared/data

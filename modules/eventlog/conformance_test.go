@@ -117,6 +117,16 @@ func TestConformanceEVTXFields(t *testing.T) {
 	fmt.Printf("EVTX fields against their JSON: %d of %d agree, in %d records of %d logs\n", fields.agreed, fields.total, records, logs)
 }
 
+// valueIn returns the value of the first field with a name, or "".
+func valueIn(fields []evtx.Field, name string) string {
+	for _, f := range fields {
+		if f.Name == name {
+			return f.Value
+		}
+	}
+	return ""
+}
+
 func TestConformanceEVTXAgainstLibevtx(t *testing.T) {
 	files, export := tabletest.PublicData(t, "evtx.tar.xz"), tabletest.Oracle(t, "evtxexport")
 	files["specimen"] = string(specimen.EVTX(logons))
@@ -129,9 +139,9 @@ func TestConformanceEVTXAgainstLibevtx(t *testing.T) {
 			want, err := evtx.ParseXML([]byte(records[0]))
 			require.NoError(t, err, records[0])
 			records = records[1:]
-			for _, pair := range [][2][]evtx.Field{{want.System, e.System}, {want.Data, e.Data}} {
+			for _, pair := range [][2][]evtx.Field{{want.System(), e.System()}, {want.Data(), e.Data()}} {
 				for _, f := range pair[0] {
-					got := (&evtx.Event{Data: pair[1]}).Get(f.Name)
+					got := valueIn(pair[1], f.Name)
 					fields.check(t, f.Value, strings.ReplaceAll(got, "\x03", "␃"), name+" "+e.Get("EventRecordID")+" "+f.Name) // XML cannot hold it
 				}
 			}

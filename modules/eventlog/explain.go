@@ -25,15 +25,23 @@ var namedSIDs = map[string]string{"SubjectUserSid": "SubjectUserName", "TargetUs
 
 const maxAccounts = 100_000
 
+var sidFields = evtx.NewKey(slices.Collect(maps.Keys(namedSIDs))...)
+
 func (a accounts) learn(e *evtx.Event) {
-	for _, f := range e.Data {
-		if !isSID(f.Value) || namedSIDs[f.Name] == "" || wellKnownSIDs[f.Value] != "" {
-			continue
+	e.EachData(sidFields, func(f evtx.Field) {
+		if !isSID(f.Value) || wellKnownSIDs[f.Value] != "" {
+			return
 		}
-		name := e.Get(namedSIDs[f.Name])
-		if name != "" && name != "-" && len(name)+len(f.Value) < 256 && len(a) < maxAccounts && !a[f.Value].time.After(e.Time) {
-			a[f.Value] = account{name, e.Time}
+		if name := e.Get(namedSIDs[f.Name]); name != "" && name != "-" && len(name)+len(f.Value) < 256 {
+			a.note(f.Value, account{name, e.Time})
 		}
+	})
+}
+
+// note takes a name for a SID, unless a later event has given one.
+func (a accounts) note(sid string, named account) {
+	if len(a) < maxAccounts && !a[sid].time.After(named.time) {
+		a[sid] = named
 	}
 }
 

@@ -14,6 +14,8 @@ type event struct {
 	*evtx.Event
 	names  *names
 	values []string
+	// finders has one for each field that has been asked for, by its Index.
+	finders []finder
 }
 
 func eventOf(r record.Record) *evtx.Event { return r.(*event).Event }
@@ -21,8 +23,14 @@ func eventOf(r record.Record) *evtx.Event { return r.(*event).Event }
 func (e *event) Time() time.Time { return e.Event.Time }
 
 func (e *event) Values(f *record.Field) []string {
+	for len(e.finders) <= f.Index {
+		e.finders = append(e.finders, nil)
+	}
+	if e.finders[f.Index] == nil {
+		e.finders[f.Index] = newFinder(f.Name)
+	}
 	e.values = e.values[:0]
-	if value, ok := lookup(e.Event, f.Name); ok {
+	if value, ok := e.finders[f.Index](e.Event); ok {
 		e.values = append(e.values, value)
 	}
 	return e.values
@@ -30,12 +38,12 @@ func (e *event) Values(f *record.Field) []string {
 
 func (e *event) Any(test func(string) bool) bool {
 	passes := func(f evtx.Field) bool { return test(f.Value) }
-	return slices.ContainsFunc(e.Data, passes) || slices.ContainsFunc(e.System, passes)
+	return slices.ContainsFunc(e.Data(), passes) || slices.ContainsFunc(e.System(), passes)
 }
 
 func (e *event) Names() []string {
 	names := []string{"Provider", "EventID", "Computer", "Level"}
-	for _, f := range e.Data {
+	for _, f := range e.Data() {
 		names = append(names, f.Name)
 	}
 	return names
@@ -54,31 +62,51 @@ var synonyms = map[string][]string{
 	"workstationname": {"Workstation"},
 }
 
-// lookup finds a field of the event, or one derived from it.
-func lookup(e *evtx.Event, name string) (string, bool) {
-	if value, ok := e.Lookup(name); ok {
-		return value, true
+// A finder gives one field of any event, and whether the event has it.
+type finder func(*evtx.Event) (string, bool)
+
+// derived are the fields that are computed for an event that has none of that name.
+var derived = map[string]finder{"taskcommand": taskCommand, "reason": failureReason}
+
+// newFinder finds a field by its name, then by its synonyms, or derives it.
+func newFinder(name string) finder {
+	lower := strings.ToLower(name)
+	keys, derive := []*evtx.Key{evtx.KeyOf(name)}, derived[lower]
+	for _, other := range synonyms[lower] {
+		keys = append(keys, evtx.KeyOf(other))
 	}
-	switch name = strings.ToLower(name); name {
-	case "taskcommand":
-		return taskCommand(e)
-	case "reason": // of a failed logon
-		if sub, ok := e.Lookup("SubStatus"); ok && sub != "0x0" {
-			return sub, true
+	return func(e *evtx.Event) (string, bool) {
+		for _, key := range keys {
+			if value, ok := e.Find(key); ok {
+				return value, true
+			}
 		}
-		return e.Lookup("Status")
-	}
-	for _, other := range synonyms[name] {
-		if value, ok := e.Lookup(other); ok {
-			return value, true
+		if derive == nil {
+			return "", false
 		}
+		return derive(e)
 	}
-	return "", false
 }
 
-func valueOf(e *evtx.Event, name string) string {
-	value, _ := lookup(e, name)
+func (find finder) in(e *evtx.Event) string {
+	value, _ := find(e)
 	return value
+}
+
+// The fields that presets judge, of those that go by several names or are derived.
+var (
+	imageField       = newFinder("Image")
+	parentImageField = newFinder("ParentImage")
+	imagePathField   = newFinder("ImagePath")
+	taskCommandField = newFinder("TaskCommand")
+)
+
+// failureReason gives the status that says most about a failed logon.
+func failureReason(e *evtx.Event) (string, bool) {
+	if sub, ok := e.Lookup("SubStatus"); ok && sub != "0x0" {
+		return sub, true
+	}
+	return e.Lookup("Status")
 }
 
 var xmlEntities = strings.NewReplacer("&quot;", `"`, "&apos;", "'", "&lt;", "<", "&gt;", ">", "&amp;", "&")

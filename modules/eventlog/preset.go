@@ -77,13 +77,13 @@ var presets = []preset{{
 	name:    "new_services",
 	sources: []source{{serviceManager, []int{7045}}, {auditing, []int{4697}}},
 	columns: []string{"ServiceName", "ImagePath", "StartType", "AccountName"},
-	flag:    func(e *evtx.Event) string { return flagAutorun(valueOf(e, "ImagePath")) },
+	flag:    func(e *evtx.Event) string { return flagAutorun(imagePathField.in(e)) },
 	needs:   "the System log, or Audit Security System Extension in the Security log",
 }, {
 	name:    "scheduled_tasks",
 	sources: []source{{auditing, []int{4698, 4699, 4700, 4701, 4702}}, {taskScheduler, []int{106, 140, 141}}},
 	columns: []string{"TaskName", "TaskCommand", "User"},
-	flag:    func(e *evtx.Event) string { return flagAutorun(valueOf(e, "TaskCommand")) },
+	flag:    func(e *evtx.Event) string { return flagAutorun(taskCommandField.in(e)) },
 	needs:   "Audit Other Object Access Events in the Security log, or Microsoft-Windows-TaskScheduler/Operational",
 }, {
 	name:    "log_cleared",

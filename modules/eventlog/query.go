@@ -125,7 +125,7 @@ func containing(argument string) record.Predicate {
 		shows := func(f evtx.Field) bool {
 			return (inCodes || isSID(f.Value)) && record.Has(choice, e.explainToFilter(f.Name, f.Value))
 		}
-		return slices.ContainsFunc(e.Data, shows) || slices.ContainsFunc(e.System, shows)
+		return slices.ContainsFunc(e.Data(), shows) || slices.ContainsFunc(e.System(), shows)
 	})}
 }
 

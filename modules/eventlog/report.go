@@ -186,9 +186,9 @@ func (q *query) row(r record.Record, hit record.Hit, limit int) sdk.Row {
 		return row
 	}
 	var data object
-	for i, f := range e.Data {
+	for i, f := range e.Data() {
 		if len(data) == record.MaxFields {
-			data = append(data, evtx.Field{Name: "…", Value: sdk.Count(len(e.Data)-i, "more field")})
+			data = append(data, evtx.Field{Name: "…", Value: sdk.Count(len(e.Data())-i, "more field")})
 			break
 		}
 		if f.Value != "" && f.Value != "-" {

@@ -69,7 +69,8 @@ func flagAutorun(command string) string {
 }
 
 func flagProcess(e *evtx.Event) string {
-	image := valueOf(e, "Image")
+	image := imageField.in(e)
 	isShell := slices.Contains(shells, strings.ToLower(image[strings.LastIndexByte(image, '\\')+1:]))
-	return cmp.Or(firstSign(commandSigns, e.Get("CommandLine")), when(isShell, firstSign(officeSigns, valueOf(e, "ParentImage"))), firstSign(folderSigns, image))
+	return cmp.Or(firstSign(commandSigns, e.Get("CommandLine")),
+		when(isShell, firstSign(officeSigns, parentImageField.in(e))), firstSign(folderSigns, image))
 }

@@ -60,7 +60,7 @@ func Text(s *sweep.Sweep, visit func(text []byte, at Place)) (read bool, err err
 }
 
 func appendValues(text []byte, e *evtx.Event) []byte {
-	for _, field := range e.Data {
+	for _, field := range e.Data() {
 		// Only its name tells 9.8.6.0 from an address.
 		isVersion := strings.HasSuffix(field.Name, "Version") || strings.HasSuffix(field.Name, "version")
 		if isVersion && field.Value != "" {

@@ -1,9 +1,6 @@
 package evtx
 
-import (
-	"encoding/binary"
-	"strings"
-)
+import "encoding/binary"
 
 // Tokens of binary XML ([MS-EVEN6] 2.2.12), without their "more follows" bit.
 const (
@@ -29,27 +26,37 @@ const (
 const (
 	maxDepth = 32
 	// Templates and nested fragments can multiply 64 KiB without end. Real
-	// chunks cost under a tenth of this, in bytes produced.
+	// chunks cost under a tenth of this, in bytes produced. A record is charged
+	// for all its fields, so that what is readable does not depend on the query.
 	chunkBudget = 8 << 20
 	stepCost    = 32
 )
 
 var le = binary.LittleEndian
 
-// chunk decodes the records of one 64 KiB block, which share its names and
-// templates.
+// chunk reads the records of one 64 KiB block, which share its names and
+// templates. Both are keyed by their offsets.
 type chunk struct {
 	data      []byte
 	names     map[int]string
-	templates map[int][]slot
-	values    []value // a stack: nested fragments push theirs
-	scratch   []byte
+	templates map[int]*template
 	budget    int
+
+	// cache outlives the block.
+	cache templateCache
+	// values are those of the current record, in all its fragments.
+	values []value
+	// shape is that of the element being read.
+	shape   shape
+	scratch []byte
 }
+
+func newChunk() *chunk { return &chunk{names: map[int]string{}, templates: map[int]*template{}} }
 
 func (c *chunk) reset(data []byte) {
 	c.data, c.budget = data, chunkBudget
-	c.names, c.templates = map[int]string{}, map[int][]slot{}
+	clear(c.names)
+	clear(c.templates)
 }
 
 func (c *chunk) spend(n int) bool {
@@ -84,10 +91,11 @@ func (r *cursor) peek() int {
 	return int(r.data[r.at] &^ moreFollows)
 }
 
-func (r *cursor) counted() string {
+// counted reads UTF-16 text that follows its length.
+func (r *cursor) counted() []byte {
 	b := r.take(2 * r.number(2))
 	r.spend(len(b))
-	return r.utf16(b)
+	return b
 }
 
 // name reads a reference to a name, and steps over the name if it is here.
@@ -100,7 +108,7 @@ func (r *cursor) name() string {
 	}
 	entry := cursor{chunk: r.chunk, at: offset, end: len(r.data), failed: r.failed}
 	entry.take(6) // next entry, hash
-	name = entry.counted()
+	name = r.utf16(entry.counted())
 	entry.take(2)
 	if entry.failed {
 		r.failed = true
@@ -115,68 +123,74 @@ func (r *cursor) name() string {
 
 var entities = map[string]string{"amp": "&", "lt": "<", "gt": ">", "quot": `"`, "apos": "'"}
 
-// text appends character data up to the next structural token.
-func (r *cursor) text(t text) text {
+// text adds character data to the shape, up to the next structural token.
+func (r *cursor) text() {
 	for {
-		p := piece{hole: noHole}
 		switch r.peek() {
 		case tokenText:
 			r.take(2)
-			p.literal = r.counted()
+			addStep(&r.shape, stepUTF16, r.counted())
 		case tokenCDATA, tokenPIData:
 			r.take(1)
-			p.literal = r.counted()
+			addStep(&r.shape, stepUTF16, r.counted())
 		case tokenCharRef:
 			r.take(1)
-			p.literal = string(rune(r.number(2)))
+			addStep(&r.shape, stepLiteral, string(rune(r.number(2))))
 		case tokenEntityRef, tokenPITarget:
 			r.take(1)
-			p.literal = entities[r.name()]
+			addStep(&r.shape, stepLiteral, entities[r.name()])
 		case tokenHole, tokenOptionalHole:
 			r.take(1)
-			p.hole = r.number(2)
+			addStep(&r.shape, stepHole, r.take(2))
 			r.take(1)
 		default:
-			return t
+			return
 		}
-		t = append(t, p)
 	}
 }
 
-// element reads an element. Only those of a template have a dependency field.
-func (r *cursor) element(inTemplate bool, depth int) *element {
-	e := new(element)
+// element adds an element to the shape. Only those of a template have a dependency field.
+func (r *cursor) element(inTemplate bool, depth int) {
 	if r.peek() != tokenOpen || depth > maxDepth {
 		r.failed = true
-		return e
+		return
 	}
 	hasAttributes := r.number(1)&moreFollows != 0
 	if inTemplate {
 		r.take(2)
 	}
 	r.take(4)
-	e.name = r.name()
+	name := r.name()
+	addStep(&r.shape, stepOpen, name)
 	if hasAttributes {
 		r.take(4)
 	}
 	for r.peek() == tokenAttribute {
 		r.take(1)
-		r.spend(len(e.name)) // the field is named after both
-		e.attributes = append(e.attributes, attribute{r.name(), r.text(nil)})
+		r.spend(len(name)) // the field is named after both
+		addStep(&r.shape, stepAttribute, r.name())
+		r.text()
 	}
-	if token := r.number(1); token != tokenCloseStart {
-		r.failed = r.failed || token != tokenCloseEmpty
-		return e
+	switch r.number(1) {
+	case tokenCloseStart:
+		addStep(&r.shape, stepContent, "")
+		r.content(inTemplate, depth)
+	case tokenCloseEmpty:
+	default:
+		r.failed = true
 	}
+	addStep(&r.shape, stepClose, "")
+}
+
+func (r *cursor) content(inTemplate bool, depth int) {
 	for !r.failed {
-		e.content = r.text(e.content)
+		r.text()
 		if r.peek() == tokenEnd {
 			r.take(1)
-			break
+			return
 		}
-		e.children = append(e.children, r.element(inTemplate, depth+1))
+		r.element(inTemplate, depth+1)
 	}
-	return e
 }
 
 func (r *cursor) skipFragmentHeader() {
@@ -186,12 +200,12 @@ func (r *cursor) skipFragmentHeader() {
 }
 
 // template reads a reference to a template, and steps over it if it is here.
-func (r *cursor) template() []slot {
+func (r *cursor) template() *template {
 	r.take(6) // token, version, id
 	offset := r.number(4)
-	slots, known := r.templates[offset]
+	t, known := r.templates[offset]
 	if known && offset != r.at {
-		return slots
+		return t
 	}
 	body := cursor{chunk: r.chunk, at: offset, end: len(r.data), failed: r.failed}
 	body.take(20) // next entry, GUID
@@ -201,86 +215,109 @@ func (r *cursor) template() []slot {
 	}
 	body.end = min(body.end, body.at+size)
 	body.skipFragmentHeader()
-	root := body.element(true, 0)
+	budget := r.budget
+	r.shape = r.shape[:0]
+	body.element(true, 0)
 	if body.failed {
 		r.failed = true
 		return nil
 	}
-	slots = layout(root)
-	r.templates[offset] = slots
-	return slots
+	t = r.cache.byShape[string(r.shape)]
+	if t == nil {
+		t = newTemplate(r.tree())
+		r.cache.add(r.shape, t, budget-r.budget)
+	}
+	r.templates[offset] = t
+	return t
 }
 
-// fragment adds the fields of the binary XML in data[at:end] to e.
+// inline reads an element that has its values in it, as a forwarded event does. No other record shares it.
+func (r *cursor) inline() *template {
+	r.shape = r.shape[:0]
+	r.element(false, 0)
+	if r.failed {
+		return nil
+	}
+	return newTemplate(r.tree())
+}
+
+// substitutions reads where a template's values are, and adds them to the record's.
+func (r *cursor) substitutions() {
+	const descriptorSize = 4
+	count := r.number(4)
+	descriptors := r.take(descriptorSize * count)
+	if r.failed {
+		return
+	}
+	affordable := min(count, max(r.budget, 0)/stepCost)
+	values, at := r.values, r.at
+	for i := range affordable {
+		descriptor := le.Uint32(descriptors[descriptorSize*i:])
+		end := at + int(uint16(descriptor))
+		if end > r.end {
+			r.failed = true
+			count = i + 1
+			break
+		}
+		values = append(values, value{byte(descriptor >> 16), at, end})
+		at = end
+	}
+	r.values, r.at = values, at
+	r.budget -= count * stepCost
+}
+
+// fragment checks the binary XML in data[at:end], and notes in e where its fields are. It decodes none.
 func (c *chunk) fragment(e *Event, at, end, depth int) bool {
 	r := cursor{chunk: c, at: at, end: end, failed: depth > maxDepth}
 	base := len(c.values)
-	defer func() { c.values = c.values[:base] }()
-
-	var slots []slot
-	if r.skipFragmentHeader(); r.peek() == tokenTemplate {
-		slots = r.template()
-		for d := r.take(4 * r.number(4)); len(d) > 0 && c.spend(0); d = d[4:] {
-			start := r.at
-			r.take(int(le.Uint16(d)))
-			c.values = append(c.values, value{d[2], start, r.at})
-		}
+	var t *template
+	r.skipFragmentHeader()
+	if r.peek() == tokenTemplate {
+		t = r.template()
+		r.substitutions()
 	} else {
-		slots = layout(r.element(false, 0))
+		t = r.inline()
 	}
-	if r.failed {
-		return false
-	}
-	values := c.values[base:]
-	for i := range slots {
-		if !c.fill(e, &slots[i], values, depth) {
+	return !r.failed && c.addRuns(e, t, c.values[base:], depth)
+}
+
+// addRuns adds a template's slots to e, with any fragments nested between them, and charges for each.
+func (c *chunk) addRuns(e *Event, t *template, values []value, depth int) bool {
+	from := 0
+	for i := range t.slots {
+		s := &t.slots[i]
+		v, isWhole := s.whole(values)
+		switch {
+		case isWhole && v.kind == kindFragment && v.end > v.start:
+			c.budget -= s.name.cost(values)
+			e.runs = append(e.runs, run{t, values, from, i})
+			from = i + 1
+			if !c.fragment(e, v.start, v.end, depth+1) {
+				return false
+			}
+			continue
+		case isWhole && v.kind&kindArray == 0 && s.nameIsFixed: // nearly all
+			c.budget -= s.fixedCost + v.cost()
+		default:
+			c.charge(s, values)
+		}
+		if c.budget < 0 {
 			return false
 		}
+	}
+	if from < len(t.slots) {
+		e.runs = append(e.runs, run{t, values, from, len(t.slots)})
 	}
 	return true
 }
 
-// fill adds the field that a slot describes: several, for an array or a
-// nested fragment.
-func (c *chunk) fill(e *Event, s *slot, values []value, depth int) bool {
-	name := c.join(s.name, values)
-	if len(s.value) == 1 && s.value[0].hole != noHole && s.value[0].hole < len(values) {
-		switch v := values[s.value[0].hole]; {
-		case v.kind == kindFragment && v.end > v.start:
-			return c.fragment(e, v.start, v.end, depth+1)
-		case v.kind&kindArray != 0 && name == "":
-			for _, item := range c.items(v) {
-				e.add(s, name, item)
-			}
-			return c.budget >= 0
-		}
+// charge spends what it would take to decode a slot.
+func (c *chunk) charge(s *slot, values []value) {
+	c.budget -= s.name.cost(values)
+	v, isWhole := s.whole(values)
+	if c.budget >= 0 && isWhole && v.kind&kindArray != 0 && c.join(s.name, values) == "" {
+		c.budget -= v.cost()
+	} else {
+		c.budget -= s.value.cost(values)
 	}
-	e.add(s, name, c.join(s.value, values))
-	return c.budget >= 0
-}
-
-func (c *chunk) join(t text, values []value) string {
-	if len(t) == 1 {
-		return c.piece(t[0], values)
-	}
-	var b strings.Builder
-	for _, p := range t {
-		b.WriteString(c.piece(p, values))
-	}
-	return b.String()
-}
-
-func (c *chunk) piece(p piece, values []value) string {
-	if !c.spend(len(p.literal)) {
-		return ""
-	}
-	if p.hole == noHole || p.hole >= len(values) {
-		return p.literal
-	}
-	v := values[p.hole]
-	if v.kind&kindArray != 0 {
-		return strings.Join(c.items(v), ", ")
-	}
-	c.spend(v.end - v.start)
-	return c.format(v.kind, c.data[v.start:v.end])
 }

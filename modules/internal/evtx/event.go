@@ -4,76 +4,159 @@
 //
 // It trusts nothing in its input: every offset is checked, and the work that
 // one chunk can cause is bounded.
+//
+// A record is a template and the values that fill its holes. Reading one checks
+// it and decodes its time, provider and id. Any other value is decoded when it
+// is asked for.
 package evtx
 
 import (
 	"strconv"
-	"strings"
 	"time"
 )
 
 // Field is one named value of an event.
 type Field struct{ Name, Value string }
 
-// Event is one record. Readers reuse it, so keep only its strings.
+// Event is one record. It is valid until its File is read again, so keep only its strings.
 type Event struct {
 	Time     time.Time
 	Provider string
 	ID       int
-	System   []Field // the System element: Provider, EventID, Computer...
-	Data     []Field // EventData or UserData
-	Offset   int64   // where the record starts in its file
+	Offset   int64 // where the record starts in its file
+
+	chunk *chunk
+	runs  []run
+	// decoded says that system and data hold all the fields.
+	decoded      bool
+	system, data []Field
 }
 
-// Lookup finds a field by name. An exact spelling wins, because the ProcessId
-// that an event is about differs from the ProcessID that logged it.
-func (e *Event) Lookup(name string) (string, bool) {
-	value, found := "", false
-	for _, fields := range [2][]Field{e.Data, e.System} {
-		for _, f := range fields {
-			switch {
-			case len(f.Name) != len(name):
-			case f.Name == name:
-				return f.Value, true
-			case !found && strings.EqualFold(f.Name, name):
-				value, found = f.Value, true
-			}
+// A run is slots[from:to] of a template, with the values that a record gives it.
+// A record's runs are in the order of its XML.
+type run struct {
+	*template
+	values   []value
+	from, to int
+}
+
+func (r *run) has(slot int) bool { return r.from <= slot && slot < r.to }
+
+func (e *Event) reset(c *chunk) {
+	e.Provider, e.ID = "", 0
+	e.chunk, e.runs, e.decoded = c, e.runs[:0], false
+}
+
+// System decodes the System element: Provider, EventID, Computer... The list is valid as long as the event.
+func (e *Event) System() []Field {
+	e.decodeAll()
+	return e.system
+}
+
+// Data decodes EventData or UserData. The list is valid as long as the event.
+func (e *Event) Data() []Field {
+	e.decodeAll()
+	return e.data
+}
+
+func (e *Event) decodeAll() {
+	if e.decoded {
+		return
+	}
+	e.decoded, e.system, e.data = true, e.system[:0], e.data[:0]
+	for _, r := range e.runs {
+		for i := r.from; i < r.to; i++ {
+			e.decodeSlot(&r.slots[i], r.values)
 		}
 	}
-	return value, found
+	e.numberUnnamed()
 }
 
-// Get is Lookup for callers to whom a missing field is an empty one.
-func (e *Event) Get(name string) string {
-	value, _ := e.Lookup(name)
-	return value
-}
-
-func (e *Event) reset() { *e = Event{System: e.System[:0], Data: e.Data[:0]} }
-
-// finish fills the typed fields, and reports whether this is an event at all.
-func (e *Event) finish() bool {
-	hasID := false
-	for _, f := range e.System {
-		switch f.Name {
-		case "Provider":
-			e.Provider = f.Value
-		case "EventID":
-			id, err := strconv.Atoi(f.Value)
-			e.ID, hasID = id, err == nil
-		case "TimeCreated":
-			if t, err := time.Parse(time.RFC3339Nano, f.Value); err == nil {
-				e.Time = t.UTC()
-			}
-		}
+// decodeSlot adds the field that a slot describes: several, for an array with no name.
+func (e *Event) decodeSlot(s *slot, values []value) {
+	name := s.fixedName
+	if !s.nameIsFixed {
+		name = e.chunk.join(s.name, values)
 	}
-	// Classic providers give their values no names.
+	if v, isWhole := s.whole(values); name == "" && isWhole && v.kind&kindArray != 0 {
+		for _, item := range e.chunk.items(v) {
+			e.add(s, name, item)
+		}
+		return
+	}
+	e.add(s, name, e.chunk.valueOf(s, values))
+}
+
+func (e *Event) add(s *slot, name, value string) {
+	switch {
+	case !s.shows(name, value):
+	case s.system:
+		e.system = append(e.system, Field{name, value})
+	default:
+		e.data = append(e.data, Field{name, value})
+	}
+}
+
+// unnamedPrefix and a number name the values of classic providers, which give them no names.
+const unnamedPrefix = "Data"
+
+func (e *Event) numberUnnamed() {
 	unnamed := 0
-	for i := range e.Data {
-		if e.Data[i].Name == "" {
+	for i := range e.data {
+		if e.data[i].Name == "" {
 			unnamed++
-			e.Data[i].Name = "Data" + strconv.Itoa(unnamed)
+			e.data[i].Name = unnamedPrefix + strconv.Itoa(unnamed)
+		}
+	}
+}
+
+// The fields of System that an Event has typed.
+const (
+	providerField = "Provider"
+	idField       = "EventID"
+	timeField     = "TimeCreated"
+)
+
+// readHeader fills the typed fields, and reports whether this is an event at all.
+func (e *Event) readHeader() (hasID bool) {
+	for i := range e.runs {
+		r := &e.runs[i]
+		for _, index := range r.header {
+			if r.has(index) {
+				e.readHeaderSlot(&r.slots[index], r.values, &hasID)
+			}
 		}
 	}
 	return hasID
+}
+
+// readHeaderSlot takes an id or a time of the usual type as it is stored, and any other by way of its text.
+func (e *Event) readHeaderSlot(s *slot, values []value, hasID *bool) {
+	const ticksToYear10000 = 2650467744000000000 // RFC 3339 has no later time
+	v, _ := s.whole(values)
+	raw := e.chunk.data[v.start:v.end]
+	switch {
+	case v.kind == kindUint16 && len(raw) == 2 && s.fixedName == idField:
+		e.ID, *hasID = int(le.Uint16(raw)), true
+	case v.kind == kindFileTime && len(raw) == 8 && s.fixedName == timeField && le.Uint64(raw) < ticksToYear10000:
+		e.Time = fileTime(le.Uint64(raw))
+	default:
+		if text := e.chunk.valueOf(s, values); text != "" {
+			e.setHeader(s.fixedName, text, hasID)
+		}
+	}
+}
+
+func (e *Event) setHeader(name, value string, hasID *bool) {
+	switch name {
+	case providerField:
+		e.Provider = value
+	case idField:
+		id, err := strconv.Atoi(value)
+		e.ID, *hasID = id, err == nil
+	case timeField:
+		if t, err := time.Parse(time.RFC3339Nano, value); err == nil {
+			e.Time = t.UTC()
+		}
+	}
 }

@@ -16,11 +16,18 @@ import (
 
 var noon = time.Date(2026, 3, 14, 12, 0, 0, 123456700, time.UTC)
 
-func readAll(data []byte) (events []Event, damage Damage, err error) {
+// kept is what an event held when it was visited.
+type kept struct {
+	Time   time.Time
+	Data   []Field
+	Offset int64
+}
+
+func readAll(data []byte) (events []kept, damage Damage, err error) {
 	f, err := Open(bytes.NewReader(data), int64(len(data)), &damage)
 	for i := 0; err == nil && i < f.Chunks; i++ {
 		err = f.ReadChunk(i, func(e *Event) {
-			events = append(events, Event{e.Time, e.Provider, e.ID, slices.Clone(e.System), slices.Clone(e.Data), e.Offset})
+			events = append(events, kept{e.Time, slices.Clone(e.Data()), e.Offset})
 		})
 	}
 	return events, damage, err
@@ -81,7 +88,7 @@ func TestDamageIsCountedAndTheRestIsRead(t *testing.T) {
 	require.Len(t, clean, total)
 	second := int(ChunkOffset(1))
 	inChunk := func(chunk int) int {
-		return len(slices.DeleteFunc(slices.Clone(clean), func(e Event) bool { return ChunkAt(e.Offset) != chunk }))
+		return len(slices.DeleteFunc(slices.Clone(clean), func(e kept) bool { return ChunkAt(e.Offset) != chunk }))
 	}
 	for name, c := range map[string]struct {
 		spoil func(b []byte) []byte
@@ -107,15 +114,18 @@ func TestDamageIsCountedAndTheRestIsRead(t *testing.T) {
 
 // One 30 KB value, used 2,000 times by its template.
 func TestATemplateCannotMultiplyItsValues(t *testing.T) {
-	c := chunk{}
+	c := newChunk()
 	c.reset(bytes.Repeat([]byte("x\x00"), 15_000))
-	e := new(Event)
+	root := &element{name: "EventData"}
 	for range 2000 {
-		if !c.fill(e, &slot{name: literal("v"), value: text{{hole: 0}}}, []value{{kindString, 0, 30_000}}, 0) {
-			break
-		}
+		root.children = append(root.children, &element{name: "v", content: text{{hole: 0}}})
 	}
-	assert.Less(t, len(e.Data)*30_000, chunkBudget+60_000)
+	values := []value{{kindString, 0, 30_000}}
+	assert.False(t, c.addRuns(new(Event), newTemplate(root), values, 0))
+
+	c.reset(c.data)
+	root.children = root.children[:chunkBudget/30_000-2]
+	assert.True(t, c.addRuns(new(Event), newTemplate(root), values, 0))
 }
 
 type failingReader struct{ *bytes.Reader }
@@ -141,7 +151,7 @@ const liveEvent = `<Event xmlns='http://schemas.microsoft.com/win/2004/08/events
 func TestParseXML(t *testing.T) {
 	e, err := ParseXML([]byte(liveEvent))
 	require.NoError(t, err)
-	assert.Equal(t, []Field{{"ProcessId", "0x10"}, {"Name", "a&b␁"}, {"Empty", ""}}, e.Data)
+	assert.Equal(t, []Field{{"ProcessId", "0x10"}, {"Name", "a&b␁"}, {"Empty", ""}}, e.Data())
 	assert.Equal(t, []any{noon, "P", 7}, []any{e.Time, e.Provider, e.ID})
 	assert.Equal(t, []string{"4", "0x10", "0x10"}, []string{e.Get("ProcessID"), e.Get("ProcessId"), e.Get("processid")})
 
@@ -163,7 +173,7 @@ func FuzzEVTX(f *testing.F) {
 		for _, e := range events[:min(len(events), 3)] {
 			again, err := log.EventAt(e.Offset)
 			require.NoError(t, err)
-			require.True(t, slices.Equal(e.Data, again.Data))
+			require.True(t, slices.Equal(e.Data, again.Data()))
 		}
 	})
 }
@@ -172,7 +182,7 @@ func FuzzEventXML(f *testing.F) {
 	f.Add([]byte(liveEvent))
 	f.Fuzz(func(t *testing.T, source []byte) {
 		if e, err := ParseXML(source); err == nil {
-			require.NotEmpty(t, e.System)
+			require.NotEmpty(t, e.System())
 		}
 	})
 }

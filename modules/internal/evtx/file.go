@@ -64,13 +64,13 @@ type File struct {
 	claimed int
 	damage  *Damage
 	buffer  []byte
-	chunk   chunk
+	chunk   *chunk
 	event   Event
 }
 
 // Open reads a log's header. Faults found now and later are added to damage.
 func Open(source io.ReaderAt, size int64, damage *Damage) (*File, error) {
-	f := &File{source: source, size: size, damage: damage, buffer: make([]byte, chunkSize)}
+	f := &File{source: source, size: size, damage: damage, buffer: make([]byte, chunkSize), chunk: newChunk()}
 	head, err := f.read(0, headerSize+len(chunkMagic))
 	if err != nil {
 		return nil, err
@@ -181,9 +181,10 @@ func recordSize(b []byte) int {
 }
 
 func (f *File) decode(at, size int) bool {
-	f.event.reset()
+	f.event.reset(f.chunk)
+	f.chunk.values = f.chunk.values[:0]
 	f.event.Time = fileTime(le.Uint64(f.chunk.data[at+16:])) // when it was written, should it not say when it was made
-	return f.chunk.fragment(&f.event, at+recordHeader, at+size-recordTrailer, 0) && f.event.finish()
+	return f.chunk.fragment(&f.event, at+recordHeader, at+size-recordTrailer, 0) && f.event.readHeader()
 }
 
 // EventAt reads again the record that ReadChunk gave with this Offset.

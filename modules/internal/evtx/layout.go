@@ -28,13 +28,6 @@ const noHole = -1
 
 func literal(s string) text { return text{{s, noHole}} }
 
-// slot says how to make one field from a record's values. A template is laid
-// out as slots once, so that its records need no tree.
-type slot struct {
-	system      bool
-	name, value text
-}
-
 // layout lists the fields of a whole event, or of a fragment nested in one.
 func layout(root *element) []slot {
 	if root.name != "Event" {
@@ -63,14 +56,14 @@ var systemNames = map[string]string{"Name": "Provider", "Guid": "ProviderGuid", 
 func systemSlots(slots []slot, system *element) []slot {
 	for _, e := range system.children {
 		if len(e.content) > 0 {
-			slots = append(slots, slot{true, literal(e.name), e.content})
+			slots = append(slots, slot{system: true, name: literal(e.name), value: e.content})
 		}
 		for _, a := range e.attributes {
 			name, renamed := systemNames[a.name]
 			if !renamed {
 				name = a.name
 			}
-			slots = append(slots, slot{true, literal(name), a.value})
+			slots = append(slots, slot{system: true, name: literal(name), value: a.value})
 		}
 	}
 	return slots
@@ -86,11 +79,11 @@ func dataSlots(slots []slot, e *element) []slot {
 		case a.name == "Name" && (e.name == "Data" || e.name == "ComplexData"):
 			name = a.value
 		case e.name != "EventData" && !strings.HasPrefix(a.name, "xmlns"):
-			slots = append(slots, slot{false, literal(e.name + "." + a.name), a.value})
+			slots = append(slots, slot{name: literal(e.name + "." + a.name), value: a.value})
 		}
 	}
 	if len(e.children) == 0 && e.name != "EventData" && e.name != "UserData" {
-		return append(slots, slot{false, name, e.content})
+		return append(slots, slot{name: name, value: e.content})
 	}
 	for _, child := range e.children {
 		slots = dataSlots(slots, child)
@@ -103,7 +96,7 @@ func dataSlots(slots []slot, e *element) []slot {
 func containerSlots(slots []slot, e *element) []slot {
 	for _, p := range e.content {
 		if p.hole != noHole || strings.TrimSpace(p.literal) != "" {
-			slots = append(slots, slot{false, container, text{p}})
+			slots = append(slots, slot{name: container, value: text{p}})
 		}
 	}
 	return slots
@@ -112,13 +105,7 @@ func containerSlots(slots []slot, e *element) []slot {
 // container names a slot that is a field only if it holds something.
 var container = literal("Content")
 
-// add appends a slot's field, unless Event Viewer would leave it out.
-func (e *Event) add(s *slot, name, value string) {
-	switch {
-	case s.system && value != "":
-		e.System = append(e.System, Field{name, value})
-	case s.system, value == "" && (name == "Binary" || name == container[0].literal):
-	default:
-		e.Data = append(e.Data, Field{name, value})
-	}
+// shows reports whether Event Viewer would show a slot's field, which it does for most even if they are empty.
+func (s *slot) shows(name, value string) bool {
+	return value != "" || !s.system && name != "Binary" && name != container[0].literal
 }

@@ -53,6 +53,14 @@ type value struct {
 	start, end int
 }
 
+// cost is what decoding the value takes from a chunk's budget.
+func (v value) cost() int {
+	if v.kind&kindArray != 0 {
+		return stepCost + (v.end-v.start)*stepCost/2
+	}
+	return stepCost + v.end - v.start
+}
+
 const timeLayout = "2006-01-02T15:04:05.0000000Z"
 
 // format writes a value as Event Viewer does. What has no known type, or the
@@ -99,9 +107,6 @@ func (c *chunk) format(kind byte, b []byte) string {
 
 func (c *chunk) items(v value) []string {
 	kind, b := v.kind&^kindArray, c.data[v.start:v.end]
-	if !c.spend(len(b) * stepCost / 2) {
-		return nil
-	}
 	if kind == kindString || kind == kindANSI {
 		return strings.Split(c.format(kind, b), "\x00")
 	}
@@ -126,7 +131,7 @@ func unsigned(b []byte) (n uint64) {
 	return n
 }
 
-// utf16 is most of the time spent on a log, so it allocates only its result.
+// utf16 allocates only its result.
 func (c *chunk) utf16(b []byte) string {
 	out := c.scratch[:0]
 	for ; len(b) >= 2; b = b[2:] {

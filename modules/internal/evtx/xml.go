@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
-	"strings"
 )
 
 // ParseXML reads one <Event> element as Windows renders it.
@@ -57,18 +56,16 @@ func ParseXML(source []byte) (*Event, error) {
 }
 
 func eventOf(root *element) (*Event, error) {
-	join := func(t text) string {
-		var b strings.Builder
-		for _, p := range t {
-			b.WriteString(p.literal)
-		}
-		return b.String()
-	}
-	e := new(Event)
+	e := &Event{decoded: true}
 	for _, s := range layout(root) {
-		e.add(&s, join(s.name), join(s.value))
+		e.add(&s, s.name.literals(), s.value.literals())
 	}
-	if !e.finish() {
+	e.numberUnnamed()
+	hasID := false
+	for _, f := range e.system {
+		e.setHeader(f.Name, f.Value, &hasID)
+	}
+	if !hasID {
 		return nil, errors.New("no event id")
 	}
 	return e, nil

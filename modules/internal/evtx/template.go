@@ -1,0 +1,122 @@
+package evtx
+
+import (
+	"slices"
+	"strings"
+)
+
+// A template is an element laid out as slots, so that its records need no tree.
+type template struct {
+	slots []slot
+	// header lists the slots of the provider, the id and the time.
+	header []int
+	// matches says where each Key's fields are, by its index, once it has been asked for.
+	matches []*matches
+}
+
+// slot says how to make one field from a record's values.
+type slot struct {
+	system      bool
+	name, value text
+
+	// hole is the index of the value if it is nothing but one hole, and otherwise noHole.
+	hole int
+	// nameIsFixed says that every record calls the field fixedName.
+	nameIsFixed bool
+	fixedName   string
+	// fixedCost is that of the name and the value, with nothing in their holes.
+	fixedCost int
+	// last is the latest short value. The next record's is often the same.
+	last decodedValue
+}
+
+type decodedValue struct {
+	kind byte
+	raw  []byte
+	text string
+}
+
+func newTemplate(root *element) *template {
+	t := &template{slots: layout(root)}
+	for i := range t.slots {
+		s := &t.slots[i]
+		s.hole = noHole
+		if len(s.value) == 1 {
+			s.hole = s.value[0].hole
+		}
+		s.nameIsFixed = !slices.ContainsFunc(s.name, func(p piece) bool { return p.hole != noHole })
+		s.fixedName = s.name.literals()
+		s.fixedCost = s.name.cost(nil) + s.value.cost(nil)
+		if s.system && (s.fixedName == providerField || s.fixedName == idField || s.fixedName == timeField) {
+			t.header = append(t.header, i)
+		}
+	}
+	return t
+}
+
+// whole returns the record's value that is all of the slot's, if there is one.
+func (s *slot) whole(values []value) (value, bool) {
+	if uint(s.hole) >= uint(len(values)) { // as noHole is
+		return value{}, false
+	}
+	return values[s.hole], true
+}
+
+// cost is what decoding the text takes from a chunk's budget.
+func (t text) cost(values []value) (n int) {
+	for _, p := range t {
+		n += stepCost + len(p.literal)
+		if p.hole != noHole && p.hole < len(values) {
+			n += values[p.hole].cost()
+		}
+	}
+	return n
+}
+
+// literals returns the text with nothing in its holes.
+func (t text) literals() string {
+	if len(t) == 1 {
+		return t[0].literal
+	}
+	var b strings.Builder
+	for _, p := range t {
+		b.WriteString(p.literal)
+	}
+	return b.String()
+}
+
+// valueOf decodes a slot's value. It allocates nothing if the slot's last was the same.
+func (c *chunk) valueOf(s *slot, values []value) string {
+	const longestKept = 256
+	v, isWhole := s.whole(values)
+	if !isWhole || v.kind&kindArray != 0 || v.end-v.start > longestKept {
+		return c.join(s.value, values)
+	}
+	raw, last := c.data[v.start:v.end], &s.last
+	if v.kind != last.kind || string(raw) != string(last.raw) {
+		last.kind, last.raw, last.text = v.kind, append(last.raw[:0], raw...), c.format(v.kind, raw)
+	}
+	return last.text
+}
+
+func (c *chunk) join(t text, values []value) string {
+	if len(t) == 1 {
+		return c.piece(t[0], values)
+	}
+	var b strings.Builder
+	for _, p := range t {
+		b.WriteString(c.piece(p, values))
+	}
+	return b.String()
+}
+
+func (c *chunk) piece(p piece, values []value) string {
+	if p.hole == noHole || p.hole >= len(values) {
+		return p.literal
+	}
+	v := values[p.hole]
+	if v.kind&kindArray != 0 {
+		return strings.Join(c.items(v), ", ")
+	}
+	return c.format(v.kind, c.data[v.start:v.end])
+}
