@@ -50,7 +50,7 @@ var messageCode = regexp.MustCompile(`%%\d+`)
 // explain writes a value with its meaning beside it, if it is a code.
 func (a accounts) explain(field, value string) string {
 	var meaning string
-	switch field = strings.ToLower(field); {
+	switch {
 	case strings.HasPrefix(strings.TrimSpace(value), "%%"):
 		return messageCode.ReplaceAllStringFunc(strings.Join(strings.Fields(value), " "), func(code string) string {
 			return beside(code, messages[code[2:]])
@@ -59,12 +59,18 @@ func (a accounts) explain(field, value string) string {
 		if meaning = wellKnownSIDs[value]; meaning == "" {
 			meaning = a[value].name
 		}
-	case field == "status", field == "substatus", field == "reason":
-		meaning = statuses[strings.ToLower(value)]
 	default:
-		meaning = enumerations[field][value]
+		meaning = codeMeaning(strings.ToLower(field), value)
 	}
 	return beside(value, meaning)
+}
+
+// codeMeaning takes the field's name in lower case.
+func codeMeaning(field, value string) string {
+	if field == "status" || field == "substatus" || field == "reason" {
+		return statuses[strings.ToLower(value)]
+	}
+	return enumerations[field][value]
 }
 
 func isSID(value string) bool { return strings.HasPrefix(value, "S-1-") }
@@ -89,10 +95,14 @@ func (e *event) explainToFilter(field, value string) string {
 	if n := e.names; isSID(value) && len(value) < 256 && len(n.judged) < 2*maxAccounts {
 		n.judged[naming{value, n.accounts[value].name}] = true
 	}
-	if strings.EqualFold(field, "EventID") || strings.EqualFold(field, "id") || strings.EqualFold(field, "event_id") {
+	if isIDField(field) {
 		return beside(value, meanings[e.Provider][e.ID])
 	}
 	return e.names.explain(field, value)
+}
+
+func isIDField(name string) bool {
+	return strings.EqualFold(name, "EventID") || strings.EqualFold(name, "id") || strings.EqualFold(name, "event_id")
 }
 
 // meansAny reports whether the meaning of any code has one of some texts.

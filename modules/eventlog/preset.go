@@ -117,6 +117,22 @@ var presets = []preset{{
 	needs: "Defender to be running, and is in Microsoft-Windows-Windows Defender/Operational",
 }}
 
+// presetsByID lists the presets that may select an event.
+var presetsByID = func() map[int][]*preset {
+	byID := map[int][]*preset{}
+	for i := range presets {
+		p := &presets[i]
+		for _, s := range p.sources {
+			for _, id := range s.ids {
+				if !slices.Contains(byID[id], p) {
+					byID[id] = append(byID[id], p)
+				}
+			}
+		}
+	}
+	return byID
+}()
+
 // presetNamed returns nil for no name.
 func presetNamed(name string) (*preset, error) {
 	if i := slices.IndexFunc(presets, func(p preset) bool { return p.name == name }); i >= 0 {

@@ -106,8 +106,9 @@ func presetsWhere(holds func(*preset, *evtx.Event) bool) *record.Field {
 	var found []string
 	return record.Derived("preset", func(r record.Record) []string {
 		found = found[:0]
-		for i := range presets {
-			if p, e := &presets[i], eventOf(r); p.selects(e) && holds(p, e) {
+		e := eventOf(r)
+		for _, p := range presetsByID[e.ID] {
+			if p.selects(e) && holds(p, e) {
 				found = append(found, p.name)
 			}
 		}
@@ -117,16 +118,28 @@ func presetsWhere(holds func(*preset, *evtx.Event) bool) *record.Field {
 
 // containing reads the contains argument, which looks in every value as it is stored and as a row shows it.
 func containing(argument string) record.Predicate {
+	if argument == "" {
+		return record.And{}
+	}
 	stored, choice := record.Contains(argument), record.NewChoice(argument)
+	cell := &record.Plain{Cells: make([]string, 1)}
+	isStored := func(f evtx.Field) bool {
+		cell.Cells[0] = f.Value
+		return stored.Holds(cell)
+	}
 	// Most searches could match no code's meaning, and are spared explaining every value.
 	inCodes := strings.ContainsAny(argument, "()") || meansAny(choice)
-	return record.Or{stored, record.Func(func(r record.Record) bool {
+	// What a SID or an event id means depends on more than the field, so those are looked at in each event.
+	sieve := evtx.NewSieve(func(f evtx.Field) bool {
+		return isStored(f) || isSID(f.Value) ||
+			inCodes && (isIDField(f.Name) || record.Has(choice, accounts(nil).explain(f.Name, f.Value)))
+	})
+	return record.Func(func(r record.Record) bool {
 		e := r.(*event)
-		shows := func(f evtx.Field) bool {
-			return (inCodes || isSID(f.Value)) && record.Has(choice, e.explainToFilter(f.Name, f.Value))
-		}
-		return slices.ContainsFunc(e.Data(), shows) || slices.ContainsFunc(e.System(), shows)
-	})}
+		isShown := func(f evtx.Field) bool { return record.Has(choice, e.explainToFilter(f.Name, f.Value)) }
+		fields := sieve.Sift(e.Event)
+		return slices.ContainsFunc(fields, isStored) || slices.ContainsFunc(fields, isShown)
+	})
 }
 
 // namedTooLate reports whether a filter would judge some SID otherwise now that the whole log has been read.

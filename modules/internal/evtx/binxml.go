@@ -238,7 +238,9 @@ func (r *cursor) inline() *template {
 	if r.failed {
 		return nil
 	}
-	return newTemplate(r.tree())
+	t := newTemplate(r.tree())
+	t.singleUse = true
+	return t
 }
 
 // substitutions reads where a template's values are, and adds them to the record's.
@@ -256,7 +258,6 @@ func (r *cursor) substitutions() {
 		end := at + int(uint16(descriptor))
 		if end > r.end {
 			r.failed = true
-			count = i + 1
 			break
 		}
 		values = append(values, value{byte(descriptor >> 16), at, end})
@@ -284,24 +285,25 @@ func (c *chunk) fragment(e *Event, at, end, depth int) bool {
 // addRuns adds a template's slots to e, with any fragments nested between them, and charges for each.
 func (c *chunk) addRuns(e *Event, t *template, values []value, depth int) bool {
 	from := 0
-	for i := range t.slots {
+	for i := 0; i < len(t.slots); i++ {
+		plain, cost := leadingPlain(t.slots[i:], values)
+		c.budget -= cost
+		i += plain
+		if c.budget < 0 {
+			return false
+		}
+		if i == len(t.slots) {
+			break
+		}
 		s := &t.slots[i]
-		v, isWhole := s.whole(values)
-		switch {
-		case isWhole && v.kind == kindFragment && v.end > v.start:
+		if v, _ := s.whole(values); v.kind == kindFragment && v.end > v.start {
 			c.budget -= s.name.cost(values)
 			e.runs = append(e.runs, run{t, values, from, i})
 			from = i + 1
 			if !c.fragment(e, v.start, v.end, depth+1) {
 				return false
 			}
-			continue
-		case isWhole && v.kind&kindArray == 0 && s.nameIsFixed: // nearly all
-			c.budget -= s.fixedCost + v.cost()
-		default:
-			c.charge(s, values)
-		}
-		if c.budget < 0 {
+		} else if !c.charge(s, values) {
 			return false
 		}
 	}
@@ -311,8 +313,26 @@ func (c *chunk) addRuns(e *Event, t *template, values []value, depth int) bool {
 	return true
 }
 
-// charge spends what it would take to decode a slot.
-func (c *chunk) charge(s *slot, values []value) {
+// leadingPlain counts the slots before the first that is more than a fixed name and a single value,
+// and says what they cost. Nearly all are, so this loop calls nothing.
+func leadingPlain(slots []slot, values []value) (n, cost int) {
+	for n < len(slots) {
+		s := &slots[n]
+		if uint(s.plainHole) >= uint(len(values)) { // as noHole is
+			break
+		}
+		v := &values[s.plainHole]
+		if v.kind >= kindFragment {
+			break
+		}
+		cost += s.fixedCost + stepCost + v.end - v.start
+		n++
+	}
+	return n, cost
+}
+
+// charge spends what it would take to decode a slot, and reports whether the budget had it.
+func (c *chunk) charge(s *slot, values []value) bool {
 	c.budget -= s.name.cost(values)
 	v, isWhole := s.whole(values)
 	if c.budget >= 0 && isWhole && v.kind&kindArray != 0 && c.join(s.name, values) == "" {
@@ -320,4 +340,5 @@ func (c *chunk) charge(s *slot, values []value) {
 	} else {
 		c.budget -= s.value.cost(values)
 	}
+	return c.budget >= 0
 }

@@ -175,6 +175,7 @@ func FuzzEVTX(f *testing.F) {
 			require.NoError(t, err)
 			require.True(t, slices.Equal(e.Data, again.Data()))
 		}
+		visitAll(t, data, func(e *Event) { requireLazyAgrees(t, e) })
 	})
 }
 

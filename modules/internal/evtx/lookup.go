@@ -74,12 +74,13 @@ type match struct {
 }
 
 func (t *template) resolve(k *Key) *matches {
+	if k.index < len(t.matches) && t.matches[k.index] != nil {
+		return t.matches[k.index]
+	}
 	for len(t.matches) <= k.index {
 		t.matches = append(t.matches, nil)
 	}
-	if t.matches[k.index] == nil {
-		t.matches[k.index] = t.search(k)
-	}
+	t.matches[k.index] = t.search(k)
 	return t.matches[k.index]
 }
 
@@ -105,7 +106,7 @@ func mayBeUnnamed(name string) bool {
 // It decodes no others, unless only their values can tell their names.
 func (e *Event) each(k *Key, visit func(Field, rank)) {
 	for i := range e.runs {
-		if e.runs[i].resolve(k).varies {
+		if t := e.runs[i].template; t.singleUse || t.resolve(k).varies {
 			e.decodeAll()
 			e.eachDecoded(k, visit)
 			return

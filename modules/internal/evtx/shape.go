@@ -59,18 +59,24 @@ func (c *chunk) tree() *element {
 // templateCache keeps a log's templates from one chunk to the next.
 type templateCache struct {
 	byShape map[string]*template
-	// cost is what they took from their chunks' budgets, which bounds their size.
-	cost int
+	// bytes is about the most that they can come to hold.
+	bytes int
 }
 
-// maxCacheCost is room for some hundreds of real templates.
-const maxCacheCost = chunkBudget / 2
+const (
+	// maxCacheBytes is room for some hundreds of real templates.
+	maxCacheBytes = 16 << 20
+	// A template gathers the matches of keys, and a slot keeps a value.
+	templateBytes = 4 << 10
+	slotBytes     = 1 << 10
+)
 
-// add keeps a template. A full cache starts again.
+// add keeps a template, whose cost in its chunk's budget bounds its text. A full cache starts again.
 func (c *templateCache) add(s shape, t *template, cost int) {
-	if c.byShape == nil || c.cost+cost > maxCacheCost {
+	size := cost + templateBytes + slotBytes*len(t.slots)
+	if c.byShape == nil || c.bytes+size > maxCacheBytes {
 		*c = templateCache{byShape: map[string]*template{}}
 	}
 	c.byShape[string(s)] = t
-	c.cost += cost
+	c.bytes += size
 }

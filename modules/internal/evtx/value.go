@@ -61,7 +61,14 @@ func (v value) cost() int {
 	return stepCost + v.end - v.start
 }
 
-const timeLayout = "2006-01-02T15:04:05.0000000Z"
+// stamp writes a UTC time as 2006-01-02T15:04:05.0000000Z. Package time is quick only with its own RFC 3339 layout.
+func stamp(t time.Time) string {
+	out := t.AppendFormat(make([]byte, 0, 40), time.RFC3339)
+	point := len(out) - len("Z")
+	out = strconv.AppendInt(out[:point], int64(1e7+t.Nanosecond()/100), 10) // the leading 1 keeps the zeros
+	out[point] = '.'
+	return string(append(out, 'Z'))
+}
 
 // format writes a value as Event Viewer does. What has no known type, or the
 // wrong size for its type, is shown as bytes.
@@ -93,10 +100,10 @@ func (c *chunk) format(kind byte, b []byte) string {
 	case kindGUID:
 		return guid(b)
 	case kindFileTime:
-		return fileTime(le.Uint64(b)).Format(timeLayout)
+		return stamp(fileTime(le.Uint64(b)))
 	case kindSystemTime:
 		part := func(i int) int { return int(le.Uint16(b[2*i:])) } // part 2 is the weekday
-		return time.Date(part(0), time.Month(part(1)), part(3), part(4), part(5), part(6), part(7)*1e6, time.UTC).Format(timeLayout)
+		return stamp(time.Date(part(0), time.Month(part(1)), part(3), part(4), part(5), part(6), part(7)*1e6, time.UTC))
 	case kindSID:
 		if sidSize(b) == len(b) {
 			return sid(b)
