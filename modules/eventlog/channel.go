@@ -94,7 +94,7 @@ func (q *query) readPage(request sdk.EventsRequest, visit func(*evtx.Event, []by
 		if e, err := evtx.ParseXML(xml); err == nil {
 			visit(e, xml)
 		} else if len(xml) > 0 {
-			q.damage.BadRecords++
+			q.damage.Content.BadRecords++
 		}
 	}
 	return page.Next, err

@@ -18,6 +18,8 @@ type accounts map[string]account
 type account struct {
 	name string
 	time time.Time
+	// order counts the accounts that were known before it.
+	order int
 }
 
 // namedSIDs maps a field that holds a SID to the one that names it.
@@ -33,15 +35,19 @@ func (a accounts) learn(e *evtx.Event) {
 			return
 		}
 		if name := e.Get(namedSIDs[f.Name]); name != "" && name != "-" && len(name)+len(f.Value) < 256 {
-			a.note(f.Value, account{name, e.Time})
+			a.note(f.Value, name, e.Time)
 		}
 	})
 }
 
 // note takes a name for a SID, unless a later event has given one.
-func (a accounts) note(sid string, named account) {
-	if len(a) < maxAccounts && !a[sid].time.After(named.time) {
-		a[sid] = named
+func (a accounts) note(sid, name string, at time.Time) {
+	old, known := a[sid]
+	if !known {
+		old.order = len(a)
+	}
+	if len(a) < maxAccounts && !old.time.After(at) {
+		a[sid] = account{name, at, old.order}
 	}
 }
 
@@ -90,10 +96,16 @@ func newNames() *names { return &names{accounts: accounts{}, judged: map[naming]
 
 func (n *names) final() *names { return &names{n.accounts, map[naming]bool{}, true} }
 
+func (n *names) judge(seen naming) {
+	if len(n.judged) < 2*maxAccounts {
+		n.judged[seen] = true
+	}
+}
+
 // explainToFilter gives a filter a value as a row shows it.
 func (e *event) explainToFilter(field, value string) string {
-	if n := e.names; isSID(value) && len(value) < 256 && len(n.judged) < 2*maxAccounts {
-		n.judged[naming{value, n.accounts[value].name}] = true
+	if isSID(value) && len(value) < 256 {
+		e.names.judge(naming{value, e.names.accounts[value].name})
 	}
 	if isIDField(field) {
 		return beside(value, meanings[e.Provider][e.ID])

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cordon/modules/internal/evidence"
 	"cordon/modules/internal/evtx"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
@@ -27,7 +28,7 @@ type query struct {
 	// event is the record being read.
 	event  event
 	names  *names
-	damage evtx.Damage
+	damage evidence.Damage
 	files  int
 	// partial says that only part of the path or the channel was read.
 	partial bool

@@ -42,9 +42,9 @@ func (q *query) report() (sdk.Text, error) {
 		Records: q.Records, Matched: q.Matched, Flagged: q.Flagged, Groups: q.Groups.Len(),
 		From: sdk.Stamp(q.Span.First), To: sdk.Stamp(q.Span.Last), Files: q.files,
 	}
-	if q.damage != (evtx.Damage{}) {
+	if damage := q.damage.Total(); damage != (evtx.Damage{}) {
 		q.result.Incomplete("the log is damaged or was altered, and only its readable records are here: " +
-			q.damage.String())
+			damage.String())
 	}
 	if q.Matched == 0 {
 		q.explainNothing()

@@ -12,7 +12,11 @@ import (
 )
 
 func (q *query) readFiles() error {
-	read, err := q.ReadFiles(q.result, q, q.args.Path, q.args.Resume)
+	var format record.Format = inParts{q}
+	if q.names.settled { // only a call's first reading has parts
+		format = q
+	}
+	read, err := q.ReadFiles(q.result, format, q.args.Path, q.args.Resume)
 	if errors.Is(err, evtx.ErrNotEVTX) {
 		return sdk.Errorf(sdk.Invalid,
 			"%v; unpack it if it is an archive, use search_text if it is text, or ask inspect_file what it is", err)

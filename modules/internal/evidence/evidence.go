@@ -3,7 +3,6 @@ package evidence
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -37,7 +36,7 @@ func Text(s *sweep.Sweep, visit func(text []byte, at Place)) (read bool, err err
 		return true, nil
 	}
 	// An event's values lie end to end, so its strings would give wrong addresses.
-	var damage evtx.Damage
+	var damage Damage
 	var text []byte
 	err = Events(s, &damage, func(e *evtx.Event) {
 		text = appendValues(text[:0], e)
@@ -45,7 +44,7 @@ func Text(s *sweep.Sweep, visit func(text []byte, at Place)) (read bool, err err
 		visit(text, Place{path, " record ", record})
 	})
 	switch {
-	case damage != evtx.Damage{}:
+	case damage.Total() != evtx.Damage{}:
 		s.Fault(errors.New("the event log is damaged, and only its readable records were searched"))
 		return true, err
 	case !errors.Is(err, evtx.ErrNotEVTX):
@@ -69,27 +68,4 @@ func appendValues(text []byte, e *evtx.Event) []byte {
 		text = append(append(text, field.Value...), ' ')
 	}
 	return text
-}
-
-// Events visits the records of the sweep's file, an .evtx log, from where the sweep is.
-func Events(s *sweep.Sweep, damage *evtx.Damage, visit func(*evtx.Event)) error {
-	f, err := sdk.Open(s.At.Path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	log, err := evtx.Open(f, f.Size, damage)
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.At.Path, err)
-	}
-	for chunk := evtx.ChunkAt(s.At.Offset); chunk < log.Chunks; chunk++ {
-		if err := log.ReadChunk(chunk, visit); err != nil {
-			return err
-		}
-		s.At.Offset = evtx.ChunkOffset(chunk + 1)
-		if chunk+1 < log.Chunks && s.Stop() {
-			break
-		}
-	}
-	return nil
 }

@@ -38,6 +38,14 @@ type Damage struct {
 	BadRecords    int // at least: a run of them may count once
 }
 
+// Add counts other's faults too.
+func (d *Damage) Add(other Damage) {
+	d.BadHeaders += other.BadHeaders
+	d.BadChecksums += other.BadChecksums
+	d.MissingChunks += other.MissingChunks
+	d.BadRecords += other.BadRecords
+}
+
 func (d Damage) String() string {
 	var parts []string
 	for _, kind := range []struct {
@@ -84,7 +92,7 @@ func Open(source io.ReaderAt, size int64, damage *Damage) (*File, error) {
 		return nil, ErrNotEVTX
 	}
 	// A log copied while in use has more chunks than its header says.
-	f.Chunks = int((max(size-headerSize, 0) + chunkSize - 1) / chunkSize)
+	f.Chunks = ChunksBefore(size)
 	damage.MissingChunks += max(f.claimed-f.Chunks, 0)
 	return f, nil
 }
@@ -99,6 +107,11 @@ func (f *File) read(offset int64, n int) ([]byte, error) {
 
 // ChunkAt gives the index of the chunk that holds a byte of the file.
 func ChunkAt(offset int64) int { return int(max(offset-headerSize, 0) / chunkSize) }
+
+// ChunksBefore counts the chunks that start before a byte of the file.
+func ChunksBefore(offset int64) int {
+	return int((max(offset-headerSize, 0) + chunkSize - 1) / chunkSize)
+}
 
 // ChunkOffset gives the first byte of a chunk.
 func ChunkOffset(index int) int64 { return headerSize + int64(index)*chunkSize }
