@@ -98,6 +98,15 @@ func TestFiltersTakeWhatRowsShow(t *testing.T) {
 	assert.Equal(t, 1, x.Ask("where=Level=Error,IpAddress=10.0.0.0/8,IpAddress=10.0.0.9,Reason=wrong password").Matched)
 }
 
+func TestContainsLooksInNumbersTimesAndKnownSIDs(t *testing.T) {
+	x := tool(t, logons...)
+	for text, want := range map[string]int{"0XC000006A": 1, "absent|T12:04": 1, "4625": 1, "failed logon": 1} {
+		assert.Equal(t, want, x.Ask("contains="+text).Matched, text)
+	}
+	x = tool(t, specimen.Audit(minute(1), 1, specimen.SID("Member", "S-1-5-32-544")))
+	assert.Equal(t, 1, x.Ask("contains="+wellKnownSIDs["S-1-5-32-544"]).Matched)
+}
+
 func TestFiltersKnowANameThatTheLogGivesLater(t *testing.T) {
 	x := tool(t, made(1, auditing, 4732, "MemberSid="+memberSID),
 		made(2, auditing, 4720, "TargetSid="+memberSID, "TargetUserName=support$"))

@@ -130,11 +130,16 @@ func containing(argument string) record.Predicate {
 	}
 	// Most searches could match no code's meaning, and are spared explaining every value.
 	inCodes := strings.ContainsAny(argument, "()") || meansAny(choice)
-	// What a SID or an event id means depends on more than the field, so those are looked at in each event.
+	// What an account's SID or an event id means depends on more than the field, so each event tries those.
 	sieve := evtx.NewSieve(func(f evtx.Field) bool {
-		return isStored(f) || isSID(f.Value) ||
-			inCodes && (isIDField(f.Name) || record.Has(choice, accounts(nil).explain(f.Name, f.Value)))
+		switch sid := isSID(f.Value); {
+		case isStored(f), sid && wellKnownSIDs[f.Value] == "", (inCodes || sid) && isIDField(f.Name):
+			return true
+		default:
+			return (inCodes || sid) && record.Has(choice, accounts(nil).explain(f.Name, f.Value))
+		}
 	})
+	sieve.NoNumbers = !inCodes && !slices.ContainsFunc(strings.Split(argument, "|"), evtx.MayBeInNumber)
 	return record.Func(func(r record.Record) bool {
 		e := r.(*event)
 		isShown := func(f evtx.Field) bool { return record.Has(choice, e.explainToFilter(f.Name, f.Value)) }

@@ -147,3 +147,14 @@ func TestARecordAllocatesNothingUntilAValueChanges(t *testing.T) {
 	allocations := testing.AllocsPerRun(3, func() { require.NoError(t, f.ReadChunk(0, visit)) })
 	assert.Less(t, allocations, float64(inChunk)/2, "only the chunk's names")
 }
+
+func TestSkippedKindsAreWrittenAsNumbers(t *testing.T) {
+	c, noise := newChunk(), specimen.Noise(4000)
+	for kind := range byte(64) {
+		for i := 0; i < 3900 && numberKinds>>kind&1 != 0; i++ {
+			text := c.format(kind, noise[i:i+i%18])
+			require.True(t, MayBeInNumber(text), "kind %d: %s", kind, text)
+		}
+	}
+	assert.False(t, MayBeInNumber("0 lsass 0"))
+}
