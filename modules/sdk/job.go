@@ -48,6 +48,9 @@ func NewJob(work func(piece []byte) ([]byte, error), merge func(piece, outcome [
 	return j
 }
 
+// HasParts is false for a call's later jobs, whose work runs in this instance.
+func (j *Job) HasParts() bool { return !j.inline }
+
 // Cores returns how many parts are worth running at once.
 func Cores() int { return max(current.Cores, 1) }
 

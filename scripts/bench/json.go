@@ -32,7 +32,8 @@ func jsonSuite() {
 		file := filepath.Join(root, "alerts.json")
 		want := fmt.Sprintf(`"matched":%d,`, alertsLog(file, scale))
 		ours := whole(func() {
-			if text := c.call("query_wazuh_alerts", args{"path": file, "group_by": "rule"}); !strings.Contains(text, want) {
+			text := c.call("query_wazuh_alerts", args{"path": file, "group_by": "rule"})
+			if !strings.Contains(text, want) {
 				panic("not every alert was counted: " + text)
 			}
 		})

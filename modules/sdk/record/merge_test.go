@@ -16,6 +16,11 @@ import (
 )
 
 func init() {
+	sdk.Tool("twice", "", func(a Args) (sdk.Text, error) {
+		first, _ := Ask(a, JSONLines("at"))
+		second, err := Ask(a, JSONLines("at"))
+		return append(first, second...), err
+	})
 	sdk.Tool("folder", "", func(a Args) (sdk.Text, error) {
 		result, _ := sdk.NewResult(0)
 		answer, _ := NewAnswer(Query{GroupBy: ParseFields(a.GroupBy)}, result)
@@ -70,6 +75,7 @@ func TestPartsGiveWhatOneInstanceWould(t *testing.T) {
 				`"path":"log","where":"pad~x"`, `"path":"log","where":"absent=1"`,
 			},
 			"folder": {`"path":"logs","group_by":"user"`},
+			"twice":  {`"path":"log","group_by":"user"`},
 		} {
 			for _, query := range queries {
 				withPieces(t, 1<<30)

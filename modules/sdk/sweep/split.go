@@ -54,8 +54,11 @@ type splitter struct {
 
 func (s *Sweep) newSplitter(visit func() error) *splitter {
 	split := &splitter{Sweep: s, visit: visit}
-	if s.Tallies != nil {
-		split.job = sdk.NewJob(split.work, split.merge)
+	if s.Tallies == nil {
+		return split
+	}
+	if job := sdk.NewJob(split.work, split.merge); job.HasParts() {
+		split.job = job
 	}
 	return split
 }
