@@ -12,6 +12,7 @@ type Settings struct {
 	Host    HostSettings    `toml:"host"`
 	Semgrep SemgrepSettings `toml:"semgrep"`
 	OSV     DataSettings    `toml:"osv"`
+	Feeds   DataSettings    `toml:"feeds"`
 	Vault   VaultSettings   `toml:"vault"`
 
 	// Home is the state folder.
@@ -100,6 +101,7 @@ func DefaultSettings(home string) Settings {
 		}},
 		Semgrep: SemgrepSettings{Enabled: true, Seconds: 50},
 		OSV:     DataSettings{Path: filepath.Join(home, "osv")},
+		Feeds:   DataSettings{Path: filepath.Join(home, "feeds")},
 		Vault:   VaultSettings{RetrievalsPerMinute: 120},
 	}
 }

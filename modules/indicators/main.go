@@ -8,6 +8,7 @@ import (
 
 	"cordon/modules/internal/evidence"
 	"cordon/modules/internal/ioc"
+	"cordon/modules/internal/ioc/seen"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sweep"
 )
@@ -33,14 +34,13 @@ func init() {
 
 func main() {}
 
-type indicator struct {
-	value string
-	first evidence.Place
-	count int
-	order int // rises with each new indicator
-	kind  ioc.Kind
+// marks are worked out once the sweep is over.
+type marks struct {
+	// local is set for what cannot be on the Internet.
 	local bool
 }
+
+type indicator = seen.Value[marks]
 
 // maxHeld is the indicators' share of a call's memory.
 const maxHeld = 64 << 20
@@ -56,26 +56,19 @@ func extract(a args) (sdk.Text, error) {
 	}
 	var (
 		finder ioc.Finder
-		found  [ioc.Kinds]map[string]*indicator
-		held   int
+		found  seen.Table[marks]
+		kept   [ioc.Kinds]bool
 	)
 	for kind := range ioc.Kinds {
-		if wanted(a.Kind, kind) || kind == ioc.Ambiguous && a.Kind == "domain" {
-			found[kind] = map[string]*indicator{}
-		}
+		kept[kind] = wanted(a.Kind, kind) || kind == ioc.Ambiguous && a.Kind == "domain"
 	}
-	s.Full = func() bool { return held > maxHeld }
+	s.Full = func() bool { return found.Bytes > maxHeld }
+	s.Tallies, s.Divisible = []sweep.Tally{&found}, sweep.IsPlainText
 	err = s.Run(nil, func() error {
 		_, err := evidence.Text(s, func(text []byte, at evidence.Place) {
 			for _, hit := range finder.Find(text) {
-				known := found[hit.Kind]
-				if i := known[string(hit.Value)]; i != nil {
-					i.count++
-				} else if known != nil {
-					i = &indicator{value: string(hit.Value), first: at, count: 1, order: held, kind: hit.Kind}
-					i.local = i.scope() != ""
-					known[i.value] = i
-					held += len(i.value) + 128
+				if kept[hit.Kind] {
+					found.Find(hit.Kind, hit.Value, &at).Count++
 				}
 			}
 		})
@@ -100,56 +93,64 @@ func wanted(choice string, kind ioc.Kind) bool {
 }
 
 // scope marks what cannot be on the Internet.
-func (i *indicator) scope() string {
+func scope(i *indicator) string {
 	switch {
-	case i.kind == ioc.IPv4, i.kind == ioc.IPv6:
-		return ioc.Scope(netip.MustParseAddr(i.value))
-	case i.kind == ioc.Domain && ioc.IsInternal(i.value):
+	case i.Kind == ioc.IPv4, i.Kind == ioc.IPv6:
+		return ioc.Scope(netip.MustParseAddr(i.Text))
+	case i.Kind == ioc.Domain && ioc.IsInternal(i.Text):
 		return "private"
 	}
 	return ""
 }
 
-func report(a args, found *[ioc.Kinds]map[string]*indicator, s *sweep.Sweep) (sdk.Text, error) {
-	t := totals{Kinds: map[string]int{}, Files: s.Files}
-	if a.Kind != "ambiguous" {
-		// A name that was plainly a domain once is a domain everywhere.
-		for name, i := range found[ioc.Ambiguous] {
-			if domain := found[ioc.Domain][name]; domain != nil {
-				domain.count += i.count
-				if i.order < domain.order {
-					domain.first = i.first
-				}
-				delete(found[ioc.Ambiguous], name)
-			}
+// settleAmbiguous counts a name that was plainly a domain once as a domain everywhere, and notes the rest as a gap.
+func settleAmbiguous(found *seen.Table[marks], gaps *sdk.Gaps) {
+	leftOut := 0
+	for name := range found.All() {
+		if name.Kind != ioc.Ambiguous {
+			continue
 		}
-		if n := len(found[ioc.Ambiguous]); n > 0 {
-			s.Result.Add("left out: " + sdk.Count(n, "name") +
-				" more like a file or code than a domain; see kind=ambiguous")
+		domain := found.Find(ioc.Domain, []byte(name.Text), nil)
+		if domain == nil {
+			leftOut++
+			continue
 		}
-		found[ioc.Ambiguous] = nil
+		domain.Count += name.Count
+		if name.Order < domain.Order {
+			found.SetFirst(domain, name.First())
+		}
 	}
+	if leftOut > 0 {
+		gaps.Add("left out: " + sdk.Count(leftOut, "name") +
+			" more like a file or code than a domain; see kind=ambiguous")
+	}
+}
 
+func report(a args, found *seen.Table[marks], s *sweep.Sweep) (sdk.Text, error) {
+	listAmbiguous := a.Kind == "ambiguous"
+	if !listAmbiguous {
+		settleAmbiguous(found, &s.Result.Gaps)
+	}
 	top := sdk.NewTop(s.Result, func(a, b *indicator) int {
 		switch {
-		case a.local == b.local:
-			return cmp.Or(b.count-a.count, a.order-b.order)
-		case a.local:
+		case a.Extra.local == b.Extra.local:
+			return cmp.Or(b.Count-a.Count, int(a.Order-b.Order))
+		case a.Extra.local:
 			return 1
 		}
 		return -1
 	})
-	for kind, known := range found {
-		for _, i := range known {
+	t := totals{Kinds: map[string]int{}, Files: s.Files}
+	for i := range found.All() {
+		if i.Kind != ioc.Ambiguous || listAmbiguous {
+			i.Extra.local = scope(i) != ""
 			top.Add(i)
-		}
-		if len(known) > 0 {
-			t.Kinds[ioc.Kind(kind).String()] = len(known)
+			t.Kinds[i.Kind.String()]++
 		}
 	}
 	t.Unique = top.Len()
 	return s.Result.Table(t, []string{"kind", "value", "count", "first", "scope"}, top.Len(), func(n int) sdk.Row {
 		i := top.At(n)
-		return sdk.Row{i.kind.String(), i.value, i.count, i.first.String(), i.scope()}
+		return sdk.Row{i.Kind.String(), i.Text, i.Count, i.First().String(), scope(i)}
 	})
 }

@@ -102,11 +102,11 @@ func TestResumingCoversEverythingOnce(t *testing.T) {
 
 func TestTooManyValuesEndInAPartialResult(t *testing.T) {
 	var text strings.Builder
-	for i := range 36_000 {
+	for i := range 45_000 {
 		fmt.Fprintf(&text, "http://a/%02000d\n", i)
 	}
 	x := tool(t, map[string]string{"a": text.String()})
 	first := x.Ask("path=a", "kind=url")
 	require.Contains(t, first.Gaps(), "too many distinct values")
-	assert.Equal(t, 36_000, first.Unique+x.Ask("path=a", "kind=url", "resume="+first.Resume).Unique)
+	assert.Equal(t, 45_000, first.Unique+x.Ask("path=a", "kind=url", "resume="+first.Resume).Unique)
 }

@@ -190,10 +190,10 @@ func (f *feed) tableRow(cells []string, roles []role, line int) error {
 func (f *feed) addAll(values []value, label string, isRevoked bool, validUntil time.Time) error {
 	var links []string
 	if label != "" {
-		links = []string{strings.Clone(label)}
+		links = []string{label}
 	}
 	for _, v := range values {
-		if err := f.add(v, f.tally(isRevoked, validUntil), links); err != nil {
+		if err := f.add([]value{v}, links, isRevoked, validUntil); err != nil {
 			return err
 		}
 	}

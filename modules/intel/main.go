@@ -1,21 +1,19 @@
 // Command intel is the module behind match_threat_intel. It trusts neither the
-// feed nor the files that it searches.
+// feeds nor the files that it searches.
 package main
 
 import (
 	"cmp"
-	"path"
+	"fmt"
 	"strings"
 
-	"cordon/modules/internal/evidence"
-	"cordon/modules/internal/ioc"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sweep"
 )
 
 type args struct {
 	Path   string `json:"path" help:"File or folder to search"`
-	Feed   string `json:"feed" help:"File: a STIX 2.1 bundle, or a plain or CSV list"`
+	Feed   string `json:"feed,omitempty" help:"STIX, CSV or list; else installed feeds"`
 	Offset int    `json:"offset,omitempty" paging:"true"`
 	Resume string `json:"resume,omitempty" help:"From a partial result"`
 }
@@ -32,27 +30,17 @@ type totals struct {
 func init() {
 	sdk.Tool("match_threat_intel",
 		"Find a threat feed's indicators in text, event logs and file hashes, and name the linked malware or campaign.", matchFeed)
+	installed.Prepare(prepare)
 }
 
 func main() {}
 
-// sighting is an entry of the feed that was found.
-type sighting struct {
-	entry *entry
-	count int
-	order int
-	first evidence.Place
-	as    string // the first text that matched, where it is not the entry's own
-	line  int    // the last one counted
-	file  bool   // a file is the thing itself, not a mention of it
-}
-
-type search struct {
-	feed      *feed
-	finder    ioc.Finder
-	sightings []*sighting
-	lines     int
-	hashed    int
+// A call is what only its first instance knows: the parts have nothing but the sieve.
+type call struct {
+	result *sdk.Result
+	index  *index
+	// several is set unless one file was named as the feed.
+	several bool
 }
 
 func matchFeed(a args) (sdk.Text, error) {
@@ -60,117 +48,86 @@ func matchFeed(a args) (sdk.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := sweep.New(result, a.Path, a.Resume)
+	in, err := sweep.New(result, a.Path, a.Resume)
 	if err != nil {
 		return nil, err
 	}
-	f, err := loadFeed(a.Feed, result)
+	c := call{result: result}
+	sieve, err := sdk.Once(func() ([]byte, error) { return c.load(a.Feed) })
 	if err != nil {
 		return nil, err
 	}
-	found := &search{feed: f, finder: ioc.Finder{Eager: true}}
-	if err := s.Run(nil, func() error { return found.file(s) }); err != nil {
+	s := newSearch(sieve)
+	if err := s.run(in, true); err != nil {
 		return nil, err
 	}
-	return found.report(result, totals{Feed: f.count, Files: s.Files, Hashed: found.hashed})
+	return c.report(s, in.Files)
 }
 
-// file searches the file that a sweep has reached.
-func (s *search) file(in *sweep.Sweep) error {
-	if in.At.Path == s.feed.path {
-		in.Result.Add("the feed itself was not searched")
-		return nil
-	}
-	read, err := evidence.Text(in, func(text []byte, at evidence.Place) {
-		s.lines++
-		for _, hit := range s.finder.Find(text) {
-			s.feed.match(hit, func(e *entry) { s.see(e, at, hit.Value) })
+// load opens the index of a feed, or of those that are installed, and returns its sieve.
+func (c *call) load(feed string) (sieve []byte, err error) {
+	if feed == "" {
+		c.several = true
+		c.index, err = loadInstalled()
+	} else {
+		var entry sdk.Entry
+		if entry, err = sdk.Stat(feed); err != nil {
+			return nil, fmt.Errorf("feed: %w", err)
 		}
-	})
-	if err != nil || in.Stopped() {
-		return err
+		c.several = entry.Kind == sdk.KindFolder
+		c.index, err = loadNamed(feed, c.several, c.result.Now())
 	}
-	if !read {
-		in.Result.Add("binary files were matched by digest and name only; give one as path to search its strings")
-	}
-	if err := s.identify(in.At.Path); err != nil {
-		in.Fault(err)
-	}
-	return nil
-}
-
-func (s *search) see(e *entry, at evidence.Place, as []byte) *sighting {
-	seen := e.seen
-	if seen == nil {
-		seen = &sighting{entry: e, order: len(s.sightings), first: at}
-		if e.seen, s.sightings = seen, append(s.sightings, seen); string(as) != e.value {
-			seen.as = string(as)
-		}
-	}
-	if seen.line != s.lines {
-		seen.count, seen.line = seen.count+1, s.lines
-	}
-	return seen
-}
-
-// identify looks up a file's name and digests.
-func (s *search) identify(file string) error {
-	s.lines++
-	is := func(e *entry, how string) {
-		if e == nil {
-			return
-		}
-		if seen := s.see(e, evidence.Place{}, nil); !seen.file {
-			seen.file, seen.first, seen.as = true, evidence.Place{Path: file}, how
-		}
-	}
-	is(s.feed.fileNames[strings.ToLower(path.Base(file))], "this file's name")
-	algorithm := s.feed.algorithm()
-	if algorithm == "" {
-		return nil
-	}
-	d, err := sdk.Hash(file, algorithm)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.hashed++
-	for _, digest := range []string{d.MD5, d.SHA1, d.SHA256, d.SHA512} {
-		is(s.feed.values[digest], "this file's digest")
-	}
-	return nil
+	addGaps(&c.result.Gaps, &c.index.gaps)
+	return c.index.sieve, nil
 }
 
-func (s *search) report(result *sdk.Result, t totals) (sdk.Text, error) {
-	// Current before set apart, and a file before a mention.
-	tier := func(s *sighting) (n int) {
-		if s.entry.status != current {
-			n += 2
-		}
-		if !s.file {
-			n++
-		}
-		return n
+// tier puts current before set apart, and a file before a mention.
+func (m *match) tier() (n int) {
+	if m.status != current {
+		n += 2
 	}
-	top := sdk.NewTop(result,
-		func(a, b *sighting) int { return cmp.Or(tier(a)-tier(b), b.count-a.count, a.order-b.order) })
-	for _, seen := range s.sightings {
-		top.Add(seen)
-		if seen.entry.status == current {
+	if !m.Extra.file {
+		n++
+	}
+	return n
+}
+
+func (c *call) report(s *search, files int) (sdk.Text, error) {
+	t := totals{Feed: c.index.count(c.result.Now()), Files: files, Hashed: s.hashed}
+	matches, err := s.confirm(c.index, c.result.Now())
+	if err != nil {
+		return nil, err
+	}
+	top := sdk.NewTop(c.result,
+		func(a, b *match) int { return cmp.Or(a.tier()-b.tier(), b.Count-a.Count, int(a.Order-b.Order)) })
+	for _, m := range matches {
+		top.Add(m)
+		if m.status == current {
 			t.Matched++
 		} else {
 			t.SetApart++
 		}
 	}
 	columns := []string{"status", "indicator", "linked_to", "count", "first", "seen_as"}
-	return result.Table(t, columns, top.Len(), func(i int) sdk.Row {
-		seen := top.At(i)
-		first := seen.first.Path
-		if !seen.file {
-			first = seen.first.String()
-		}
-		e := seen.entry
-		links := strings.Join(e.links, "; ")
-		return sdk.Row{e.status, sdk.Clip(e.value, 300), sdk.Clip(links, 300), seen.count,
-			first, sdk.Clip(seen.as, 200)}
-	})
+	if c.several {
+		t.Feed.Files = len(c.index.sources)
+		columns = append(columns, "listed_in")
+	}
+	text, err := c.result.Table(t, columns, top.Len(), func(i int) sdk.Row { return c.row(top.At(i))[:len(columns)] })
+	return text, cmp.Or(c.index.err, err)
+}
+
+func (c *call) row(m *match) sdk.Row {
+	first, as := m.First().String(), m.Extra.as
+	if m.Extra.file {
+		first = m.First().Path
+	} else if as == m.indicator {
+		as = ""
+	}
+	links, feeds := c.index.describe(m.listings)
+	return sdk.Row{m.status, sdk.Clip(m.indicator, 300), sdk.Clip(strings.Join(links, "; "), 300), m.Count,
+		first, sdk.Clip(as, 200), sdk.Clip(strings.Join(feeds, "; "), 200)}
 }

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"cordon/modules/internal/evidence"
 	"cordon/modules/internal/ioc"
 	"cordon/modules/internal/tabletest"
-	"cordon/modules/sdk"
 	"cordon/modules/sdk/sdktest"
 )
 
@@ -155,11 +156,23 @@ func FuzzFeed(f *testing.F) {
 	}
 	sdktest.New()
 	f.Fuzz(func(t *testing.T, text string) {
-		if feed, err := parseFeed(strings.NewReader(text), new(sdk.Result)); err == nil {
-			require.Positive(t, feed.count.Indicators)
-			for _, hit := range new(ioc.Finder).Find([]byte(text)) {
-				feed.match(hit, func(e *entry) { require.NotEmpty(t, e.status) })
-			}
+		var stored pageList
+		feed := newFeed(&stored, "", time.Now())
+		if feed.parse(strings.NewReader(text)) != nil {
+			return
+		}
+		require.Positive(t, feed.indicators)
+		b := builder{out: &stored}
+		require.NoError(t, b.add("feed", &feed.contents))
+		require.NoError(t, b.finish())
+		x, err := openIndex(stored.reader())
+		require.NoError(t, err)
+		s := newSearch(x.sieve)
+		s.line([]byte(text), evidence.Place{})
+		matches, err := s.confirm(x, time.Now())
+		require.NoError(t, err)
+		for _, m := range matches {
+			require.NotEmpty(t, m.status)
 		}
 	})
 }

@@ -154,17 +154,16 @@ func (f *feed) readSTIX(r io.Reader) error {
 }
 
 func (f *feed) addIndicator(o *object, links []string) error {
-	if f.count.Indicators%1024 == 1023 && sdk.TimeIsShort() {
+	if f.indicators%1024 == 1023 && sdk.TimeIsShort() {
 		return errFeedTooSlow
 	}
 	validUntil, err := f.validUntil(o.ValidUntil)
 	if err != nil {
 		return fmt.Errorf("valid_until of %s: %w", sdk.Clip(o.ID, 60), err)
 	}
-	s := f.tally(o.Revoked, validUntil)
 	if o.PatternType != "" && o.PatternType != "stix" {
 		f.cannotEvaluate(notEvaluated, o.PatternType+" rule "+cmp.Or(o.Name, o.ID))
-		return nil
+		return f.add(nil, nil, o.Revoked, validUntil)
 	}
 	values, whole := f.readPattern(o.Pattern)
 	if len(values) == 0 {
@@ -175,10 +174,5 @@ func (f *feed) addIndicator(o *object, links []string) error {
 	if links == nil && o.Name != "" {
 		links = []string{"indicator: " + o.Name}
 	}
-	for _, v := range values {
-		if err := f.add(v, s, links[:min(len(links), maxLinks)]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return f.add(values, links[:min(len(links), maxLinks)], o.Revoked, validUntil)
 }

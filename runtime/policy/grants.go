@@ -46,7 +46,7 @@ var Builtins = []Builtin{
 	{"vault", "vault", grant{abi.VaultRead, abi.VaultWrite, abi.AuditRead}},
 	{"inspect", "triage", grant{abi.FilesRead, abi.FilesHash}},
 	{"indicators", "triage", grant{abi.FilesList, abi.FilesRead}},
-	{"intel", "triage", grant{abi.FilesList, abi.FilesRead, abi.FilesHash}},
+	{"intel", "triage", grant{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.DataRead}},
 	{"eventlog", "triage", grant{abi.FilesList, abi.FilesRead, abi.SystemEvents}},
 	{"wazuh", "triage", grant{abi.FilesList, abi.FilesRead}},
 	{"secrets", "review", grant{abi.FilesList, abi.FilesRead}},
