@@ -26,44 +26,57 @@ func announcesVersion(text []byte) bool {
 	return n > len("ersion") && string(text[n-1-len("ersion"):n-1]) == "ersion" && classes[text[n-1]]&word == 0
 }
 
+// endsVersionLabel has the last byte but one of all that announcesVersion accepts, other than a product's name.
+var endsVersionLabel = [256]bool{'n': true, 'e': true, '=': true, ':': true}
+
 // endsPackageName reports whether text goes on as the name of a Windows package does after its version.
 func endsPackageName(text []byte) bool {
 	return len(text) > 0 && text[0] == '_' && slices.ContainsFunc([]string{"_x64__", "_x86__", "_arm__", "_arm64__", "_neutral_", "_none_"},
 		func(architecture string) bool { return bytes.HasPrefix(text, []byte(architecture)) })
 }
 
-// ipv4 looks at the digits and dots that open w, which is at line[at], and
-// returns how many bytes it has dealt with.
-func (f *Finder) ipv4(at int, w []byte) int {
-	n, parts, valid, bits := 0, 0, true, uint32(0)
+// octetForms says, for a number of digits, what the first and the middle one are worth, and the least
+// valid octet. A leading zero is octal to some programs and decimal to others, so it is not valid.
+var octetForms = [16]struct{ first, middle, least int }{
+	1: {0, 0, 0}, 2: {10, 0, 10}, 3: {100, 10, 100},
+	4: {least: 256}, 5: {least: 256}, 6: {least: 256}, 7: {least: 256}, 8: {least: 256},
+}
+
+// ipv4 looks at the digits and dots that start at line[at], and returns how many bytes it has dealt with.
+func (f *Finder) ipv4(at int) int {
+	line, m := f.line, f.classes
+	// A fault makes faults negative, which saves a branch for each check.
+	end, parts, faults, bits := at, 0, 0, 0
 	for {
-		// Without a loop, each turn of which is costly in a guest.
-		octet := uint32(w[n] - '0')
-		if n++; n < len(w) && w[n]-'0' < 10 {
-			valid = valid && octet != 0 // a leading zero is octal to some programs and decimal to others
-			octet = octet*10 + uint32(w[n]-'0')
-			if n++; n < len(w) && w[n]-'0' < 10 {
-				octet = octet*10 + uint32(w[n]-'0')
-				if n++; n < len(w) && w[n]-'0' < 10 {
-					n, valid = n+span(w[n:], digit), false
-				}
-			}
+		n := leading(m.eight(end), digit)
+		form := &octetForms[n&15]
+		octet := int(line[end]&15)*form.first + int(line[end+n>>1]&15)*form.middle + int(line[end+n-1]&15)
+		faults |= (octet - form.least) | (255 - octet)
+		bits = bits<<8 | octet
+		parts++
+		end += n
+		if n == 8 {
+			end += m.span(end, digit)
 		}
-		valid, bits, parts = valid && octet < 256, bits<<8|octet, parts+1
-		if n+1 >= len(w) || w[n] != '.' || w[n+1]-'0' >= 10 {
+		if uint16(m.eight(end)) != digit<<8|dot { // else a dot and a digit follow
 			break
 		}
-		n++
+		end++
 	}
-	if rest := span(w[n:], alnum); rest > 0 || !valid || parts != 4 {
-		return n + rest
+	if m[end]&alnum != 0 {
+		return end - at + m.span(end, alnum)
 	}
-	before := f.line[:at]
-	isTail := at >= 2 && before[at-1] == '.' && classes[before[at-2]] == digit // of v1.2.3.4.5
-	if !isTail && !announcesVersion(before) && !endsPackageName(w[n:]) {
-		f.hits = append(f.hits, Hit{IPv4, w[:n], bits})
+	isTail := at >= 2 && m[at-1] == dot && m[at-2] == digit // of v1.2.3.4.5
+	if faults < 0 || parts != 4 || isTail {
+		return end - at
 	}
-	return n
+	// The first test of each pair spares most addresses a call.
+	isVersion := at > 2 && (line[at-1] == '/' || endsVersionLabel[line[at-2]]) && announcesVersion(line[:at]) ||
+		m[end] == joiner && endsPackageName(line[end:])
+	if !isVersion {
+		f.hits = append(f.hits, Hit{IPv4, line[at:end], uint32(bits)})
+	}
+	return end - at
 }
 
 // colon looks at the colon after the word line[start:at], and returns the end

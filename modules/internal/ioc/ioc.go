@@ -8,6 +8,7 @@ package ioc
 
 import (
 	"bytes"
+	"math"
 	"unicode"
 	"unicode/utf8"
 )
@@ -56,6 +57,7 @@ type Finder struct {
 	Eager bool
 
 	line     []byte
+	classes  classMap
 	hits     []Hit
 	values   []byte // backs the hits' values
 	refanged []byte
@@ -64,36 +66,6 @@ type Finder struct {
 	hostAt   int   // where that URL's host starts
 	colonEnd int   // end of the last run that was tried as IPv6
 }
-
-// Classes of bytes. A word is a run of the first five.
-const (
-	digit = 1 << iota
-	hexLetter
-	otherLetter
-	dot
-	joiner  // - and _
-	special // may start a URL, an IPv6 address, a defanged sign or a wide letter
-
-	letter   = hexLetter | otherLetter
-	hexDigit = digit | hexLetter
-	alnum    = digit | letter
-	word     = alnum | dot | joiner
-)
-
-var classes = func() (c [256]uint8) {
-	for class, members := range map[uint8]string{
-		digit: "0123456789", hexLetter: "abcdefABCDEF", otherLetter: "ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ",
-		dot: ".", joiner: "-_", special: `:[({\`,
-	} {
-		for _, b := range []byte(members) {
-			c[b] = class
-		}
-	}
-	for b := 0xc3; b <= 0xd4; b++ { // Latin, Greek and Cyrillic, of which look-alike names are made
-		c[b] = special
-	}
-	return c
-}()
 
 // Find returns the indicators in a line, which are valid until the next call.
 // The host of a URL and the domain of an e-mail address are also hits.
@@ -110,38 +82,45 @@ func (f *Finder) Find(line []byte) []Hit {
 func (f *Finder) scan(line []byte, watch bool) bool {
 	f.line, f.hits, f.values = line, f.hits[:0], f.values[:0]
 	f.urlEnd, f.hostAt, f.colonEnd = 0, -1, 0
+	f.classes = f.classes.of(line)
+	m := f.classes
 	for i := 0; i < len(line); i++ {
-		start, seen, next := i, uint8(0), uint8(0)
+		start, inWord := i, uint64(0)
 		for {
-			for ; i < len(line); i++ {
-				if next = classes[line[i]]; next&word == 0 {
-					break
-				}
-				seen |= next
+			eight := m.eight(i)
+			n := leading(eight, word)
+			inWord |= eight & firstBytes[n&15]
+			i += n
+			if n == 8 {
+				continue
 			}
-			if next != special || line[i] < utf8.RuneSelf {
+			if m[i] != special || line[i] < utf8.RuneSelf {
 				break
 			}
 			r, size := utf8.DecodeRune(line[i:])
 			if !unicode.IsLetter(r) {
 				break
 			}
-			i, seen, next = i+size, seen|otherLetter, 0
+			i += size
+			inWord |= otherLetter
 		}
-		if seen&dot != 0 && i-start >= len("t.co") || i-start >= len("CVE-1999-0001") && (seen&digit != 0 || seen == hexLetter) {
+		if seen := union(inWord); i-start >= int(shortest[seen]) {
 			f.word(start+escapeLength(line, start, i), i, seen)
 		}
 		switch {
-		case next != special:
+		case m[i] != special:
 		case line[i] == ':':
 			// Only IPv6 and URLs matter, and neither has a space here or opens like a time.
 			if i+1 >= len(line) || line[i+1] == ' ' || i-start == 2 && line[start] < '6' {
 				break
 			}
+			if i-start > len("u0020fe80") && line[i+1] != '/' { // too long for an escape and a group
+				break
+			}
 			if end := f.colon(start+escapeLength(line, start, i), i); end > i {
 				i = end - 1
 			}
-		case watch:
+		case watch && m[i+1] != digit:
 			if _, size := defangedSign(line[i:]); size > 0 {
 				return false
 			}
@@ -150,10 +129,28 @@ func (f *Finder) scan(line []byte, watch bool) bool {
 	return true
 }
 
+// shortest gives, for the classes seen in a word, the least length at which it could hold an indicator.
+var shortest = func() (lengths [256]int32) {
+	const inCVE = digit | letterV | joiner
+	for seen := range lengths {
+		switch {
+		case seen&dot != 0:
+			lengths[seen] = int32(len("t.co"))
+		case seen&inCVE == inCVE:
+			lengths[seen] = int32(len("CVE-1999-0001"))
+		case seen&digit != 0, seen == hexLetter:
+			lengths[seen] = 32 // an MD5 digest
+		default:
+			lengths[seen] = math.MaxInt32
+		}
+	}
+	return lengths
+}()
+
 // escapeLength says how much of a word's start belongs to an escape before it,
 // without which "%201.2.3.4" would give the wrong address.
 func escapeLength(line []byte, start, end int) int {
-	if start == 0 || end-start < 3 || line[start-1] == ' ' {
+	if start == 0 || line[start-1] == ' ' {
 		return 0 // small enough to be inlined
 	}
 	return escapeIn(line, start, end)
@@ -161,6 +158,9 @@ func escapeLength(line []byte, start, end int) int {
 
 func escapeIn(line []byte, start, end int) int {
 	w := line[start:end]
+	if len(w) < 3 {
+		return 0
+	}
 	switch line[start-1] {
 	case '%':
 		if classes[w[0]] == digit && classes[w[1]]&hexDigit != 0 {
@@ -193,41 +193,37 @@ func (f *Finder) add(kind Kind, value []byte) {
 	f.hits = append(f.hits, Hit{Kind: kind, Value: v})
 }
 
+var lowerCase = func() (small [256]byte) {
+	for b := range small {
+		small[b] = byte(b)
+	}
+	copy(small['A':], "abcdefghijklmnopqrstuvwxyz")
+	return small
+}()
+
 func lower(b []byte) {
 	for i, c := range b {
-		if c-'A' < 26 {
-			b[i] = c + 'a' - 'A'
-		}
+		b[i] = lowerCase[c]
 	}
-}
-
-// span counts the leading bytes that are of the given classes.
-func span(b []byte, class uint8) int {
-	for i, c := range b {
-		if classes[c]&class == 0 {
-			return i
-		}
-	}
-	return len(b)
 }
 
 // word looks at line[start:end], whose bytes are of the classes seen.
 func (f *Finder) word(start, end int, seen uint8) {
 	if seen == digit|dot && start < end && f.line[start] != '.' {
-		start += f.ipv4(start, f.line[start:end])
+		start += f.ipv4(start)
 	} else if seen&dot != 0 && seen&letter != 0 && f.names(start, end) || seen&digit == 0 && end-start < 32 {
 		return
 	}
 	// Addresses, digests and ids also turn up as parts of file names.
 	for i := start; i < end; {
 		rest := f.line[i:end]
-		n := span(rest, alnum)
+		n := f.classes.span(i, alnum)
 		switch {
 		case n >= 32:
 			f.digest(f.line[:i], rest[:n])
 		case n == 0 || n > 3:
 		case classes[rest[0]] == digit:
-			n = max(n, f.ipv4(i, rest))
+			n = max(n, f.ipv4(i))
 		case rest[0]|0x20 == 'c':
 			f.cve(rest)
 		}

@@ -66,12 +66,12 @@ func endingOf(label []byte) ending {
 // reports whether the word is one.
 func (f *Finder) names(start, end int) bool {
 	for {
-		gap := bytes.Index(f.line[start:end], []byte(".."))
-		if gap < 0 {
+		gap := f.classes.ellipsis(start, end)
+		if gap == end {
 			return f.name(start, end)
 		}
-		f.name(start, start+gap)
-		start += gap + 2
+		f.name(start, gap)
+		start = gap + 2
 	}
 }
 
@@ -86,7 +86,10 @@ func (f *Finder) name(start, end int) bool {
 	name := line[start:end]
 	lastDot := bytes.LastIndexByte(name, '.')
 	tld := name[lastDot+1:]
-	if lastDot < 1 || len(name) > 253 || len(tld) < 2 || span(tld, letter) < len(tld) && !bytes.HasPrefix(tld, []byte("xn--")) {
+	if lastDot < 1 || len(name) > 253 || len(tld) < 2 {
+		return false
+	}
+	if f.classes.span(end-len(tld), letter) < len(tld) && !bytes.HasPrefix(tld, []byte("xn--")) {
 		return false
 	}
 	if end < len(line) && (line[end] == '@' || line[end] == '+') && start != f.hostAt {

@@ -37,9 +37,9 @@ func (f *Finder) url(start, colon int) {
 		return
 	}
 	authority := colon + len("://")
-	end := authority + urlLength(line[authority:min(len(line), authority+maxURL)])
+	end := authority + urlLength(line[authority:min(len(line), authority+maxURL)], f.classes[authority:])
 	rest := line[authority:end]
-	host, path := 0, 0
+	host, path := 0, min(f.classes.span(authority, word), len(rest))
 	for ; path < len(rest) && rest[path] != '/' && rest[path] != '?' && rest[path] != '#'; path++ {
 		if rest[path] == '@' {
 			host = path + 1
@@ -58,12 +58,13 @@ func (f *Finder) url(start, colon int) {
 	f.hits = append(f.hits, Hit{Kind: URL, Value: f.values[at:]})
 }
 
-// urlLength tells a URL from the brackets, cells and sentence around it.
-func urlLength(b []byte) int {
+// urlLength tells a URL from the brackets, cells and sentence around it. The map starts where b does.
+func urlLength(b []byte, m classMap) int {
 	n, open, inQuery := 0, 0, false
 scan:
 	for ; n < len(b) && !endsURL[b[n]]; n++ {
-		if classes[b[n]]&word != 0 {
+		if m[n]&word != 0 {
+			n = min(n+leading(m.eight(n), word), len(b)) - 1
 			continue
 		}
 		switch b[n] {
@@ -84,6 +85,9 @@ scan:
 				break scan
 			}
 		}
+	}
+	if n > 0 && classes[b[n-1]]&alnum != 0 {
+		return n
 	}
 	return len(bytes.TrimRight(b[:n], ".,;:!?*"))
 }
