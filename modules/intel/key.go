@@ -67,7 +67,7 @@ func hashKey(key []byte) uint64 {
 }
 
 // hashWord is hashKey for a key of eight bytes.
-func hashWord(key uint64) uint64 { return mix(mix(key)) >> offsetBits }
+func hashWord(key uint64) uint64 { return mix(key) * golden >> offsetBits }
 
 // golden is 2^64 divided by the golden ratio, the usual multiplier for hashing.
 const golden = 0x9e3779b97f4a7c15

@@ -58,7 +58,7 @@ func matchFeed(a args) (sdk.Text, error) {
 		return nil, err
 	}
 	s := newSearch(sieve)
-	if err := s.run(in, true); err != nil {
+	if err := s.run(in); err != nil {
 		return nil, err
 	}
 	return c.report(s, in.Files)

@@ -50,11 +50,9 @@ func newSearch(encodedSieve []byte) *search {
 const maxHeld = 64 << 20
 
 // run searches the files of a sweep.
-func (s *search) run(in *sweep.Sweep, everyCore bool) error {
+func (s *search) run(in *sweep.Sweep) error {
 	in.Full = func() bool { return s.sightings.Bytes > maxHeld }
-	if everyCore {
-		in.Tallies, in.Divisible = []sweep.Tally{s}, sweep.IsPlainText
-	}
+	in.Tallies, in.Divisible = []sweep.Tally{s}, sweep.IsPlainText
 	endOfFile := in.End
 	return in.Run(nil, func() error {
 		if slices.Contains(s.sieve.ownPaths, in.At.Path) {

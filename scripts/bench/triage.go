@@ -35,16 +35,19 @@ func triageSuite() {
 	for i := range 5000 {
 		feed = fmt.Appendf(feed, "100.1.%d.%d\nc2-%d.example.net\n", i/250, i%250, i)
 	}
-	write(filepath.Join(root, "feed"), append(feed, "192.0.2.7\n198.18.0.0/15\n"+strings.Repeat("ab", 32)...))
+	feed = append(feed, "192.0.2.7\n198.18.0.0/15\n"+strings.Repeat("ab", 32)...)
+	write(filepath.Join(root, "feed"), feed)
+	feeds := installedFeeds(feed)
 
 	count := func(format string, share int) func(int) string {
 		return func(n int) string { return fmt.Sprintf(format, (n+share-1)/share) }
 	}
-	const target = 10 * time.Second
+	const target, indicatorTarget = 10 * time.Second, 2500 * time.Millisecond
 	fmt.Println("| tool | input | usual | time | ten times | time | ratio | peak memory | target |\n|---|---|---|---|---|---|---|---|---|")
 	for _, c := range []triageCase{
-		{"extract_indicators", "log", nil, count(`"192.0.2.7",%d,`, 1), target},
-		{"match_threat_intel", "log", args{"feed": "feed"}, count(`"192.0.2.7","",%d,`, 1), 0},
+		{"extract_indicators", "log", nil, count(`"192.0.2.7",%d,`, 1), indicatorTarget},
+		{"match_threat_intel", "log", args{"feed": "feed"}, count(`"192.0.2.7","",%d,`, 1), indicatorTarget},
+		{"match_threat_intel", "log", nil, count(`"192.0.2.7","",%d,`, 1), indicatorTarget},
 		{"query_wazuh_alerts", "alerts", args{"group_by": "source"}, count(`"matched":%d,`, 1), target},
 		{"query_wazuh_alerts", "alerts", args{"min_level": 5, "agent": "web0"}, count(`"matched":%d,`, 10), target},
 		{"query_wazuh_alerts", "alerts", args{"contains": "for user0 "}, count(`"matched":%d,`, 100), target},
@@ -54,7 +57,11 @@ func triageSuite() {
 		{"inspect_file", "exe", args{"view": "strings", "filter": "http://"}, count(`"matched":%d,`, 1), 0},
 	} {
 		// On a slow machine, a missed target should show as a time and not as a partial result.
-		server := serve([]string{"VCMCP_MAX_COMMAND_SECONDS=120"}, "--root", root, "--toolsets", "triage")
+		environment := []string{"VCMCP_MAX_COMMAND_SECONDS=120"}
+		if c.tool == "match_threat_intel" && c.more == nil {
+			environment = append(environment, "CORDON_FEEDS_PATH="+feeds)
+		}
+		server := serve(environment, "--root", root, "--toolsets", "triage")
 		fmt.Printf("| `%s` | %s %s ", c.tool, c.input, strings.TrimSuffix(string(must(json.Marshal(c.more))), "null"))
 		var took [2]time.Duration
 		for i, scale := range []int{1, 10} {
@@ -95,6 +102,20 @@ func triageSuite() {
 		alerts += part.Alerts
 	}
 	fmt.Printf("\nWith a deadline of 1 s, %d calls with `resume` read %d of %d alerts.\n", calls, alerts, records["alerts10"])
+}
+
+// installedFeeds returns a folder that has a feed, and a million more addresses and domains.
+func installedFeeds(feed []byte) string {
+	feeds := folder("feeds")
+	write(filepath.Join(feeds, "feed"), feed)
+	for file := range 5 {
+		var list []byte
+		for i := range 100_000 {
+			list = fmt.Appendf(list, "%d.%d.%d.%d\nc2-%d.example%d.net\n", 20+file, i>>16, i>>8&255, i&255, i, file)
+		}
+		write(filepath.Join(feeds, fmt.Sprint("list", file)), list)
+	}
+	return feeds
 }
 
 // textLog writes lines up to scale times 20 MB, and returns their number.
