@@ -28,7 +28,8 @@ func TestInstalledFeeds(t *testing.T) {
 		assert.Contains(t, text, "NOT CHECKED: feed cut.json: not a valid STIX bundle")
 	}
 	harness.Write(t, filepath.Join(feeds, "b.txt.gz"), gzipped(t, []byte("evil.example\n")))
-	assert.Contains(t, s.OK("match_threat_intel", log), `"evil.example","",1,"log:120001","c2.evil.example","b.txt.gz"]`)
+	assert.Contains(t, s.OK("match_threat_intel", log),
+		`"evil.example","",1,"log:120001","c2.evil.example","b.txt.gz"]`)
 	assert.Contains(t, s.OK("extract_indicators", log), `["domain","c2.evil.example",1,"log:120001",""]`)
 
 	options.Policy = "[feeds]\npath = '" + harness.Tree(t, map[string]string{"other": "evil.example"}) + "'\n"

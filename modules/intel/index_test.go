@@ -64,8 +64,8 @@ func TestPartsGiveWhatOneInstanceWould(t *testing.T) {
 func TestSeveralFeedsInstalledOrInAFolder(t *testing.T) {
 	x := tool(t, map[string]string{"log": "1.2.3.4 5.5.5.5 evil.example 7.7.7.7", "empty": ""})
 	for name, feed := range map[string]string{
-		"f/a.json": testBundle, "f/b.csv": "ip,name\n7.7.7.7,Half\n5.6.7.8,\"a", "f/c.txt": "5.5.5.5 Back\n1.2.3.4 Too\n?",
-		"f/d.zip": "PK\x03\x04\x00", "f/.env": "7.7.7.7",
+		"f/a.json": testBundle, "f/b.csv": "ip,name\n7.7.7.7,Half\n5.6.7.8,\"a",
+		"f/c.txt": "5.5.5.5 Back\n1.2.3.4 Too\n?", "f/d.zip": "PK\x03\x04\x00", "f/.env": "7.7.7.7",
 	} {
 		x.Data[name], x.Files[name] = feed, feed
 	}
@@ -85,6 +85,24 @@ func TestSeveralFeedsInstalledOrInAFolder(t *testing.T) {
 	}
 	assert.Equal(t, r.NotChecked, x.Ask("path=empty").NotChecked)
 	assert.Equal(t, r, x.Ask("path=log", "feed=f"))
+}
+
+func TestOneValue(t *testing.T) {
+	x := tool(t, nil)
+	x.Data["a"], x.Data["b"] = testBundle, "100::/64"
+	for value, want := range map[string][]string{
+		"1[.]2.3.4:80":       {"current|1.2.3.4||"},
+		"6.6.1.1":            {"expired|6.6.0.0/16||6.6.1.1"},
+		"cdn.evil.example/a": {"current|evil.example||cdn.evil.example"},
+		"100::1":             {"current|100::/64||100::1"},
+		"9.9.9.9":            {},
+	} {
+		assert.Equal(t, want, tabletest.Rows(x.Ask("value="+value).Table, "status", "indicator", "first", "seen_as"))
+	}
+	x.Refuses("must be one address", "value=1.2.3.999")
+	x.Refuses("must be one address", "value=1.2.3.0/24")
+	x.Refuses("give either path")
+	x.Refuses("give either path", "path=.", "value=1.2.3.4")
 }
 
 func TestNoUsableFeedIsAnError(t *testing.T) {
@@ -155,7 +173,7 @@ func TestAFeedThatDoesNotFitIsAGap(t *testing.T) {
 func TestAnIndexThatCannotBeReadIsAnError(t *testing.T) {
 	host := sdktest.New()
 	host.Data["feed"] = addresses(0, 1, 20_000)
-	_, err := host.Call("match_threat_intel", `{}`)
+	_, err := host.Call("match_threat_intel", `{"value":"1.2.3.4"}`)
 	require.NoError(t, err)
 	x, err := loadInstalled()
 	require.NoError(t, err)

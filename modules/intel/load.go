@@ -96,7 +96,8 @@ func loadInstalled() (*index, error) {
 		return x, err
 	}
 	if gaps := x.gaps.Sentences(); len(gaps) > 0 {
-		return nil, sdk.Errorf(sdk.Invalid, "no feed in the feeds.path folder can be used (%s)", strings.Join(gaps, "; "))
+		return nil, sdk.Errorf(sdk.Invalid,
+			"no feed in the feeds.path folder can be used (%s)", strings.Join(gaps, "; "))
 	}
 	return nil, errNoFeeds
 }

@@ -12,7 +12,8 @@ import (
 )
 
 type args struct {
-	Path   string `json:"path" help:"File or folder to search"`
+	Path   string `json:"path,omitempty" help:"File or folder to search"`
+	Value  string `json:"value,omitempty" help:"One indicator, in place of path"`
 	Feed   string `json:"feed,omitempty" help:"STIX, CSV or list; else installed feeds"`
 	Offset int    `json:"offset,omitempty" paging:"true"`
 	Resume string `json:"resume,omitempty" help:"From a partial result"`
@@ -44,6 +45,9 @@ type call struct {
 }
 
 func matchFeed(a args) (sdk.Text, error) {
+	if (a.Path == "") == (a.Value == "") {
+		return nil, sdk.Errorf(sdk.Invalid, "give either path, to search files, or value, to look one indicator up")
+	}
 	result, err := sdk.NewResult(a.Offset)
 	if err != nil {
 		return nil, err
@@ -58,7 +62,12 @@ func matchFeed(a args) (sdk.Text, error) {
 		return nil, err
 	}
 	s := newSearch(sieve)
-	if err := s.run(in); err != nil {
+	if a.Value != "" {
+		err = s.value(a.Value)
+	} else {
+		err = s.run(in)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c.report(s, in.Files)
@@ -121,10 +130,11 @@ func (c *call) report(s *search, files int) (sdk.Text, error) {
 }
 
 func (c *call) row(m *match) sdk.Row {
-	first, as := m.First().String(), m.Extra.as
-	if m.Extra.file {
-		first = m.First().Path
-	} else if as == m.indicator {
+	first, as := m.First().Path, m.Extra.as
+	if m.First().Unit != "" { // a whole file has none, and nor has the value argument
+		first = m.First().String()
+	}
+	if as == m.indicator {
 		as = ""
 	}
 	links, feeds := c.index.describe(m.listings)

@@ -74,6 +74,22 @@ func (s *search) run(in *sweep.Sweep) error {
 	})
 }
 
+// value searches one indicator, which is read as a feed's would be.
+func (s *search) value(text string) error {
+	v, ok := newFeed(nil, "", time.Time{}).recognise(text)
+	if !ok || v.network.IsValid() && !v.network.IsSingleIP() {
+		return sdk.Errorf(sdk.Invalid, "value must be one address, domain, URL, e-mail address, hash or CVE id")
+	}
+	if !v.network.Addr().Is6() {
+		s.line([]byte(v.text), evidence.Place{})
+		return nil
+	}
+	// The finder passes over addresses that open with a short group.
+	s.lines++
+	s.hit(ioc.Hit{Kind: ioc.IPv6, Value: []byte(v.text)})
+	return nil
+}
+
 func (s *search) line(text []byte, at evidence.Place) {
 	s.lines++
 	s.at = at
