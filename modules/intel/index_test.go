@@ -85,6 +85,28 @@ func TestSeveralFeedsInstalledOrInAFolder(t *testing.T) {
 	}
 	assert.Equal(t, r.NotChecked, x.Ask("path=empty").NotChecked)
 	assert.Equal(t, r, x.Ask("path=log", "feed=f"))
+
+	withWindows(t, 37)
+	assert.Equal(t, r, x.Ask("path=log"))
+}
+
+func withWindows(t *testing.T, size int64) {
+	usual := windowBytes
+	windowBytes = size
+	t.Cleanup(func() { windowBytes = usual })
+}
+
+func TestAFeedThatChangesBetweenWindowsIsAGap(t *testing.T) {
+	withWindows(t, 37)
+	x := tool(t, nil)
+	x.Data["a"], x.Data["b"] = "1.1.1.1\n2.2.2.2", "3.3.3.3 Kept"
+	sdktest.Handle(x.Host, "handle_close", func(abi.CloseRequest) (abi.Empty, error) {
+		x.Data["a"] = "2.2.2.2\n1.1.1.1"
+		return abi.Empty{}, nil
+	})
+	r := x.Ask("value=3.3.3.3")
+	assert.Equal(t, []string{"Kept"}, tabletest.Rows(r.Table, "linked_to"))
+	assert.Contains(t, r.Gaps(), "feed a: it changed while it was read")
 }
 
 func TestOneValue(t *testing.T) {

@@ -1,72 +1,17 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
 	"cordon/modules/sdk"
-	"cordon/modules/sdk/wire"
 )
 
 const installed = sdk.Data("feeds")
 
 var errNoFeeds = sdk.Errorf(sdk.NotFound, "no feeds are installed; give feed, or put STIX bundles, CSV or plain lists "+
 	"in the feeds.path folder (by default ~/.cordon/feeds), then restart Cordon")
-
-// prepare makes the index of the installed feeds. Each is read in a part, so that none can cost the others theirs.
-func prepare(out io.Writer) error {
-	b := builder{out: out}
-	var writeErr error
-	job := sdk.NewJob(readInstalled, func(name, outcome []byte, err error) bool {
-		if err != nil {
-			b.leaveOut(string(name), err)
-		} else {
-			writeErr = b.takeInstalled(string(name), outcome)
-		}
-		return writeErr == nil
-	})
-	err := b.walk(installed.Walk, "", func(name string) { job.Add([]byte(name)) })
-	if err != nil {
-		return err
-	}
-	job.Finish()
-	if writeErr != nil {
-		return writeErr
-	}
-	return b.finish()
-}
-
-// readInstalled returns a feed's contents, and then its records.
-func readInstalled(name []byte) ([]byte, error) {
-	file, err := installed.OpenText(string(name))
-	if err != nil {
-		return nil, err
-	}
-	var records pageList
-	f := newFeed(&records, string(name)+": ", time.Now())
-	if err := f.read(file); err != nil {
-		return nil, err
-	}
-	var w wire.Writer
-	f.encode(&w)
-	outcome := bytes.NewBuffer(make([]byte, 0, len(w.Data)+int(records.size)+bytes.MinRead))
-	_, err = outcome.ReadFrom(io.MultiReader(bytes.NewReader(w.Data), records.reader()))
-	return outcome.Bytes(), err
-}
-
-// takeInstalled adds what readInstalled returned. It fails only if the index cannot be written.
-func (b *builder) takeInstalled(name string, outcome []byte) error {
-	r := &wire.Reader{Data: outcome}
-	if err := b.add(name, decodeContents(r)); err != nil {
-		b.leaveOut(name, err)
-		return nil
-	}
-	_, err := b.out.Write(r.Data)
-	return err
-}
 
 type walker func(sdk.Selection, func(sdk.Entry) bool) (sdk.Coverage, error)
 
