@@ -112,7 +112,7 @@ func TestConformanceLockFiles(t *testing.T) {
 			if err != nil {
 				continue // a case about a missing file
 			}
-			file, err := format.Parse(content)
+			file, err := format.Parse(content, func() error { return nil })
 			difference := differ(c.packages, file.Packages)
 			if c.fails != (err != nil) {
 				difference = fmt.Sprint("error: ", err)

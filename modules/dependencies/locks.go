@@ -30,7 +30,7 @@ var sameName = strings.NewReplacer("_", "-", ".", "-")
 func ownName(name string) string { return sameName.Replace(strings.ToLower(name)) }
 
 // noteLock records a lock file before it is read: if that fails, it is named by itself.
-func (a *audit) noteLock(name string, ecosystem osv.Ecosystem) *lock {
+func (a *audit) noteLock(name string, ecosystem osv.Ecosystem) {
 	at := scope{path.Dir(name), ecosystem}
 	l := a.locks[at]
 	if l == nil {
@@ -42,7 +42,6 @@ func (a *audit) noteLock(name string, ecosystem osv.Ecosystem) *lock {
 	} else if ecosystem == osv.NPM {
 		l.workspaces = append(l.workspaces, lockfile.ParseNPMWorkspace(manifestText(path.Join(at.folder, "package.json"))))
 	}
-	return l
 }
 
 // manifestText is empty for a file that cannot be read, so its projects are named as not checked.

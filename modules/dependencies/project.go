@@ -1,53 +1,62 @@
 package main
 
 import (
-	"bytes"
-	"fmt"
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"cordon/modules/dependencies/lockfile"
 	"cordon/modules/dependencies/osv"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/finding"
+	"cordon/modules/sdk/wire"
 )
 
 const (
 	maxLockFile = 32 << 20
-	unread      = "that could not be read"
+	// A file over maxSmallFile goes to a part, where a crash or a lack of memory costs only its own result.
+	maxSmallFile = 32 << 10
+	// A file over maxSharedFile may need most of the memory, so no other part runs beside it.
+	maxSharedFile = 4 << 20
 )
 
-// readProject installs the packages of every lock file under root.
+// A largeFile is a lock file that a part reads.
+type largeFile struct {
+	name string
+	size int64
+}
+
+// readProject audits every lock file under root.
 func (a *audit) readProject(root string) (sdk.Coverage, error) {
 	if entry, err := sdk.Stat(root); err == nil && entry.Kind == sdk.KindFile {
-		format, ok := lockfile.FormatOf(root)
-		if extension := strings.ToLower(path.Ext(root)); !ok && (extension == ".txt" || extension == ".in") {
-			format, ok = lockfile.FormatOf("requirements.txt")
-		}
-		if !ok {
+		_, ok := lockfile.FormatOf(root)
+		if extension := strings.ToLower(path.Ext(root)); !ok && extension != ".txt" && extension != ".in" {
 			return sdk.Coverage{}, sdk.Errorf(sdk.Invalid,
 				"%s is not a lock file. Give the project's folder, or one of %s", entry.Path, lockfile.Names)
 		}
-		return sdk.Coverage{}, a.readLockFile(entry.Path, format)
+		a.given = entry.Path
+		a.readLockFile(entry.Path)
+		a.readLargeFiles()
+		return sdk.Coverage{}, a.givenErr
 	}
 
 	var manifests []string
 	selection := sdk.Selection{Path: root, Exclude: finding.Vendored, SkipVCS: true, NamesOnly: true}
 	stopped := sdk.Coverage{}
 	coverage, err := sdk.Walk(selection, func(e sdk.Entry) bool {
-		if format, ok := lockfile.FormatOf(e.Path); ok && e.Kind != sdk.KindFolder {
+		if _, ok := lockfile.FormatOf(e.Path); ok && e.Kind != sdk.KindFolder {
 			if sdk.TimeIsShort() {
 				stopped = sdk.Coverage{TimedOut: true, Reached: e.Path}
 				return false
 			}
-			if err := a.readLockFile(e.Path, format); err != nil {
-				a.result.Item("lock file", unread, err.Error())
-			}
+			a.readLockFile(e.Path)
 		} else if _, ok := lockfile.Declares(e.Path); ok {
 			manifests = append(manifests, e.Path)
 		}
 		return true
 	})
+	a.readLargeFiles()
 	for _, manifest := range manifests {
 		if !a.isLocked(manifest) {
 			a.result.Item("project", "with no lock file that this tool reads", manifest)
@@ -57,47 +66,150 @@ func (a *audit) readProject(root string) (sdk.Coverage, error) {
 	return coverage, err
 }
 
-func (a *audit) readLockFile(name string, format lockfile.Format) error {
+// readLockFile audits a small file now, and leaves a large one for readLargeFiles.
+func (a *audit) readLockFile(name string) {
 	if a.read[name] {
-		return nil
+		return
 	}
 	a.read[name] = true
-	lock := a.noteLock(name, format.Ecosystem)
+	a.noteLock(name, formatOf(name).Ecosystem)
+	file, err := sdk.OpenText(name)
+	if err != nil {
+		a.fail(name, err)
+		return
+	}
+	text, err := file.ReadAll(maxSmallFile)
+	_ = file.Close() // nothing was written
+	if sdk.CodeOf(err) == sdk.TooLarge {
+		a.large = append(a.large, largeFile{name, file.Size})
+		return
+	}
+	if err != nil {
+		a.fail(name, err)
+		return
+	}
+	if o, err := auditText(name, text, a.index); err != nil {
+		a.fail(name, err)
+	} else {
+		a.merge(name, o)
+	}
+}
+
+// readLargeFiles takes the smallest first, so that a file that uses up the time is among the last.
+func (a *audit) readLargeFiles() {
+	// Files may include others.
+	for len(a.large) > 0 {
+		files := a.large
+		a.large = nil
+		slices.SortStableFunc(files, func(a, b largeFile) int { return cmp.Compare(a.size, b.size) })
+		for _, file := range files {
+			a.readLargeFile(file)
+		}
+		a.job.Finish()
+	}
+}
+
+func (a *audit) readLargeFile(file largeFile) {
+	var piece wire.Writer
+	piece.Text(file.name)
+	piece.Bool(a.indexErr == nil)
+	switch {
+	case sdk.TimeIsShort():
+		a.fail(file.name, aboutFile(file.name, sdk.Timeout, errLate))
+	case file.size <= maxSharedFile:
+		a.job.Add(piece.Data)
+	default:
+		a.job.Finish()
+		encoded, err := a.job.Alone(piece.Data)
+		a.mergeLargeFile(piece.Data, encoded, err)
+	}
+}
+
+// auditLargeFile is the work of a part.
+func auditLargeFile(piece []byte) ([]byte, error) {
+	r := wire.Reader{Data: piece}
+	name, callHasIndex := r.Text(), r.Bool()
+	index, err := openIndex()
+	if err != nil && callHasIndex {
+		return nil, err
+	}
 	text, err := sdk.ReadText(name, maxLockFile)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if bytes.IndexByte(text, '\r') >= 0 { // pip, for one, takes a lone CR for the end of a line
-		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	}
-	file, err := format.Parse(text)
+	o, err := auditText(name, text, index)
 	if err != nil {
-		return sdk.Errorf(sdk.Invalid, "%s: %v", name, err)
+		return nil, err
 	}
-	for _, p := range file.Packages {
-		switch {
-		case p.Local && p.Name != "":
-			lock.own[ownName(p.Name)] = true
-		case p.Local:
-		case p.Name == "":
-			a.result.Item("package", "with no name", fmt.Sprintf("%s:%d", name, p.Line))
-		case !a.Install(format.Ecosystem, p.Name, p.Version, osv.Place{Path: name, Line: p.Line}):
-			a.result.Item("package", "not pinned to one version", fmt.Sprintf("%s (%s:%d)", p.Name, name, p.Line))
+	return o.encode(), nil
+}
+
+func (a *audit) mergeLargeFile(piece, encoded []byte, err error) (more bool) {
+	name := (&wire.Reader{Data: piece}).Text()
+	switch {
+	case err == nil:
+		a.merge(name, decodeOutcome(name, encoded))
+	case strings.Contains(err.Error(), name):
+		a.fail(name, err)
+	default:
+		a.fail(name, aboutFile(name, sdk.CodeOf(err), err))
+	}
+	return true
+}
+
+// fail notes a lock file that has no result. The error names it.
+func (a *audit) fail(name string, err error) {
+	switch {
+	case name == a.given:
+		a.givenErr = err
+	case sdk.CodeOf(err) == sdk.Timeout:
+		a.result.Incomplete("time ran out before every lock file was read")
+		fallthrough
+	default:
+		a.result.Item("lock file", "that could not be read", err.Error())
+	}
+}
+
+// merge adds a lock file's outcome to the audit, and reads the files that it includes.
+func (a *audit) merge(name string, o *outcome) {
+	if len(a.findings)+len(o.findings) > osv.MaxFindings {
+		a.fail(name, sdk.Errorf(sdk.TooLarge,
+			"%s: its findings would take the call past %d; give it alone as path", name, osv.MaxFindings))
+		return
+	}
+	a.findings = append(a.findings, o.findings...)
+	ecosystem := formatOf(name).Ecosystem
+	if len(o.packages) > 0 && a.packages[ecosystem] == nil {
+		a.packages[ecosystem] = make(map[uint64]struct{}, len(o.packages))
+	}
+	seen := a.packages[ecosystem]
+	for _, hash := range o.packages {
+		seen[hash] = struct{}{}
+	}
+	lock := a.locks[scope{path.Dir(name), ecosystem}]
+	for _, own := range o.own {
+		lock.own[own] = true
+	}
+	a.result.Merge(&wire.Reader{Data: o.gaps})
+	for _, fault := range o.faults {
+		if !a.faults[fault] {
+			osv.NoteFault(&a.result.Gaps, fault)
 		}
+		a.faults[fault] = true
 	}
-	if file.Caveat != "" {
-		a.result.Item("file", "without "+file.Caveat, name)
+	for _, include := range o.includes {
+		a.readInclude(name, include)
 	}
-	for _, include := range file.Includes {
-		if !path.IsAbs(include) {
-			include = path.Join(path.Dir(name), include)
-		}
-		// Any other file's lines would be quoted as the names of packages.
-		if extension := strings.ToLower(path.Ext(include)); extension != ".txt" && extension != ".in" && extension != ".pip" {
-			a.result.Item("included file", "not named .txt, .in or .pip", include)
-		} else if err := a.readLockFile(include, format); err != nil {
-			a.result.Item("lock file", unread, err.Error())
-		}
+}
+
+func (a *audit) readInclude(from, include string) {
+	if !path.IsAbs(include) {
+		include = path.Join(path.Dir(from), include)
 	}
-	return nil
+	// Any other file's lines would be quoted as the names of packages.
+	if slices.Contains([]string{".txt", ".in", ".pip"}, strings.ToLower(path.Ext(include))) {
+		a.readLockFile(include)
+	} else {
+		a.result.Item("included file", "not named .txt, .in or .pip", include)
+	}
 }

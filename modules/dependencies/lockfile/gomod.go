@@ -1,6 +1,7 @@
 package lockfile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,7 +12,13 @@ import (
 	"golang.org/x/mod/module"
 )
 
-func parseGoMod(text []byte) (File, error) {
+// The parser cannot be stopped, and holds a tree of the whole file. The largest real ones have a few thousand lines.
+const maxGoModLines, maxGoModBytes = 100_000, 4 << 20
+
+func parseGoMod(text []byte, _ *guard) (File, error) {
+	if len(text) > maxGoModBytes || bytes.Count(text, []byte("\n")) > maxGoModLines {
+		return File{}, fmt.Errorf("refused: it has over %d lines or %d MiB", maxGoModLines, maxGoModBytes>>20)
+	}
 	mod, err := modfile.Parse("go.mod", text, nil)
 	if list := (modfile.ErrorList{}); errors.As(err, &list) {
 		return File{}, fmt.Errorf("line %d: %w", list[0].Pos.Line, list[0].Err)

@@ -13,13 +13,17 @@ import (
 type jsonReader struct {
 	decoder *json.Decoder
 	lines   lineCounter
-	depth   int
-	err     error
+	guard   *guard
+	// listed counts the packages that have been read.
+	listed int
+	depth  int
+	err    error
 }
 
 // readJSON calls visit for each member of the object that text holds.
-func readJSON(text []byte, visit func(r *jsonReader, key string)) error {
-	r := &jsonReader{decoder: json.NewDecoder(bytes.NewReader(text)), lines: lineCounter{text: text}}
+func readJSON(text []byte, g *guard, visit func(r *jsonReader, key string)) error {
+	decoder := json.NewDecoder(guardedReader{bytes.NewReader(text), g})
+	r := &jsonReader{decoder: decoder, lines: lineCounter{text: text}, guard: g}
 	r.members(func(key string, _ int) { visit(r, key) })
 	if r.err == nil && r.decoder.More() {
 		r.err = errors.New("more text follows the end")
@@ -56,6 +60,9 @@ func (r *jsonReader) members(visit func(key string, line int)) {
 		if key, ok := r.token().(string); ok {
 			visit(key, r.line())
 		}
+		if !r.guard.allows(r.listed) {
+			r.err = r.guard.err
+		}
 	}
 	r.depth--
 	r.token()
@@ -65,6 +72,12 @@ func (r *jsonReader) read(into any) {
 	if r.err == nil {
 		r.err = r.decoder.Decode(into)
 	}
+}
+
+// list appends a package, and counts it for the guard.
+func (r *jsonReader) list(packages []Package, p Package) []Package {
+	r.listed = len(packages) + 1
+	return append(packages, p)
 }
 
 func (r *jsonReader) skip() { r.read(new(json.RawMessage)) }

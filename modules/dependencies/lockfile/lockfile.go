@@ -5,9 +5,11 @@ package lockfile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"cordon/modules/dependencies/osv"
 )
@@ -30,11 +32,22 @@ type File struct {
 // Format is a kind of lock file.
 type Format struct {
 	Ecosystem osv.Ecosystem
-	Parse     func(text []byte) (File, error)
+	parse     func(text []byte, g *guard) (File, error)
+}
+
+// Parse reads a file of this format. It calls check now and then, and stops with its error.
+func (f Format) Parse(text []byte, check func() error) (File, error) {
+	g := &guard{check: check}
+	file, err := f.parse(text, g)
+	if g.err != nil || len(file.Packages) > maxPackages {
+		return File{}, cmp.Or(g.err, errTooMany)
+	}
+	return file, err
 }
 
 var (
-	requirements = Format{osv.PyPI, parseRequirements}
+	// Requirements is the format of pip.
+	Requirements = Format{osv.PyPI, parseRequirements}
 
 	formats = map[string]Format{
 		"go.mod":              {osv.Go, parseGoMod},
@@ -61,7 +74,7 @@ func FormatOf(file string) (Format, bool) {
 	folder, name := path.Split(strings.ToLower(file))
 	switch {
 	case path.Ext(name) == ".txt" && (strings.Contains(name, "requirements") || path.Base(folder) == "requirements"):
-		return requirements, true
+		return Requirements, true
 	case strings.HasPrefix(name, "packages.") && strings.HasSuffix(name, ".lock.json"):
 		name = "packages.lock.json" // NuGet also takes packages.PROJECT.lock.json
 	}
@@ -107,6 +120,14 @@ func (c *lineCounter) at(offset int) int {
 		c.offset = offset
 	}
 	return c.lines + 1
+}
+
+// validUTF8 copies text only if it has bytes to replace.
+func validUTF8(text []byte) []byte {
+	if utf8.Valid(text) {
+		return text
+	}
+	return bytes.ToValidUTF8(text, []byte("?"))
 }
 
 // unexpected names a line without quoting it, since a lock file's URLs can hold passwords.

@@ -1,7 +1,9 @@
 package lockfile
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,7 +99,7 @@ type = "directory"
 func parse(t testing.TB, name, text string) (File, error) {
 	format, ok := FormatOf("project/" + name)
 	require.True(t, ok, name)
-	return format.Parse([]byte(text))
+	return format.Parse([]byte(text), func() error { return nil })
 }
 
 func TestFormats(t *testing.T) {
@@ -143,6 +145,60 @@ func TestWhatAFileLeavesOut(t *testing.T) {
 	file, err = parse(t, "go.mod", "module m\ngo 1.16\n")
 	require.NoError(t, err)
 	assert.Regexp(t, "standard library.*indirect", file.Caveat)
+}
+
+func TestEveryParserThatStreamsCanBeStopped(t *testing.T) {
+	late := errors.New("late")
+	for name, parts := range map[string][3]string{
+		"npm-shrinkwrap.json":   {`{"lockfileVersion": "`, "a", `"}`},
+		"long-requirements.txt": {"a==1", " ,", ""},
+		"package-lock.json":     {`{"packages": {`, `"node_modules/a": {},`, `"": {}}}`},
+		"yarn.lock":             {"", "a@1:\n", ""},
+		"pnpm-lock.yaml":        {"lockfileVersion: 9\npackages:\n", "  " + strings.Repeat("a", 600) + "@1: {}\n", ""},
+		"requirements.txt":      {"", "a==1\n", ""},
+		"Cargo.lock":            {"", "[[package]]\n", ""},
+		"Pipfile.lock":          {`{"default": {`, `"a": {},`, `"b": {}}}`},
+		"packages.lock.json":    {`{"dependencies": {"net8.0": {`, `"a": {},`, `"b": {}}}}`},
+		"packages.config":       {"<packages>", "<package/>", "</packages>"},
+	} {
+		format, _ := FormatOf(name)
+		_, err := format.Parse([]byte(parts[0]+strings.Repeat(parts[1], 1000)+parts[2]), func() error { return late })
+		assert.ErrorIs(t, err, late, name)
+	}
+}
+
+func TestAFilePastALimitIsRefused(t *testing.T) {
+	file, err := parse(t, "yarn.lock", strings.Repeat("a:\n", maxPackages))
+	require.NoError(t, err)
+	assert.Len(t, file.Packages, maxPackages)
+	_, err = parse(t, "yarn.lock", strings.Repeat("a:\n", maxPackages+1))
+	assert.ErrorContains(t, err, "over 500000 packages")
+	_, err = parse(t, "go.mod", strings.Repeat("\n", maxGoModLines+1))
+	assert.ErrorContains(t, err, "over 100000 lines")
+	for name, want := range map[string]string{"go.mod": "4 MiB", "pnpm-lock.yaml": "4 MiB", "requirements.txt": "256 KiB"} {
+		_, err = parse(t, name, strings.Repeat("a", 4<<20+1))
+		assert.ErrorContains(t, err, want, name)
+	}
+}
+
+func TestAPnpmFileOfManySlicesKeepsItsPackagesAndLines(t *testing.T) {
+	const count, entryLines = 20_000, 4
+	const entry = "  /p%d/1.0.0:\n    resolution: {integrity: sha512-0%s}\n    engines: {node: '>=8'}\n    dev: true\n"
+	text := []byte("lockfileVersion: 5.4\npackages:\n")
+	var want []Package
+	for i := range count {
+		local := map[bool]string{true: ", directory: d"}[i%2 == 0]
+		text = fmt.Appendf(text, entry, i, local)
+		want = append(want, Package{fmt.Sprint("p", i), "1.0.0", 3 + i*entryLines, local != ""})
+	}
+	require.Greater(t, len(slices.Collect(pnpmSlices(text))), 2)
+	file, err := parse(t, "pnpm-lock.yaml", string(text))
+	require.NoError(t, err)
+	slices.SortFunc(file.Packages, func(a, b Package) int { return a.Line - b.Line })
+	assert.Equal(t, want, file.Packages)
+
+	_, err = parse(t, "pnpm-lock.yaml", string(text)+"  a: b: c\n")
+	assert.ErrorContains(t, err, fmt.Sprint("line ", 3+count*entryLines))
 }
 
 func FuzzParse(f *testing.F) {

@@ -4,18 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-
-	"cordon/modules/internal/yamltree"
 )
 
 // parsePackageLock reads npm's lock file. Version 2 holds the same packages in both layouts.
-func parsePackageLock(text []byte) (File, error) {
+func parsePackageLock(text []byte, g *guard) (File, error) {
 	var flat, nested []Package
 	known := false
-	err := readJSON(text, func(r *jsonReader, key string) {
+	err := readJSON(text, g, func(r *jsonReader, key string) {
 		known = known || key == "packages" || key == "dependencies" || key == "lockfileVersion"
 		switch {
 		case key == "packages":
@@ -50,7 +47,8 @@ func npmPackages(r *jsonReader) (packages []Package) {
 		if at >= 0 {
 			name = folder[at+len(modules):]
 		}
-		packages = append(packages, Package{cmp.Or(entry.Name, name), entry.Version, line, at < 0 || isFolder(entry.Resolved)})
+		isLocal := at < 0 || isFolder(entry.Resolved)
+		packages = r.list(packages, Package{cmp.Or(entry.Name, name), entry.Version, line, isLocal})
 	})
 	return packages
 }
@@ -71,7 +69,7 @@ func npmDependencies(r *jsonReader, packages []Package) []Package {
 		if alias, ok := strings.CutPrefix(version, "npm:"); ok {
 			name, version = splitAt(alias)
 		}
-		packages = append(packages, Package{name, exact(version), line, isFolder(version)})
+		packages = r.list(packages, Package{name, exact(version), line, isFolder(version)})
 	})
 	return packages
 }
@@ -99,10 +97,13 @@ func isFolder(source string) bool {
 }
 
 // parseYarn reads both Yarn 1's own syntax and the YAML of later versions, which has the same layout.
-func parseYarn(text []byte) (File, error) {
+func parseYarn(text []byte, g *guard) (File, error) {
 	var file File
 	number, indent := 0, 0
 	for raw := range bytes.Lines(text) {
+		if !g.allows(len(file.Packages)) {
+			return File{}, g.err
+		}
 		number++
 		line := bytes.TrimSpace(raw)
 		if len(line) == 0 || line[0] == '#' {
@@ -143,46 +144,4 @@ func isPackageName(text string) bool {
 	tags := []string{"latest", "next", "beta", "alpha", "canary", "rc", "dev", "nightly", "experimental", "x"}
 	isRange := len(text) > 1 && text[0] == 'v' && exact(text[1:]) != ""
 	return text != "" && (text[0] == '@' || 'a' <= text[0] && text[0] <= 'z') && !isRange && !slices.Contains(tags, text)
-}
-
-func parsePnpm(text []byte) (File, error) {
-	var file File
-	for document, err := range yamltree.Documents(text) {
-		if err != nil {
-			return File{}, err
-		}
-		layout := document.Get("lockfileVersion").Text()
-		if layout == "" && document.Exists() {
-			return File{}, fmt.Errorf("not a pnpm lock file: line %d starts a document with no lockfileVersion", document.Line)
-		}
-		major, _, _ := strings.Cut(layout, ".")
-		for key, entry := range document.Get("packages").Members() {
-			name, version := splitPnpmKey(key, len(major) == 1 && major < "6")
-			file.Packages = append(file.Packages, Package{
-				Name:    cmp.Or(entry.Get("name").Text(), name),
-				Version: exact(cmp.Or(entry.Get("version").Text(), version)),
-				Line:    entry.Line,
-				Local:   entry.Get("resolution", "directory").Exists(),
-			})
-		}
-	}
-	return file, nil
-}
-
-// splitPnpmKey reads "/name@1.0.0(peer@2.0.0)" or, in old files, "registry/name/1.0.0_peer@2.0.0".
-func splitPnpmKey(key string, old bool) (name, version string) {
-	if !old {
-		key, _, _ = strings.Cut(key, "(")
-		if registry, rest, ok := strings.Cut(key, "/"); ok && !strings.Contains(registry, "@") {
-			key = rest
-		}
-		return splitAt(key)
-	}
-	_, rest, _ := strings.Cut(key, "/")
-	slash := strings.LastIndexByte(rest, '/')
-	if slash < 0 {
-		return cmp.Or(rest, key), ""
-	}
-	version, _, _ = strings.Cut(rest[slash+1:], "_")
-	return rest[:slash], version
 }

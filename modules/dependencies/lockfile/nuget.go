@@ -9,10 +9,10 @@ import (
 )
 
 // parseNuGetLock reads packages.lock.json, which lists packages for each target framework.
-func parseNuGetLock(text []byte) (File, error) {
+func parseNuGetLock(text []byte, g *guard) (File, error) {
 	var file File
 	known := false
-	err := readJSON(text, func(r *jsonReader, key string) {
+	err := readJSON(text, g, func(r *jsonReader, key string) {
 		if key != "dependencies" {
 			r.skip()
 			return
@@ -22,7 +22,8 @@ func parseNuGetLock(text []byte) (File, error) {
 			r.members(func(name string, line int) {
 				var entry struct{ Type, Resolved string }
 				r.read(&entry)
-				file.Packages = append(file.Packages, Package{name, entry.Resolved, line, strings.EqualFold(entry.Type, "Project")})
+				isProject := strings.EqualFold(entry.Type, "Project")
+				file.Packages = r.list(file.Packages, Package{name, entry.Resolved, line, isProject})
 			})
 		})
 	})
@@ -33,12 +34,12 @@ func parseNuGetLock(text []byte) (File, error) {
 }
 
 // parsePackagesConfig reads the list that .NET Framework projects keep.
-func parsePackagesConfig(text []byte) (File, error) {
-	decoder := xml.NewDecoder(bytes.NewReader(bytes.ToValidUTF8(text, []byte("?"))))
+func parsePackagesConfig(text []byte, g *guard) (File, error) {
+	decoder := xml.NewDecoder(guardedReader{bytes.NewReader(validUTF8(text)), g})
 	// The text is UTF-8 by now, whatever its declaration says.
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var file File
-	for known := false; ; {
+	for known := false; g.allows(len(file.Packages)); {
 		line, _ := decoder.InputPos()
 		token, err := decoder.Token()
 		switch {
@@ -65,4 +66,5 @@ func parsePackagesConfig(text []byte) (File, error) {
 		}
 		file.Packages = append(file.Packages, p)
 	}
+	return File{}, g.err
 }

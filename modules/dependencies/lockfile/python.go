@@ -15,10 +15,15 @@ var (
 	comment     = regexp.MustCompile(`(?:^|\s)#.*`)
 )
 
-const maxRequirementLines = 200_000
+const (
+	maxRequirementLines = 200_000
+	// A regular expression cannot be stopped, so what it reads at once has a limit.
+	maxRequirementBytes = 256 << 10
+	longRequirement     = 1 << 10
+)
 
 // parseRequirements reads pip's requirements format. Only == and === pin a version.
-func parseRequirements(text []byte) (File, error) {
+func parseRequirements(text []byte, g *guard) (File, error) {
 	if bytes.IndexByte(text, 0) >= 0 {
 		return File{}, errors.New("it holds zero bytes (UTF-16 with no byte order mark?): save it as UTF-8")
 	}
@@ -30,6 +35,13 @@ func parseRequirements(text []byte) (File, error) {
 	number, first := 0, 1
 	for line := range bytes.Lines(text) {
 		number++
+		length := len(joined) + len(line)
+		if length > maxRequirementBytes {
+			return File{}, fmt.Errorf("refused: line %d is longer than %d KiB", first, maxRequirementBytes>>10)
+		}
+		if !g.allows(len(file.Packages)) || length > longRequirement && !g.allowsNow(len(file.Packages)) {
+			return File{}, g.err
+		}
 		if bytes.IndexByte(line, '#') >= 0 {
 			line = comment.ReplaceAll(line, nil)
 		}
@@ -75,9 +87,9 @@ func (f *File) addRequirement(text string, line int) {
 	f.Packages = append(f.Packages, p)
 }
 
-func parsePipfileLock(text []byte) (File, error) {
+func parsePipfileLock(text []byte, g *guard) (File, error) {
 	var file File
-	err := readJSON(text, func(r *jsonReader, group string) {
+	err := readJSON(text, g, func(r *jsonReader, group string) {
 		if group == "_meta" {
 			r.skip()
 			return
@@ -85,7 +97,8 @@ func parsePipfileLock(text []byte) (File, error) {
 		r.members(func(name string, line int) {
 			var entry struct{ Version, Path string }
 			r.read(&entry)
-			file.Packages = append(file.Packages, Package{name, strings.TrimLeft(entry.Version, "="), line, entry.Path != ""})
+			version := strings.TrimLeft(entry.Version, "=")
+			file.Packages = r.list(file.Packages, Package{name, version, line, entry.Path != ""})
 		})
 	})
 	return file, err

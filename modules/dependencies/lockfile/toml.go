@@ -1,7 +1,6 @@
 package lockfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,24 +8,24 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-func parsePythonLock(text []byte) (File, error) { return parsePackageTables(text, false) }
+func parsePythonLock(text []byte, g *guard) (File, error) { return parsePackageTables(text, g, false) }
 
 // parseCargoLock reads Cargo.lock, where only the workspace's own crates have no source.
-func parseCargoLock(text []byte) (File, error) { return parsePackageTables(text, true) }
+func parseCargoLock(text []byte, g *guard) (File, error) { return parsePackageTables(text, g, true) }
 
 // parsePackageTables reads the [[package]] tables that Cargo, Poetry, uv and
 // PDM all write. It streams, which gives line numbers and never builds the
 // lists of file hashes that are most of the text.
-func parsePackageTables(text []byte, localByDefault bool) (File, error) {
+func parsePackageTables(text []byte, g *guard, localByDefault bool) (File, error) {
 	var (
 		file   File
 		parser unstable.Parser
 		table  string
 		lines  = lineCounter{text: text}
 	)
-	parser.Reset(bytes.ToValidUTF8(text, []byte("?")))
+	parser.Reset(validUTF8(text))
 	lines.text = parser.Data()
-	for parser.NextExpression() {
+	for g.allows(len(file.Packages)) && parser.NextExpression() {
 		expression := parser.Expression()
 		key, offset := dottedKey(expression)
 		if expression.Kind != unstable.KeyValue {

@@ -73,23 +73,18 @@ func decode(text []byte) (*advisory, error) {
 	return &a, err
 }
 
-// covers evaluates the entry for the version whose Order key is at. It gives
+// covers evaluates the target for the version whose Order key is at. It gives
 // the version that ends the range that holds it, if there is one.
-func (a *affected) covers(ecosystem Ecosystem, at string) (hit bool, fixed string, err error) {
-	for _, r := range a.Ranges {
-		if r.Type == "GIT" {
-			continue // commits cannot be ordered without the repository
-		}
-		in, end, rangeErr := inRange(ecosystem, r.Events, at)
+func (t *target) covers(at string) (hit bool, fixed string, err error) {
+	for _, events := range t.ranges {
+		in, end, rangeErr := inRange(t.ecosystem, events, at)
 		if in {
 			return true, end, nil
 		}
 		err = cmp.Or(err, rangeErr)
 	}
-	for _, version := range a.Versions {
-		if key, _ := ecosystem.Order(version); key == at {
-			return true, "", nil
-		}
+	if _, listed := slices.BinarySearch(t.versions, at); listed {
+		return true, "", nil
 	}
 	return false, "", err
 }
@@ -127,12 +122,12 @@ func inRange(ecosystem Ecosystem, events []event, at string) (in bool, fixed str
 	return in, "", nil
 }
 
-// malicious reports whether the advisory is about a package that is itself malware.
-func (a *advisory) malicious() bool { return strings.HasPrefix(a.ID, "MAL-") }
+// isMalware reports whether an advisory is about a package that is itself malware.
+func isMalware(id string) bool { return strings.HasPrefix(id, "MAL-") }
 
 // severity is the highest CVSS rating, or else the database's own.
 func (a *advisory) severity(entry *affected) finding.Severity {
-	if a.malicious() {
+	if isMalware(a.ID) {
 		return finding.Critical
 	}
 	highest := finding.Unrated

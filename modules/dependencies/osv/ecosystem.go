@@ -2,7 +2,10 @@
 // (https://ossf.github.io/osv-schema/). It trusts neither side: both come from files.
 package osv
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Ecosystem is a package registry, spelled as OSV spells it.
 type Ecosystem string
@@ -17,7 +20,21 @@ const (
 )
 
 // Ecosystems lists them all.
-var Ecosystems = []Ecosystem{Go, NPM, PyPI, Crates, NuGet}
+var Ecosystems = [...]Ecosystem{Go, NPM, PyPI, Crates, NuGet}
+
+// A Set has a bit for each of some Ecosystems.
+type Set uint8
+
+// All is the set of all the Ecosystems.
+const All Set = 1<<len(Ecosystems) - 1
+
+// Set returns the set of e alone. It is empty if e is not among the Ecosystems.
+func (e Ecosystem) Set() Set {
+	if i := slices.Index(Ecosystems[:], e); i >= 0 {
+		return 1 << i
+	}
+	return 0
+}
 
 // DownloadURL is where OSV publishes every advisory of the ecosystem.
 func (e Ecosystem) DownloadURL() string {

@@ -2,6 +2,8 @@ package osv
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,19 +11,23 @@ import (
 	"cordon/modules/sdk/finding"
 )
 
-// Matcher collects the advisories that affect a set of installed packages.
-type Matcher struct {
-	installed map[packageName]map[string]*installed // by Order key
-	// Data describes the advisories seen so far, for each ecosystem that has a package.
-	Data map[Ecosystem]*Data
-}
+// MaxFindings is the most findings that an audit holds.
+const MaxFindings = 100_000
 
-// Data says how many advisories an ecosystem has, and how fresh they are.
-type Data struct {
-	Packages   int // installed, each version counted once
-	Advisories int
-	Modified   string // the latest date in any of them, as YYYY-MM-DD; empty if they carry none
-	Saved      string // the date of the newest file that holds one with no date of its own
+// Matcher collects the advisories that affect the packages of one lock file.
+type Matcher struct {
+	// Packages has a hash of each installed version, which may repeat.
+	Packages []uint64
+	// Faults names the advisories that could not be evaluated, each with the cause.
+	Faults []string
+
+	index     *Index
+	ecosystem Ecosystem
+	// installed has only the packages that the index knows, and their versions by Order key.
+	installed map[packageName]map[string]*installed
+	// wanted has the records about them.
+	wanted   map[span]bool
+	findings int
 }
 
 type packageName struct {
@@ -29,17 +35,11 @@ type packageName struct {
 	canonical string
 }
 
-// installed is one version of a package, wherever it is listed.
+// installed is one version of a package, where it is first listed.
 type installed struct {
 	name, version string
-	places        []Place
+	line          int
 	flaws         []flaw
-}
-
-// Place is a line of a lock file.
-type Place struct {
-	Path string
-	Line int
 }
 
 // flaw is one vulnerability, under all of its ids.
@@ -51,72 +51,76 @@ type flaw struct {
 }
 
 // NewMatcher returns a matcher with no packages.
-func NewMatcher() *Matcher {
-	return &Matcher{installed: map[packageName]map[string]*installed{}, Data: map[Ecosystem]*Data{}}
+func NewMatcher(index *Index, ecosystem Ecosystem) *Matcher {
+	return &Matcher{
+		index: index, ecosystem: ecosystem,
+		installed: map[packageName]map[string]*installed{}, wanted: map[span]bool{},
+	}
 }
 
 // Install adds a package to look for. It reports false if version is not one.
-func (m *Matcher) Install(ecosystem Ecosystem, name, version string, at Place) bool {
-	order, ok := ecosystem.Order(version)
+func (m *Matcher) Install(name, version string, line int) bool {
+	order, ok := m.ecosystem.Order(version)
 	if !ok {
 		return false
 	}
-	if m.Data[ecosystem] == nil {
-		m.Data[ecosystem] = &Data{}
-	}
-	key := packageName{ecosystem, ecosystem.Canonical(name)}
+	key := packageName{m.ecosystem, m.ecosystem.Canonical(name)}
+	m.Packages = append(m.Packages, hash(key.canonical, order))
 	if m.installed[key] == nil {
+		records := m.index.find(key)
+		if len(records) == 0 {
+			return true
+		}
+		for _, at := range records {
+			m.wanted[at] = true
+		}
 		m.installed[key] = map[string]*installed{}
 	}
-	p := m.installed[key][order]
-	if p == nil {
-		p = &installed{name: name, version: version}
-		m.installed[key][order] = p
-		m.Data[ecosystem].Packages++
+	if m.installed[key][order] == nil {
+		m.installed[key][order] = &installed{name: name, version: version, line: line}
 	}
-	p.places = append(p.places, at)
 	return true
 }
 
-// Count adds a skimmed advisory to Data; saved gives the date of its file.
-// It reports whether the advisory may concern an installed package, and so is worth a Match.
-func (m *Matcher) Count(s *Skim, saved func() string) bool {
-	// An advisory about several ecosystems is in the download for each of
-	// them, so it is no sign that the others' data is here.
-	if len(s.ecosystems) == 1 {
-		if data := m.Data[s.ecosystems[0]]; data != nil {
-			data.Advisories++
-			if data.Modified = max(data.Modified, s.modified); data.Modified == "" {
-				data.Saved = max(data.Saved, saved())
+// Match evaluates the advisories about the installed packages. It calls check now and then, and stops at its error.
+func (m *Matcher) Match(check func() error) error {
+	inOrder := slices.SortedFunc(maps.Keys(m.wanted), func(a, b span) int { return cmp.Compare(a.offset, b.offset) })
+	evaluated := 0
+	for _, at := range inOrder {
+		r, err := m.index.read(at)
+		if err != nil {
+			return err
+		}
+		var fault error
+		for i := range r.targets {
+			for order, p := range m.installed[r.targets[i].packageName] {
+				fault = cmp.Or(fault, m.evaluate(r, &r.targets[i], p, order))
+				if m.findings > MaxFindings {
+					return fmt.Errorf("refused: it has over %d findings", MaxFindings)
+				}
+				evaluated++
+				if evaluated%256 != 0 {
+					continue
+				}
+				if err := check(); err != nil {
+					return err
+				}
 			}
 		}
-	}
-	for _, ecosystem := range s.ecosystems {
-		for _, name := range s.names {
-			if m.installed[packageName{ecosystem, ecosystem.Canonical(name)}] != nil {
-				return true
-			}
+		if fault != nil {
+			m.Faults = append(m.Faults, r.source+": "+fault.Error())
 		}
 	}
-	return s.unsure
+	return nil
 }
 
-// Match decodes an advisory, in JSON or YAML, and records what it affects.
-func (m *Matcher) Match(text []byte) error {
-	a, err := decode(text)
-	if err != nil || a.Withdrawn != "" {
-		return err
-	}
-	for i := range a.Affected {
-		entry := &a.Affected[i]
-		ecosystem := Ecosystem(strings.TrimSpace(entry.Package.Ecosystem))
-		for order, p := range m.installed[packageName{ecosystem, ecosystem.Canonical(strings.TrimSpace(entry.Package.Name))}] {
-			hit, fixed, rangeErr := entry.covers(ecosystem, order)
-			if hit {
-				p.add(ecosystem, flaw{a.ID, a.headline(), fixed, a.Aliases, a.severity(entry), a.malicious()})
-			}
-			err = cmp.Or(err, rangeErr)
-		}
+// evaluate records a flaw if the target covers p, whose Order key is given.
+func (m *Matcher) evaluate(r *indexRecord, t *target, p *installed, order string) error {
+	hit, fixed, err := t.covers(order)
+	if hit {
+		before := len(p.flaws)
+		p.add(m.ecosystem, flaw{r.id, r.headline, fixed, r.aliases, t.severity, isMalware(r.id)})
+		m.findings += len(p.flaws) - before
 	}
 	return err
 }
@@ -149,18 +153,17 @@ func merge(ecosystem Ecosystem, a, b flaw) flaw {
 	return a
 }
 
-// Findings gives a finding for each flaw in each file that lists its package.
-func (m *Matcher) Findings() (found []finding.Finding) {
+// Findings gives a finding for each flaw that Match found, placed in the lock file at path.
+func (m *Matcher) Findings(path string) []finding.Finding {
+	found := make([]finding.Finding, 0, m.findings)
 	for _, versions := range m.installed {
 		for _, p := range versions {
-			places := slices.CompactFunc(p.places, func(a, b Place) bool { return a.Path == b.Path })
+			subject := sdk.Clip(p.name, 200) + "@" + p.version
 			for _, f := range p.flaws {
-				for _, at := range places {
-					found = append(found, finding.Finding{
-						Severity: f.severity, Rule: sdk.Clip(f.id, 60), Path: at.Path, Line: at.Line,
-						Subject: sdk.Clip(p.name, 200) + "@" + p.version, Message: f.headline, Aliases: f.cves(), Fix: f.advice(),
-					})
-				}
+				found = append(found, finding.Finding{
+					Severity: f.severity, Rule: sdk.Clip(f.id, 60), Path: path, Line: p.line,
+					Subject: subject, Message: f.headline, Aliases: f.cves(), Fix: f.advice(),
+				})
 			}
 		}
 	}

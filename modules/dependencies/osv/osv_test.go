@@ -4,13 +4,17 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"cordon/modules/sdk"
 	"cordon/modules/sdk/finding"
 )
 
@@ -46,22 +50,49 @@ func today() string { return "2026-01-01" }
 
 const always = `{"introduced":"0"}`
 
-func installing(version string) *Matcher {
-	m := NewMatcher()
-	m.Install(PyPI, "my.pkg", version, Place{"requirements.txt", 1})
+// indexOf joins batches as the tool does.
+func indexOf(t *testing.T, batches ...*Batch) *Index {
+	var file bytes.Buffer
+	w := IndexWriter{To: &file}
+	for _, batch := range batches {
+		require.NoError(t, w.Add(batch.Encode()))
+	}
+	require.NoError(t, w.Close())
+	index, err := OpenIndex(io.NewSectionReader(bytes.NewReader(file.Bytes()), 0, int64(file.Len())))
+	require.NoError(t, err)
+	return index
+}
+
+// prepared gives each advisory a batch of its own.
+func prepared(t *testing.T, advisories ...string) *Index {
+	var batches []*Batch
+	for i, text := range advisories {
+		batches = append(batches, new(Batch))
+		batches[i].Add(fmt.Sprintf("%d.json", i), []byte(text), All, today)
+	}
+	return indexOf(t, batches...)
+}
+
+func match(t *testing.T, index *Index, version string) *Matcher {
+	m := NewMatcher(index, PyPI)
+	m.Install("my.pkg", version, 1)
+	require.NoError(t, m.Match(func() error { return nil }))
 	return m
 }
 
-// audit takes advisories the way the tool does: only those that a skim asks for.
+// gapsFor returns the gaps of an audit of some ecosystems.
+func gapsFor(index *Index, installed Set) string {
+	var gaps sdk.Gaps
+	index.Report(installed, &gaps)
+	return strings.Join(gaps.Sentences(), "; ")
+}
+
 func audit(t *testing.T, version string, advisories ...string) []finding.Finding {
-	m := installing(version)
-	for _, text := range advisories {
-		var skim Skim
-		if skim.Add([]byte(text)); m.Count(&skim, today) {
-			require.NoError(t, m.Match([]byte(text)))
-		}
-	}
-	return m.Findings()
+	index := prepared(t, advisories...)
+	m := match(t, index, version)
+	require.Empty(t, gapsFor(index, All))
+	require.Empty(t, m.Faults)
+	return m.Findings("requirements.txt")
 }
 
 func TestRanges(t *testing.T) {
@@ -113,26 +144,47 @@ func TestSeverity(t *testing.T) {
 	assert.Equal(t, finding.Critical, audit(t, "1", record("MAL-1", "", always))[0].Severity)
 }
 
-func TestTheSkimMissesNoSpellingOfAName(t *testing.T) {
+func TestNoSpellingOfANameIsMissed(t *testing.T) {
 	plain := record("A", "", always)
 	for _, name := range []string{`"name" : "My_Pkg"`, `"name":"My\u005fPkg"`, "\"name\":\n\"My_Pkg\""} {
 		assert.Len(t, audit(t, "1", strings.Replace(plain, `"name":"My_Pkg"`, name, 1)), 1, name)
-		assert.Regexp(t, regexp.MustCompile(SkimPattern), name)
 	}
-	var other Skim
-	other.Add([]byte(strings.Replace(plain, "My_Pkg", "other", 1)))
-	assert.False(t, installing("1").Count(&other, today))
+	assert.Len(t, audit(t, "1", strings.Replace(plain, `"PyPI"`, `"Py\u0050I"`, 1)), 1)
+	assert.Empty(t, audit(t, "1", strings.Replace(plain, "My_Pkg", "other", 1)))
 }
 
 func TestAnAdvisoryFromAnotherDownloadIsNoSignOfData(t *testing.T) {
-	m := installing("1")
-	var shared, own Skim
-	shared.Add([]byte(`{"ecosystem":"npm"},{"ecosystem":"PyPI"}`))
-	m.Count(&shared, today)
-	assert.Equal(t, Data{Packages: 1}, *m.Data[PyPI])
-	own.Add([]byte(record("A", "", always)))
-	m.Count(&own, today)
-	assert.Equal(t, Data{1, 1, "2025-03-04", ""}, *m.Data[PyPI])
+	const shared = `{"ecosystem":"npm"},{"ecosystem":"PyPI"}`
+	assert.Equal(t, Data{}, *prepared(t, shared).Data(PyPI))
+	assert.Equal(t, Data{1, "2025-03-04", ""}, *prepared(t, shared, record("A", "", always)).Data(PyPI))
+}
+
+func TestAnAdvisoryThatIsCutAnywhereIsNamed(t *testing.T) {
+	good := record("A", "", always)
+	for end := 1; end < len(good); end++ {
+		assert.Contains(t, gapsFor(prepared(t, good[:end]), PyPI.Set()), "0.json", good[:end])
+	}
+	assert.Empty(t, gapsFor(prepared(t, good[:len(good)-1]), NPM.Set()), "it is known to be for others")
+}
+
+func TestFilesThatAreNoAdvisoriesAreNoGap(t *testing.T) {
+	index := prepared(t, `{"modified":"2025-03-04T00:00:00Z"}`, `[{"id":"A"}]`, "name: ${{ a }}\n")
+	assert.Empty(t, gapsFor(index, All))
+}
+
+func TestARangeThatCannotBeEvaluatedIsNamed(t *testing.T) {
+	m := match(t, prepared(t, record("A", "", `{"introduced":"`+strings.Repeat("1", 300)+`"}`)), "1")
+	require.Len(t, m.Faults, 1)
+	assert.Regexp(t, "^0.json: .*not a version", m.Faults[0])
+}
+
+func TestMatchingStopsAtItsLimits(t *testing.T) {
+	m := NewMatcher(prepared(t, record("A", "", always)), PyPI)
+	for i := range MaxFindings + 1 {
+		m.Install("my-pkg", fmt.Sprint(i), i)
+	}
+	assert.ErrorIs(t, m.Match(func() error { return io.EOF }), io.EOF)
+	assert.ErrorContains(t, m.Match(func() error { return nil }), "over 100000 findings")
 }
 
 func zipOf(t testing.TB, entries ...string) []byte {
@@ -148,30 +200,93 @@ func zipOf(t testing.TB, entries ...string) []byte {
 	return packed.Bytes()
 }
 
-func matchArchive(packed []byte, stop bool) (m *Matcher, bad []string, err error) {
-	m = installing("1")
-	err = m.MatchArchive(bytes.NewReader(packed), int64(len(packed)), func() bool { return stop }, func(name string, _ error) { bad = append(bad, name) })
-	return m, bad, err
+// unpackAll returns each entry's text, or its error.
+func unpackAll(packed []byte) (texts []string, err error) {
+	unpacker := NewUnpacker(bytes.NewReader(packed))
+	err = ListArchive(bytes.NewReader(packed), int64(len(packed)), func(e Entry) {
+		text, err := unpacker.Unpack(&e)
+		if err != nil {
+			text = []byte(err.Error())
+		}
+		texts = append(texts, string(text))
+	})
+	return texts, err
 }
 
 func TestArchive(t *testing.T) {
-	good := record("A", "", always)
-	packed := zipOf(t, good[:len(good)-9], good)
-	m, bad, err := matchArchive(packed, false)
-	require.NoError(t, err)
-	assert.Len(t, m.Findings(), 1)
-	assert.Equal(t, []string{"0.json"}, bad)
+	packed := zipOf(t, "first", "", "last")
+	for _, prefix := range []string{"", "#!/bin/sh\n"} {
+		texts, err := unpackAll(append([]byte(prefix), packed...))
+		require.NoError(t, err)
+		assert.Equal(t, []string{"first", "", "last"}, texts)
+	}
+	for end := range packed {
+		_, err := unpackAll(packed[:end])
+		assert.ErrorContains(t, err, "download it again")
+	}
+}
 
-	_, _, err = matchArchive(packed, true)
-	assert.ErrorIs(t, err, ErrStopped)
-	_, _, err = matchArchive(packed[:len(packed)/2], false)
-	assert.ErrorContains(t, err, "download it again")
+func TestAnEntryIsHeldToItsSizeAndChecksum(t *testing.T) {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	sum := crc32.ChecksumIEEE([]byte("text"))
+	for _, header := range []zip.FileHeader{
+		{UncompressedSize64: 4, CRC32: sum + 1}, {UncompressedSize64: 3, CRC32: sum}, {UncompressedSize64: 5, CRC32: sum},
+		{UncompressedSize64: 4, CRC32: sum, Method: 99}, {UncompressedSize64: 4, CRC32: sum},
+	} {
+		header.Name, header.CompressedSize64 = "a.json", 4
+		entry, err := w.CreateRaw(&header)
+		require.NoError(t, err)
+		_, err = entry.Write([]byte("text"))
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	texts, err := unpackAll(packed.Bytes())
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		zip.ErrChecksum.Error(), zip.ErrFormat.Error(), io.ErrUnexpectedEOF.Error(), zip.ErrAlgorithm.Error(), "text",
+	}, texts)
+}
+
+// farFile is data that follows a run of zeros.
+type farFile struct {
+	zeros int64
+	data  []byte
+}
+
+func (f farFile) ReadAt(p []byte, offset int64) (int, error) {
+	skipped := int(min(max(f.zeros-offset, 0), int64(len(p))))
+	clear(p[:skipped])
+	n, err := bytes.NewReader(f.data).ReadAt(p[skipped:], max(offset-f.zeros, 0))
+	return skipped + n, err
+}
+
+func TestZip64(t *testing.T) {
+	const count, far = 70_000, 5 << 30
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	w.SetOffset(far)
+	for i := range count {
+		entry, err := w.CreateHeader(&zip.FileHeader{Name: "a.json", Modified: time.Date(2025, 3, 4, 0, 0, 0, 0, time.UTC)})
+		require.NoError(t, err)
+		_, err = fmt.Fprint(entry, i)
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	file := farFile{far, packed.Bytes()}
+	var entries []Entry
+	require.NoError(t, ListArchive(file, far+int64(packed.Len()), func(e Entry) { entries = append(entries, e) }))
+	require.Len(t, entries, count)
+	text, err := NewUnpacker(file).Unpack(&entries[count-1])
+	require.NoError(t, err)
+	assert.Equal(t, "69999", string(text))
+	assert.Equal(t, "2025-03-04", entries[0].Saved())
 }
 
 func TestAZipBombIsRefusedUnopened(t *testing.T) {
-	m, _, err := matchArchive(zipOf(t, record("A", "", always), strings.Repeat(" ", 8<<20)), false)
+	texts, err := unpackAll(zipOf(t, record("A", "", always), strings.Repeat(" ", 8<<20)))
 	assert.ErrorContains(t, err, "zip bomb")
-	assert.Empty(t, m.Findings())
+	assert.Empty(t, texts)
 }
 
 func FuzzOrder(f *testing.F) {
@@ -190,21 +305,22 @@ func FuzzAdvisory(f *testing.F) {
 	f.Add("id: A\naffected:\n- package: {name: my-pkg, ecosystem: PyPI}\n  versions: [1]\n")
 	ownKeys := regexp.MustCompile(`(?s)"ecosystem":.*"name":|{name: .*, ecosystem: `)
 	f.Fuzz(func(t *testing.T, text string) {
-		m := installing("1")
-		var skim Skim
-		skim.Add([]byte(text))
-		wanted := m.Count(&skim, today)
-		if _ = m.Match([]byte(text)); len(m.Findings()) > 0 && ownKeys.MatchString(text) {
-			require.True(t, wanted)
+		found := match(t, prepared(t, text), "1").Findings("")
+		a, err := decode([]byte(text))
+		if err != nil || a.Withdrawn != "" || !ownKeys.MatchString(text) {
+			return
 		}
+		var unskimmed Batch
+		unskimmed.addRecord(recordOf("", a))
+		require.Equal(t, match(t, indexOf(t, &unskimmed), "1").Findings(""), found)
 	})
 }
 
 func FuzzArchive(f *testing.F) {
 	f.Add(zipOf(f, record("A", "", always)))
 	f.Fuzz(func(t *testing.T, packed []byte) {
-		if m, _, err := matchArchive(packed, false); err != nil {
-			require.Empty(t, m.Findings())
+		if texts, err := unpackAll(packed); err != nil {
+			require.Empty(t, texts)
 		}
 	})
 }

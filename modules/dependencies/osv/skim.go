@@ -6,20 +6,14 @@ import (
 	"time"
 )
 
-// SkimPattern matches every line of an advisory that a Skim needs.
-const SkimPattern = `(^|[\s"'{,])(name|ecosystem|modified)["']?\s*:`
-
-// Skim is what can be learnt of an advisory without decoding it, which costs
-// a hundred times more. It may see names that are not packages, such as those
-// in the credits, but misses none.
+// Skim is what can be learnt of an advisory without decoding it, which costs far more, and fails if it is damaged.
 type Skim struct {
-	names      []string
 	ecosystems []Ecosystem
 	modified   string
 	unsure     bool // a value was written in a way that only a decoder can read
 }
 
-// Add reads some whole lines of an advisory, in JSON or YAML.
+// Add reads an advisory, in JSON or YAML.
 func (s *Skim) Add(text []byte) {
 	for at := 0; ; {
 		n := bytes.IndexByte(text[at:], ':')
@@ -32,8 +26,6 @@ func (s *Skim) Add(text []byte) {
 			end--
 		}
 		switch key := text[:end]; {
-		case endsWith(key, "name"):
-			s.names = append(s.names, s.value(text[at:]))
 		case endsWith(key, "ecosystem"):
 			if e := Ecosystem(s.value(text[at:])); len(s.ecosystems) < 100 && !slices.Contains(s.ecosystems, e) {
 				s.ecosystems = append(s.ecosystems, e)
@@ -49,6 +41,9 @@ func (s *Skim) Add(text []byte) {
 
 // IsAdvisory reports whether anything read so far names an ecosystem.
 func (s *Skim) IsAdvisory() bool { return len(s.ecosystems) > 0 }
+
+// mayHideAdvisory reports whether the text looks like an advisory, and may be about ecosystems that were not seen.
+func (s *Skim) mayHideAdvisory() bool { return s.unsure && (s.IsAdvisory() || s.modified != "") }
 
 func endsWith(text []byte, key string) bool {
 	start := len(text) - len(key)
@@ -69,6 +64,6 @@ func (s *Skim) value(text []byte) string {
 			return string(text[:i])
 		}
 	}
-	s.unsure = s.unsure || len(text) == 0
+	s.unsure = true // it may have been cut short
 	return string(text)
 }

@@ -35,9 +35,12 @@ type Node struct {
 }
 
 // Documents parses each document in text. One that fails does not hide the others.
-func Documents(text []byte) iter.Seq2[Node, error] {
+func Documents(text []byte) iter.Seq2[Node, error] { return DocumentsBelow(0, text) }
+
+// DocumentsBelow is Documents for a part of a file, which has some lines above it.
+func DocumentsBelow(above int, text []byte) iter.Seq2[Node, error] {
 	return func(yield func(Node, error) bool) {
-		start, end, before, lines := 0, 0, 0, 0
+		start, end, before, lines := 0, 0, above, above
 		started := false // comments and directives belong to the document below them
 		for line := range bytes.Lines(text) {
 			if started && bytes.HasPrefix(line, []byte("---")) && (len(line) == 3 || line[3] <= ' ') {
