@@ -63,7 +63,8 @@ func TestEveryCallSaysWhatCouldNotBePrepared(t *testing.T) {
 	for range 2 {
 		report := review(s, "audit_dependencies", harness.Args{"path": "."})
 		assert.Equal(t, []string{"yarn.lock:1 A-1", "yarn.lock:1 A-3"}, places(report))
-		assert.Regexp(t, "^2 files of advisories NOT CHECKED in full: npm/all.zip: .*2.json: .*out of memory", gaps(report))
+		const want = "^2 files of advisories NOT CHECKED in full: npm/all.zip: .*2.json: .*out of memory"
+		assert.Regexp(t, want, gaps(report))
 	}
 
 	harness.Write(t, filepath.Join(data, "2.json"), advisory("A-2", "npm", "a", "LOW"))

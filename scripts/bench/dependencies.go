@@ -14,7 +14,8 @@ import (
 
 func init() {
 	suites["dependencies"] = func() {
-		fmt.Println("| advisories | preparing | peak memory | 1,500 packages (target: 1 s, goal 0.2 s) |\n|---|---|---|---|")
+		fmt.Println("| advisories | preparing | peak memory | 1,500 packages (target: 1 s, goal 0.2 s) |")
+		fmt.Println("|---|---|---|---|")
 		advisoriesRow(22_000, "files")
 		advisoriesRow(22_000, "all.zip")
 		advisoriesRow(220_000, "all.zip")
@@ -45,11 +46,13 @@ func advisoriesRow(advisories int, form string) {
 	expectWhole(text, fmt.Sprintf(`"findings":%d,`, min(advisories/40, packages)/5))
 	expectWhole(text, fmt.Sprintf("%d npm packages against %d advisories", packages, advisories))
 	took := sideBySide(9, server.job("audit_dependencies", args{"path": "."}))[0]
-	fmt.Printf("| %d in %s | %s | %.0f MB | %s |\n", advisories, form, ms(first-took), server.megabytes("VmHWM"), ms(took))
+	peak := server.megabytes("VmHWM")
+	fmt.Printf("| %d in %s | %s | %.0f MB | %s |\n", advisories, form, ms(first-took), peak, ms(took))
 }
 
 func expectWhole(result, want string) {
-	if !strings.Contains(result, want) || strings.Contains(result, "INCOMPLETE") || strings.Contains(result, "NOT CHECKED") {
+	hasGap := strings.Contains(result, "INCOMPLETE") || strings.Contains(result, "NOT CHECKED")
+	if hasGap || !strings.Contains(result, want) {
 		panic(fmt.Sprintf("want %s, got %.600s", want, result))
 	}
 }
@@ -71,7 +74,8 @@ func writeAdvisories(to string, count int, zipped bool) {
 		for range 120 {
 			details = append(details, words[random.IntN(len(words))])
 		}
-		file, text := fmt.Sprintf("TEST-%d.json", i), fmt.Appendf(nil, osvRecord, i, strings.Join(details, " "), name, fixed)
+		file := fmt.Sprintf("TEST-%d.json", i)
+		text := fmt.Appendf(nil, osvRecord, i, strings.Join(details, " "), name, fixed)
 		if zipped {
 			must(must(archive.Create(file)).Write(text))
 		} else {
@@ -113,12 +117,15 @@ const lockEntry = `,
       "engines": {"node": ">=18"}
     }`
 
-const osvRecord = `{"schema_version":"1.7.0","id":"TEST-%d","published":"2026-01-01T00:00:00Z","modified":"2026-02-01T00:00:00Z",` +
+const osvRecord = `{"schema_version":"1.7.0","id":"TEST-%d",` +
+	`"published":"2026-01-01T00:00:00Z","modified":"2026-02-01T00:00:00Z",` +
 	`"aliases":["CVE-2026-%[1]d"],"summary":"A made-up weakness in a made-up package","details":"%s",` +
 	`"affected":[{"package":{"name":"%s","ecosystem":"npm","purl":"pkg:npm/%[3]s"},` +
 	`"ranges":[{"type":"SEMVER","events":[{"introduced":"0"},{"fixed":"%s"}]}],` +
-	`"database_specific":{"source":"https://example.com/advisory-database/blob/main/advisories/2026/01/TEST-%[1]d/TEST-%[1]d.json"}}],` +
-	`"references":[{"type":"ADVISORY","url":"https://example.com/vuln/detail/CVE-2026-%[1]d"},{"type":"PACKAGE","url":"https://example.com/%[3]s"},` +
+	`"database_specific":{"source":"https://example.com/advisory-database/` +
+	`blob/main/advisories/2026/01/TEST-%[1]d/TEST-%[1]d.json"}}],` +
+	`"references":[{"type":"ADVISORY","url":"https://example.com/vuln/detail/CVE-2026-%[1]d"},` +
+	`{"type":"PACKAGE","url":"https://example.com/%[3]s"},` +
 	`{"type":"WEB","url":"https://example.com/%[3]s/security/advisories/TEST-%[1]d"}],` +
 	`"database_specific":{"cwe_ids":["CWE-79"],"severity":"MODERATE"},` +
 	`"severity":[{"type":"CVSS_V3","score":"CVSS:3.1/AV:N/AC:L/PR:N/UI:R/S:C/C:L/I:L/A:N"}]}`

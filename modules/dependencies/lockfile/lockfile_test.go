@@ -175,7 +175,8 @@ func TestAFilePastALimitIsRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "over 500000 packages")
 	_, err = parse(t, "go.mod", strings.Repeat("\n", maxGoModLines+1))
 	assert.ErrorContains(t, err, "over 100000 lines")
-	for name, want := range map[string]string{"go.mod": "4 MiB", "pnpm-lock.yaml": "4 MiB", "requirements.txt": "256 KiB"} {
+	limits := map[string]string{"go.mod": "4 MiB", "pnpm-lock.yaml": "4 MiB", "requirements.txt": "256 KiB"}
+	for name, want := range limits {
 		_, err = parse(t, name, strings.Repeat("a", 4<<20+1))
 		assert.ErrorContains(t, err, want, name)
 	}

@@ -231,8 +231,11 @@ func TestAnEntryIsHeldToItsSizeAndChecksum(t *testing.T) {
 	w := zip.NewWriter(&packed)
 	sum := crc32.ChecksumIEEE([]byte("text"))
 	for _, header := range []zip.FileHeader{
-		{UncompressedSize64: 4, CRC32: sum + 1}, {UncompressedSize64: 3, CRC32: sum}, {UncompressedSize64: 5, CRC32: sum},
-		{UncompressedSize64: 4, CRC32: sum, Method: 99}, {UncompressedSize64: 4, CRC32: sum},
+		{UncompressedSize64: 4, CRC32: sum + 1},
+		{UncompressedSize64: 3, CRC32: sum},
+		{UncompressedSize64: 5, CRC32: sum},
+		{UncompressedSize64: 4, CRC32: sum, Method: 99},
+		{UncompressedSize64: 4, CRC32: sum},
 	} {
 		header.Name, header.CompressedSize64 = "a.json", 4
 		entry, err := w.CreateRaw(&header)
@@ -267,7 +270,8 @@ func TestZip64(t *testing.T) {
 	w := zip.NewWriter(&packed)
 	w.SetOffset(far)
 	for i := range count {
-		entry, err := w.CreateHeader(&zip.FileHeader{Name: "a.json", Modified: time.Date(2025, 3, 4, 0, 0, 0, 0, time.UTC)})
+		header := zip.FileHeader{Name: "a.json", Modified: time.Date(2025, 3, 4, 0, 0, 0, 0, time.UTC)}
+		entry, err := w.CreateHeader(&header)
 		require.NoError(t, err)
 		_, err = fmt.Fprint(entry, i)
 		require.NoError(t, err)
