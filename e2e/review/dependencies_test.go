@@ -73,3 +73,14 @@ func TestEveryCallSaysWhatCouldNotBePrepared(t *testing.T) {
 	assert.Equal(t, 4, report.Totals.Findings)
 	assert.Empty(t, report.NotChecked)
 }
+
+func TestALockFileIsKnownHoweverItsPathIsWritten(t *testing.T) {
+	t.Parallel()
+	root := harness.Tree(t, map[string]string{"web/go.mod": "module a\nrequire example.com/b v1.0.0\n"})
+	s := harness.Start(t, harness.Options{Args: []string{"--root", root, "--toolsets", "review"}})
+	want, _ := s.Try("audit_dependencies", harness.Args{"path": "web/go.mod"})
+	for _, path := range []string{`"web/go.mod"`, `web\go.mod`} {
+		got, _ := s.Try("audit_dependencies", harness.Args{"path": path})
+		assert.Equal(t, want, got, path)
+	}
+}

@@ -30,6 +30,7 @@ type largeFile struct {
 // readProject audits every lock file under root.
 func (a *audit) readProject(root string) (sdk.Coverage, error) {
 	if entry, err := sdk.Stat(root); err == nil && entry.Kind == sdk.KindFile {
+		root = entry.Path // as it is really spelt
 		_, ok := lockfile.FormatOf(root)
 		if extension := strings.ToLower(path.Ext(root)); !ok && extension != ".txt" && extension != ".in" {
 			return sdk.Coverage{}, sdk.Errorf(sdk.Invalid,
