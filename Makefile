@@ -3,11 +3,13 @@ GO ?= go
 EXE := $(shell $(GO) env GOEXE)
 FUZZTIME ?= 10s
 export CGO_ENABLED = 0
+# Gives the host's scan vector instructions. Modules are always built without it.
+SIMD = GOEXPERIMENT=simd
 
 .PHONY: build modules generate demo test lint fuzz bench conformance soak clean
 
 build: modules
-	$(GO) build -trimpath -o bin/cordon$(EXE) ./cmd/cordon
+	$(SIMD) $(GO) build -trimpath -o bin/cordon$(EXE) ./cmd/cordon
 
 modules:
 	$(GO) generate ./runtime/registry
@@ -22,10 +24,12 @@ demo: build
 # The end-to-end tests drive bin/cordon.
 test: build
 	$(GO) test -trimpath ./...
+	$(SIMD) $(GO) test -trimpath ./hostfuncs/files/... ./modules/sdk/scan
 
 lint: modules
 	golangci-lint run --build-tags conformance,soak ./...
 	golangci-lint run --build-tags conformance,soak --config .golangci-new.yml ./...
+	$(SIMD) golangci-lint run ./hostfuncs/files/match
 
 fuzz: modules
 	$(GO) run ./scripts/fuzz $(FUZZFLAGS) $(FUZZTIME)

@@ -24,12 +24,14 @@ if (-not (Test-Path -LiteralPath $binary)) {
     if (-not (Get-Command go -ErrorAction SilentlyContinue)) { throw 'Building Cordon needs Go (https://go.dev/dl); a release archive needs nothing.' }
     Write-Output "Building the modules, then $name. The first time takes a few minutes."
     $cgo, $env:CGO_ENABLED = $env:CGO_ENABLED, '0'
+    $experiment, $env:GOEXPERIMENT = $env:GOEXPERIMENT, 'simd'
     try {
         go -C $source generate ./runtime/registry
         if ($LASTEXITCODE -eq 0) { go -C $source build -trimpath -o "bin/$name" ./cmd/cordon }
         if ($LASTEXITCODE -ne 0) { throw 'The build failed.' }
     } finally {
         $env:CGO_ENABLED = $cgo
+        $env:GOEXPERIMENT = $experiment
     }
     $binary = [IO.Path]::Combine($source, 'bin', $name)
 }

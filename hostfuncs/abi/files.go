@@ -69,9 +69,16 @@ const (
 	// HintWords: Data is strings of Length bytes, end to end, and a match holds
 	// one of them, apart from ASCII case.
 	HintWords HintKind = "words"
-	// HintRun: a match holds Length consecutive bytes that are all in Data.
+	// HintRun is accepted from modules that were built with 0.1, and not used.
 	HintRun HintKind = "run"
+	// HintColumns: a match holds Length consecutive bytes that one of eight
+	// alternatives allows. Data has 32 bytes for each position: the alternatives,
+	// a bit each, that allow each value of a byte's low half, and then of its high half.
+	HintColumns HintKind = "columns"
 )
+
+// MaxColumns is the greatest Length of a HintColumns.
+const MaxColumns = 32
 
 // Batch is part of a listing or a scan. Its body holds the rows.
 type Batch struct {

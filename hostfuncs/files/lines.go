@@ -68,6 +68,8 @@ func (r *reader) add(t *text, hit abi.Hit) {
 	r.count++
 	if len(r.rows) >= pieceBytes {
 		r.flush()
+		// More is likely to follow, and growing to this size would copy it three times.
+		r.rows = make([]byte, 0, pieceBytes+pieceBytes/4)
 	}
 }
 

@@ -122,7 +122,8 @@ func read(paths ...string) (files []file, err error) {
 
 func goCommand(goos, goarch string, args ...string) (string, error) {
 	cmd := exec.Command("go", args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"), os.Stderr
+	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOEXPERIMENT=simd")
+	cmd.Stderr = os.Stderr
 	text, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s for %s/%s: %w", args[0], goos, goarch, err)

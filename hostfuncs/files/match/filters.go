@@ -10,13 +10,14 @@ import (
 
 // A filter skips text that a hint rules out.
 type filter struct {
-	// find returns a position from `from` on, no later than the end of the
-	// first place where the hint holds, or -1 if it holds nowhere.
-	find func(text []byte, from int) int
-	// needs, in place of find, are bytes of which the rarest is looked for.
-	needs []byte
+	// tune returns a finder that suits text like the sample.
+	tune  func(sample []byte) findFunc
 	reach int
 }
+
+// A findFunc returns a position from `from` on, no later than the last byte of
+// the first place where a hint holds, or -1 if it holds nowhere.
+type findFunc func(text []byte, from int) int
 
 func compileHints(hints []abi.Hint) (filters []filter, err error) {
 	const maxHints, maxHintBytes = 8, 1 << 20
@@ -24,16 +25,19 @@ func compileHints(hints []abi.Hint) (filters []filter, err error) {
 		return nil, abi.Errorf(abi.TooLarge, "a scan takes at most %d hints", maxHints)
 	}
 	for _, h := range hints {
-		f := filter{reach: h.Reach}
+		f, data := filter{reach: h.Reach}, bytes.Clone(h.Data)
 		switch {
 		case len(h.Data) == 0 || len(h.Data) > maxHintBytes || h.Reach < 0 || h.Reach > maxHintBytes || h.Length > maxHintBytes:
 			return nil, abi.Errorf(abi.Invalid, "a hint is empty or too large")
 		case h.Kind == abi.HintBytes && len(h.Data) <= 256:
-			f.needs = bytes.Clone(h.Data)
+			f.tune = func(sample []byte) findFunc { return rarest(data, sample) }
+		case h.Kind == abi.HintColumns && h.Length >= 1 && h.Length <= abi.MaxColumns && len(data) == 32*h.Length:
+			f.tune = func(sample []byte) findFunc { return newColumns(data, sample) }
 		case h.Kind == abi.HintWords && h.Length >= 3 && len(h.Data)%h.Length == 0:
-			f.find = newGrams(h.Data, h.Length).find
-		case h.Kind == abi.HintRun && h.Length >= 1:
-			f.find = newRun(h.Data, h.Length).find
+			g := newGrams(data, h.Length)
+			f.tune = func([]byte) findFunc { return g.find }
+		case h.Kind == abi.HintRun:
+			continue
 		default:
 			return nil, abi.Errorf(abi.Invalid, "a hint has an unknown kind or a bad length")
 		}
@@ -43,7 +47,7 @@ func compileHints(hints []abi.Hint) (filters []filter, err error) {
 }
 
 // rarest returns a finder for the byte of needs that is least common in sample.
-func rarest(needs, sample []byte) func([]byte, int) int {
+func rarest(needs, sample []byte) findFunc {
 	best, fewest := byte(0), len(sample)+1
 	for i, b := range needs {
 		if n := bytes.Count(sample, needs[i:i+1]); n < fewest {
@@ -78,7 +82,7 @@ const (
 func hash(piece uint32) uint32 { return piece * 0x9e3779b1 >> (32 - gramBits) }
 
 func (g *grams) at(text []byte, i int) uint32 {
-	return hash(binary.LittleEndian.Uint32(text[i:]) | g.mask)
+	return hash(binary.LittleEndian.Uint32(text[i:i+4]) | g.mask)
 }
 
 func newGrams(words []byte, length int) *grams {
@@ -97,35 +101,20 @@ func newGrams(words []byte, length int) *grams {
 }
 
 func (g *grams) find(text []byte, from int) int {
-	for i := from; i+4 <= len(text); {
-		i = g.skip(text, i)
-		for end := min(i+3*g.stride, len(text)-4); i <= end; i += g.stride {
-			if offsets := g.known[g.at(text, i)]; offsets != 0 {
-				if at := g.wordEnd(text, i, offsets); at >= 0 {
-					return at
-				}
-			}
+	for i := g.skip(text, from); i+4 <= len(text); i = g.skip(text, i+g.stride) {
+		if at := g.wordEnd(text, i, g.known[g.at(text, i)]); at >= 0 {
+			return at
 		}
 	}
 	return -1
 }
 
-// skip passes over groups of four samples in which no piece is known. The masks
-// change no value; they let the compiler drop the bounds checks.
+// skip passes over the samples that are no known piece.
 func (g *grams) skip(text []byte, i int) int {
-	const window = 4*maxStride + 4
-	known, mask := &g.known, g.mask
-	one, two, three, step := uint(g.stride)&15, uint(2*g.stride)&31, uint(3*g.stride)&63, uint(4*g.stride)
-	at := uint(i)
-	for ; at+window <= uint(len(text)); at += step {
-		w := (*[window]byte)(text[at : at+window])
-		a, b := binary.LittleEndian.Uint32(w[:4]), binary.LittleEndian.Uint32(w[one:one+4])
-		c, d := binary.LittleEndian.Uint32(w[two:two+4]), binary.LittleEndian.Uint32(w[three:three+4])
-		if known[hash(a|mask)]|known[hash(b|mask)]|known[hash(c|mask)]|known[hash(d|mask)] != 0 {
-			break
-		}
+	for i+4 <= len(text) && g.known[g.at(text, i)] == 0 {
+		i += g.stride
 	}
-	return int(at)
+	return i
 }
 
 // wordEnd returns the last byte of the first word that could start and end
@@ -137,38 +126,6 @@ func (g *grams) wordEnd(text []byte, i int, offsets uint16) int {
 		if start := i - offset; start >= 0 && start+g.stride+3 <= len(text) && g.firsts[g.at(text, start)] && g.lasts[g.at(text, start+g.stride-1)] {
 			return start + g.stride + 1
 		}
-	}
-	return -1
-}
-
-// run finds a long run of bytes from a set by looking at where it would end,
-// and jumping past any byte that is not in the set.
-type run struct {
-	member [256]bool
-	length int
-}
-
-func newRun(set []byte, length int) *run {
-	r := &run{length: length}
-	for _, b := range set {
-		r.member[b] = true
-	}
-	r.member['\n'] = false
-	return r
-}
-
-func (r *run) find(text []byte, from int) int {
-	// Bytes from `from` up to checked are known members, so none is read twice.
-	checked := from
-	for last := from + r.length - 1; last < len(text); last = from + r.length - 1 {
-		i := last
-		for i >= checked && r.member[text[i]] {
-			i--
-		}
-		if i < checked {
-			return from
-		}
-		from, checked = i+1, last+1
 	}
 	return -1
 }

@@ -21,7 +21,7 @@ type Finder struct {
 // A way is a filter, or the table alone, with its recent speed.
 type way struct {
 	filter        *filter
-	find          func(text []byte, from int) int
+	find          findFunc
 	warmed, bytes int
 	time          time.Duration
 }
@@ -64,7 +64,10 @@ func (f *Finder) Find(text []byte) []Found {
 		f.search(w, text[:end], from)
 		// A way's first bytes only bring its tables into the cache.
 		if w.warmed += end - from; w.warmed > trialBytes+end-from {
-			w.bytes, w.time = w.bytes+end-from, w.time+time.Since(epoch)-start
+			// Beyond this, the thread was waiting for a core, which says nothing of the way.
+			const slowestByte = 4 * time.Nanosecond
+			w.time += min(time.Since(epoch)-start, slowestByte*time.Duration(end-from))
+			w.bytes += end - from
 		}
 		from = end
 	}
@@ -91,9 +94,7 @@ func (f *Finder) search(w *way, text []byte, from int) {
 		return
 	}
 	if w.find == nil {
-		if w.find = w.filter.find; w.find == nil {
-			w.find = rarest(w.filter.needs, text[from:min(len(text), from+trialBytes)])
-		}
+		w.find = w.filter.tune(text[from:min(len(text), from+trialBytes)])
 	}
 	l := lane{at: from, found: f.found}
 	for l.at < len(text) {

@@ -76,6 +76,7 @@ func TestAHostileTableIsRefused(t *testing.T) {
 // that no hint can make the host fail or find a line twice.
 func FuzzTable(f *testing.F) {
 	f.Add([]byte("\x00\x01\x02"), []byte{1, 0, 0, 0, 0xfd, 0xff, 0xff, 0xff, 0xfe, 0xff, 0, 0}, []byte("abc\nbca\n\ncab"), []byte("abcd"), 1, 4, 2)
+	f.Add([]byte{0}, []byte{0xff, 0xff}, bytes.Repeat([]byte("ab\n"), 40), bytes.Repeat([]byte{1}, 64), 2, 2, 1)
 	f.Fuzz(func(t *testing.T, classes, cells, text, data []byte, kind, length, reach int) {
 		encoded := slices.Concat(bytes.Repeat(slices.Concat(classes, []byte{0}), 256)[:256], cells)
 		p, err := Compile(encoded, nil)
@@ -96,8 +97,9 @@ func FuzzTable(f *testing.F) {
 		}
 		require.Equal(t, want, got)
 
-		kinds := []abi.HintKind{abi.HintBytes, abi.HintWords, abi.HintRun, "other"}
-		if p, err = Compile(encoded, []abi.Hint{{Kind: kinds[kind&3], Data: data, Length: length, Reach: reach}}); err == nil {
+		kinds := []abi.HintKind{abi.HintBytes, abi.HintWords, abi.HintColumns, abi.HintRun, "other"}
+		hint := abi.Hint{Kind: kinds[uint(kind)%uint(len(kinds))], Data: data, Length: length, Reach: reach}
+		if p, err = Compile(encoded, []abi.Hint{hint}); err == nil {
 			previous := int32(-1)
 			for _, found := range p.NewFinder().Find(text) {
 				require.True(t, previous < found.At && found.At <= found.End && text[found.End] == '\n')
