@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"cordon/modules/sdk"
-	"cordon/modules/sdk/record"
 	"cordon/modules/sdk/scan"
 )
 
@@ -17,16 +16,34 @@ const (
 	maxValues = 200_000
 	// A value is compared by its first valueBytes, and shown by fewer.
 	valueBytes, shownBytes = 256, 130
+	// openingBytes of a log's line hold its time.
+	openingBytes = 32
 	// byFile stands in place of a group's number.
 	byFile = -1
 )
 
-// A tally counts matching lines, as records whose one field is the value to group by.
+// A sighting is where a line is, and how it opens.
+type sighting struct {
+	path    string
+	number  int64
+	opening [openingBytes]byte
+	size    int
+}
+
+// A value is what some lines share.
+type value struct {
+	text        string
+	lines       int
+	first, last sighting
+}
+
+// A tally counts matching lines by value. It allocates nothing for a value that it has seen.
 type tally struct {
 	*query
-	*record.Answer
-	group int
-	line  record.Plain
+	group  int
+	values map[string]*value
+	// uncounted are those of the matched lines whose values came after the table was full.
+	matched, uncounted int
 	// only is the file that has matched, until a second does.
 	only    string
 	several bool
@@ -53,13 +70,8 @@ func (q *query) groupNumber() (int, error) {
 }
 
 func (q *query) groups() (_ sdk.Text, err error) {
-	t := tally{query: q, line: record.Plain{Cells: make([]string, 1)}}
+	t := tally{query: q, values: map[string]*value{}}
 	if t.group, err = q.groupNumber(); err != nil {
-		return nil, err
-	}
-	value := record.Derived("value", func(record.Record) []string { return t.line.Cells })
-	t.Answer, err = record.NewAnswer(record.Query{GroupBy: []*record.Field{value}, MaxGroups: maxValues}, q.result)
-	if err != nil {
 		return nil, err
 	}
 	var stopped sdk.Coverage
@@ -82,69 +94,108 @@ func (q *query) groups() (_ sdk.Text, err error) {
 
 // add counts a line under the value of its first match.
 func (t *tally) add(l *scan.Line) error {
-	t.line.Cells[0] = l.Path
-	if t.group != byFile {
-		found, err := t.patterns.Find(0, l)
-		if err != nil || found == nil {
-			return err
-		}
-		from, to := max(found[2*t.group], 0), max(found[2*t.group+1], 0)
-		if t.line.Cells[0], err = part(l, from, min(to, from+valueBytes)); err != nil {
-			return err
-		}
+	v, err := t.valueOf(l)
+	if err != nil {
+		return err
 	}
-	opening, _ := part(l, 0, int(min(l.Length, record.OpeningBytes))) // the row is right without it
-	t.Add(&t.line, &record.Place{Path: l.Path, Number: l.Number, Text: opening})
+	t.matched++
 	t.several = t.several || t.only != "" && t.only != l.Path
 	t.only = l.Path
+	if v == nil {
+		t.uncounted++
+		return nil
+	}
+	opening, _ := part(l, 0, int(min(l.Length, openingBytes))) // the row is right without it
+	v.last.path, v.last.number = l.Path, l.Number
+	v.last.size = copy(v.last.opening[:], opening)
+	v.lines++
+	if v.lines == 1 {
+		v.first = v.last
+	}
 	return nil
 }
 
-// part returns some bytes of a line, from the file if they were not fetched.
-func part(l *scan.Line, from, to int) (string, error) {
-	if l.Skipped == 0 && to <= len(l.Text) {
-		return string(l.Text[from:to]), nil
+// valueOf returns a line's entry in the table, or nil if there is no room for it.
+func (t *tally) valueOf(l *scan.Line) (*value, error) {
+	if t.group == byFile {
+		return t.entry(l.Path), nil
 	}
+	from, to, err := t.patterns.Capture(0, t.group, l)
+	if err != nil {
+		return nil, err
+	}
+	text, err := part(l, max(from, 0), max(min(to, from+valueBytes), 0))
+	if err != nil {
+		return nil, err
+	}
+	if v := t.values[string(text)]; v != nil {
+		return v, nil
+	}
+	return t.entry(string(text)), nil
+}
+
+func (t *tally) entry(text string) *value {
+	v := t.values[text]
+	if v == nil && len(t.values) < maxValues {
+		v = &value{text: text}
+		t.values[text] = v
+	}
+	return v
+}
+
+// part returns some bytes of a line, from the file if they were not fetched.
+func part(l *scan.Line, from, to int) ([]byte, error) {
+	if l.Skipped == 0 && to <= len(l.Text) {
+		return l.Text[from:to], nil
+	}
+	return readPart(l, from, to)
+}
+
+func readPart(l *scan.Line, from, to int) ([]byte, error) {
 	f, err := sdk.OpenText(l.Path)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.NewSectionReader(f, l.Offset+int64(from), int64(to-from)))
-	return string(text), err
+	return io.ReadAll(io.NewSectionReader(f, l.Offset+int64(from), int64(to-from)))
 }
 
 func (t *tally) render(coverage sdk.Coverage) (sdk.Text, error) {
-	heading := sdk.Count(t.Groups.Len(), "distinct value") + " in " + sdk.Count(t.Matched, "matching line")
-	if !t.several && t.group != byFile && t.Matched > 0 {
+	heading := sdk.Count(len(t.values), "distinct value") + " in " + sdk.Count(t.matched, "matching line")
+	if !t.several && t.group != byFile && t.matched > 0 {
 		heading += " of " + t.only
 	}
 	heading += "\n"
-	if t.Matched > 0 {
+	if t.matched > 0 {
 		heading += "lines | value | first | last\n"
 	}
-	if t.Uncounted > 0 {
+	if t.uncounted > 0 {
 		t.result.Incomplete(fmt.Sprintf(
-			"the table holds %d values, and %d lines with later values are not in it", maxValues, t.Uncounted))
+			"the table holds %d values, and %d lines with later values are not in it", maxValues, t.uncounted))
 	}
-	groups := t.Groups.Ranked(t.result)
+	groups := sdk.NewTop(t.result, func(a, b *value) int {
+		return cmp.Or(b.lines-a.lines, strings.Compare(a.text, b.text))
+	})
+	for _, v := range t.values {
+		groups.Add(v)
+	}
 	row := func(i int) string {
 		g := groups.At(i)
-		value := g.Values()[0]
+		text := g.text
 		if t.group != byFile {
-			value = cmp.Or(excerpt([]byte(value), 0, shownBytes), "(empty)")
+			text = cmp.Or(excerpt([]byte(text), 0, shownBytes), "(empty)")
 		}
-		return fmt.Sprintf("%d | %s | %s | %s", g.Count, value, t.show(&g.Earliest), t.show(&g.Latest))
+		return fmt.Sprintf("%d | %s | %s | %s", g.lines, text, t.show(&g.first), t.show(&g.last))
 	}
 	most := cmp.Or(max(t.MaxMatches, 0), groups.Len())
-	return t.result.Lines(heading, groups.Len(), most, row, t.covered(coverage, t.Matched > 0))
+	return t.result.Lines(heading, groups.Len(), most, row, t.covered(coverage, t.matched > 0))
 }
 
-func (t *tally) show(s *record.Sighting) string {
+func (t *tally) show(s *sighting) string {
 	// One byte fewer than was kept marks an opening that goes on.
-	text := fmt.Sprintf("%d: %s", s.Number, strings.TrimSpace(excerpt([]byte(s.Opening()), 0, record.OpeningBytes-1)))
+	text := fmt.Sprintf("%d: %s", s.number, strings.TrimSpace(excerpt(s.opening[:s.size], 0, openingBytes-1)))
 	if t.several && t.group != byFile {
-		return s.Path + ":" + text
+		return s.path + ":" + text
 	}
 	return text
 }

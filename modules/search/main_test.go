@@ -103,3 +103,18 @@ func TestAtTheDeadlineItSaysHowFarItGot(t *testing.T) {
 	assert.Regexp(t,
 		`^1 distinct value in \d+ matching lines[^[]*\[INCOMPLETE: stopped at the time limit, at a byte \d+, `, got)
 }
+
+func TestLinesWhoseValuesDoNotFitTheTableAreReported(t *testing.T) {
+	var log strings.Builder
+	log.WriteString("id=\n")
+	for i := range maxValues + 2 {
+		fmt.Fprintf(&log, "id=%d\n", i)
+	}
+	log.WriteString("id=7 again\nid= again\n")
+	host := harness.RealFiles(t, harness.Tree(t, map[string]string{"a": log.String()}))
+	got, err := host.Call("search_text", `{"pattern":"id=(\\d+)?","group_by":"1"}`)
+	require.NoError(t, err)
+	assert.Contains(t, got, "200000 distinct values in 200005 matching lines of a\nlines | value | first | last\n"+
+		"2 | (empty) | 1: id= | 200005: id= again\n2 | 7 | 9: id=7 | 200004: id=7 again\n1 | 0 |")
+	assert.Contains(t, got, "3 lines with later values are not in it")
+}

@@ -15,6 +15,8 @@ type pattern struct {
 	tree       *syntax.Regexp
 	words      []string
 	full, core *regexp.Regexp
+	// backtracker finds groups faster than regexp. It is built on demand, and nil for a large pattern.
+	backtracker func() *automaton.Backtracker
 
 	// list is the pattern's long alternation, if it has one. regexp tries every
 	// branch at every byte, so each line gets an expression with only the
@@ -43,6 +45,16 @@ func (p *Patterns) Regexp(number int, text []byte) *regexp.Regexp {
 		return one.whole()
 	}
 	return one.narrow(one.branches.Candidates(text))
+}
+
+// find is regexp's FindSubmatchIndex, with a result that is valid until the next call.
+func (p *Patterns) find(number int, text []byte) []int {
+	if b := p.each[number].backtracker(); b != nil {
+		if groups, ok := b.Find(text); ok {
+			return groups
+		}
+	}
+	return p.Regexp(number, text).FindSubmatchIndex(text)
 }
 
 func (p *pattern) whole() *regexp.Regexp {

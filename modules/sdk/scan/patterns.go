@@ -12,6 +12,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 
 	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk/internal/automaton"
@@ -48,7 +49,9 @@ func Compile(expressions ...string) (*Patterns, error) {
 			return nil, explain(err)
 		}
 		trimmed := automaton.Trim(tree)
-		p.each = append(p.each, &pattern{source: expression, tree: tree, words: automaton.Words(trimmed)})
+		one := &pattern{source: expression, tree: tree, words: automaton.Words(trimmed)}
+		one.backtracker = sync.OnceValue(func() *automaton.Backtracker { return automaton.NewBacktracker(tree) })
+		p.each = append(p.each, one)
 		union.Sub = append(union.Sub, trimmed)
 	}
 	switch len(union.Sub) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
@@ -66,9 +67,24 @@ func (p *Patterns) Count(o Options, visit func(path []byte, lines int64)) (sdk.C
 // was fetched, it reads all of it from the file, which needs files.read.
 func (p *Patterns) Find(number int, l *Line) ([]int, error) {
 	if l.Whole() {
-		return p.Regexp(number, l.Text).FindSubmatchIndex(l.Text), nil
+		return slices.Clone(p.find(number, l.Text)), nil
 	}
 	return findInFile(p.each[number].whole(), sdk.OpenText, l)
+}
+
+// Capture returns where in l one group of the numbered pattern's first match
+// lies, or -1 twice if it took no part. It is Find, made cheap enough for every line.
+func (p *Patterns) Capture(number, group int, l *Line) (from, to int, err error) {
+	var found []int
+	if l.Whole() {
+		found = p.find(number, l.Text)
+	} else {
+		found, err = p.Find(number, l)
+	}
+	if err != nil || found == nil {
+		return -1, -1, err
+	}
+	return found[2*group], found[2*group+1], nil
 }
 
 // ErrTimeIsShort is returned by Find when a very long line outlasts the call.

@@ -4,7 +4,8 @@
 //
 // Build works in three steps: group runes into classes (alphabet.go), build an
 // automaton over those classes (subset.go), and spell it out in bytes with the
-// same reading of invalid UTF-8 as package regexp (bytes.go).
+// same reading of invalid UTF-8 as package regexp (bytes.go). Hints lets
+// the host skip text, and a Backtracker finds the groups in a line that matched.
 package automaton
 
 import "regexp/syntax"
