@@ -69,7 +69,7 @@ const (
 	// HintWords: Data is strings of Length bytes, end to end, and a match holds
 	// one of them, apart from ASCII case.
 	HintWords HintKind = "words"
-	// HintRun is accepted from modules that were built with 0.1, and not used.
+	// HintRun: a match holds Length consecutive bytes that are all in Data.
 	HintRun HintKind = "run"
 	// HintColumns: a match holds Length consecutive bytes that one of eight
 	// alternatives allows. Data has 32 bytes for each position: the alternatives,

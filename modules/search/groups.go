@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 	"cordon/modules/sdk/scan"
 )
 
@@ -16,32 +17,15 @@ const (
 	maxValues = 200_000
 	// A value is compared by its first valueBytes, and shown by fewer.
 	valueBytes, shownBytes = 256, 130
-	// openingBytes of a log's line hold its time.
-	openingBytes = 32
 	// byFile stands in place of a group's number.
 	byFile = -1
 )
-
-// A sighting is where a line is, and how it opens.
-type sighting struct {
-	path    string
-	number  int64
-	opening [openingBytes]byte
-	size    int
-}
-
-// A value is what some lines share.
-type value struct {
-	text        string
-	lines       int
-	first, last sighting
-}
 
 // A tally counts matching lines by value. It allocates nothing for a value that it has seen.
 type tally struct {
 	*query
 	group  int
-	values map[string]*value
+	values *record.Groups
 	// uncounted are those of the matched lines whose values came after the table was full.
 	matched, uncounted int
 	// only is the file that has matched, until a second does.
@@ -70,7 +54,7 @@ func (q *query) groupNumber() (int, error) {
 }
 
 func (q *query) groups() (_ sdk.Text, err error) {
-	t := tally{query: q, values: map[string]*value{}}
+	t := tally{query: q, values: record.NewGroups(maxValues)}
 	if t.group, err = q.groupNumber(); err != nil {
 		return nil, err
 	}
@@ -101,46 +85,22 @@ func (t *tally) add(l *scan.Line) error {
 	t.matched++
 	t.several = t.several || t.only != "" && t.only != l.Path
 	t.only = l.Path
-	if v == nil {
+	opening, _ := part(l, 0, int(min(l.Length, record.OpeningBytes))) // the row is right without it
+	if !t.values.Tally(v, l.Path, l.Number, opening) {
 		t.uncounted++
-		return nil
-	}
-	opening, _ := part(l, 0, int(min(l.Length, openingBytes))) // the row is right without it
-	v.last.path, v.last.number = l.Path, l.Number
-	v.last.size = copy(v.last.opening[:], opening)
-	v.lines++
-	if v.lines == 1 {
-		v.first = v.last
 	}
 	return nil
 }
 
-// valueOf returns a line's entry in the table, or nil if there is no room for it.
-func (t *tally) valueOf(l *scan.Line) (*value, error) {
+func (t *tally) valueOf(l *scan.Line) ([]byte, error) {
 	if t.group == byFile {
-		return t.entry(l.Path), nil
+		return []byte(l.Path), nil
 	}
 	from, to, err := t.patterns.Capture(0, t.group, l)
 	if err != nil {
 		return nil, err
 	}
-	text, err := part(l, max(from, 0), max(min(to, from+valueBytes), 0))
-	if err != nil {
-		return nil, err
-	}
-	if v := t.values[string(text)]; v != nil {
-		return v, nil
-	}
-	return t.entry(string(text)), nil
-}
-
-func (t *tally) entry(text string) *value {
-	v := t.values[text]
-	if v == nil && len(t.values) < maxValues {
-		v = &value{text: text}
-		t.values[text] = v
-	}
-	return v
+	return part(l, max(from, 0), max(min(to, from+valueBytes), 0))
 }
 
 // part returns some bytes of a line, from the file if they were not fetched.
@@ -161,7 +121,7 @@ func readPart(l *scan.Line, from, to int) ([]byte, error) {
 }
 
 func (t *tally) render(coverage sdk.Coverage) (sdk.Text, error) {
-	heading := sdk.Count(len(t.values), "distinct value") + " in " + sdk.Count(t.matched, "matching line")
+	heading := sdk.Count(t.values.Len(), "distinct value") + " in " + sdk.Count(t.matched, "matching line")
 	if !t.several && t.group != byFile && t.matched > 0 {
 		heading += " of " + t.only
 	}
@@ -173,29 +133,25 @@ func (t *tally) render(coverage sdk.Coverage) (sdk.Text, error) {
 		t.result.Incomplete(fmt.Sprintf(
 			"the table holds %d values, and %d lines with later values are not in it", maxValues, t.uncounted))
 	}
-	groups := sdk.NewTop(t.result, func(a, b *value) int {
-		return cmp.Or(b.lines-a.lines, strings.Compare(a.text, b.text))
-	})
-	for _, v := range t.values {
-		groups.Add(v)
-	}
+	groups := t.values.Ranked(t.result)
 	row := func(i int) string {
 		g := groups.At(i)
-		text := g.text
+		text := g.Values()[0]
 		if t.group != byFile {
 			text = cmp.Or(excerpt([]byte(text), 0, shownBytes), "(empty)")
 		}
-		return fmt.Sprintf("%d | %s | %s | %s", g.lines, text, t.show(&g.first), t.show(&g.last))
+		return fmt.Sprintf("%d | %s | %s | %s", g.Count, text, t.show(&g.Earliest), t.show(&g.Latest))
 	}
 	most := cmp.Or(max(t.MaxMatches, 0), groups.Len())
 	return t.result.Lines(heading, groups.Len(), most, row, t.covered(coverage, t.matched > 0))
 }
 
-func (t *tally) show(s *sighting) string {
+func (t *tally) show(s *record.Sighting) string {
 	// One byte fewer than was kept marks an opening that goes on.
-	text := fmt.Sprintf("%d: %s", s.number, strings.TrimSpace(excerpt(s.opening[:s.size], 0, openingBytes-1)))
+	opening := excerpt([]byte(s.Opening()), 0, record.OpeningBytes-1)
+	text := fmt.Sprintf("%d: %s", s.Number, strings.TrimSpace(opening))
 	if t.several && t.group != byFile {
-		return s.path + ":" + text
+		return s.Path + ":" + text
 	}
 	return text
 }

@@ -36,8 +36,9 @@ func compileHints(hints []abi.Hint) (filters []filter, err error) {
 		case h.Kind == abi.HintWords && h.Length >= 3 && len(h.Data)%h.Length == 0:
 			g := newGrams(data, h.Length)
 			f.tune = func([]byte) findFunc { return g.find }
-		case h.Kind == abi.HintRun:
-			continue
+		case h.Kind == abi.HintRun && h.Length >= 1:
+			r := newRun(data, h.Length)
+			f.tune = func([]byte) findFunc { return r.find }
 		default:
 			return nil, abi.Errorf(abi.Invalid, "a hint has an unknown kind or a bad length")
 		}
@@ -126,6 +127,38 @@ func (g *grams) wordEnd(text []byte, i int, offsets uint16) int {
 		if start := i - offset; start >= 0 && start+g.stride+3 <= len(text) && g.firsts[g.at(text, start)] && g.lasts[g.at(text, start+g.stride-1)] {
 			return start + g.stride + 1
 		}
+	}
+	return -1
+}
+
+// run finds a long run of bytes from a set by looking at where it would end,
+// and jumping past any byte that is not in the set.
+type run struct {
+	member [256]bool
+	length int
+}
+
+func newRun(set []byte, length int) *run {
+	r := &run{length: length}
+	for _, b := range set {
+		r.member[b] = true
+	}
+	r.member['\n'] = false
+	return r
+}
+
+func (r *run) find(text []byte, from int) int {
+	// Bytes from `from` up to checked are known members, so none is read twice.
+	checked := from
+	for last := from + r.length - 1; last < len(text); last = from + r.length - 1 {
+		i := last
+		for i >= checked && r.member[text[i]] {
+			i--
+		}
+		if i < checked {
+			return from
+		}
+		from, checked = i+1, last+1
 	}
 	return -1
 }

@@ -20,8 +20,6 @@ type Query struct {
 	Where []*Comparison
 	// GroupBy, if set, counts the matches by these fields, in place of listing them.
 	GroupBy []*Field
-	// MaxGroups, if set, is how many groups there may be. Matches of any further one are Uncounted.
-	MaxGroups int
 	// Tallies counts the matches by each of these fields as well.
 	Tallies []*Field
 	// Typed are fields that the caller named, beside those in Where. Check wants some record to have each.
@@ -50,9 +48,8 @@ type Answer struct {
 	// Read spans the records, and Span the matches.
 	Read, Span Span
 	// Rows or Groups has the matches.
-	Rows      *sdk.Top[Hit]
-	Groups    *Groups
-	Uncounted int
+	Rows   *sdk.Top[Hit]
+	Groups *Groups
 	// Tallied has the groups of each of Tallies.
 	Tallied []*Groups
 	// Unparsed counts the lines that are no records, from FirstUnparsed on.
@@ -70,7 +67,6 @@ type Answer struct {
 // NewAnswer starts the answer to a query, for one page of a result.
 func NewAnswer(q Query, page *sdk.Result) (*Answer, error) {
 	a := &Answer{Query: q, Groups: newGroups(q.GroupBy...), missing: slices.Clone(q.Typed)}
-	a.Groups.most = q.MaxGroups
 	for _, c := range q.Where {
 		a.missing = append(a.missing, c.Field)
 	}
@@ -131,12 +127,8 @@ func (a *Answer) Add(r Record, at *Place) {
 		a.Rows.Add(Hit{*at, when, weight})
 		return
 	}
-	groups := a.Groups.of(r)
-	if len(groups) == 0 {
-		a.Uncounted++
-	}
-	for _, g := range groups {
-		a.count(g, r, at, weight)
+	for _, g := range a.Groups.of(r) {
+		a.count(g, r, weight)
 		g.Add(when)
 	}
 }
@@ -150,13 +142,8 @@ func (a *Answer) passes(r Record) bool {
 	return a.Filter.Holds(r)
 }
 
-func (a *Answer) count(g *Group, r Record, at *Place, weight int) {
+func (a *Answer) count(g *Group, r Record, weight int) {
 	g.Count++
-	g.Latest.Path, g.Latest.Number = at.Path, at.Number
-	g.Latest.size = int8(copy(g.Latest.opening[:], at.Text))
-	if g.Count == 1 {
-		g.Earliest = g.Latest
-	}
 	if g.Count == 1 || weight > g.Weight {
 		g.Weight = weight
 		if a.Label != nil {

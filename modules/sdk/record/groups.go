@@ -16,7 +16,7 @@ type Group struct {
 	// Weight is that of its gravest record, and Label is that record's.
 	Weight int
 	Label  string
-	// Earliest and Latest are its first and last records in the order read.
+	// Earliest and Latest are the first and last lines that Tally counted.
 	Earliest, Latest Sighting
 
 	key string
@@ -25,7 +25,7 @@ type Group struct {
 // OpeningBytes of a log's line hold its time.
 const OpeningBytes = 32
 
-// A Sighting is where a record is, with how it opens if its Place had its text.
+// A Sighting is where a line is, and how it opens.
 type Sighting struct {
 	Path   string
 	Number int64
@@ -62,6 +62,25 @@ type Groups struct {
 
 func newGroups(fields ...*Field) *Groups { return &Groups{fields: fields, byKey: map[string]*Group{}} }
 
+// NewGroups returns a table of at most `most` values, for a tool that has lines and no records.
+func NewGroups(most int) *Groups { return &Groups{byKey: map[string]*Group{}, most: most} }
+
+// Tally counts a line under one value, unless the table has no room for it. A known value costs no allocation.
+func (g *Groups) Tally(value []byte, path string, number int64, opening []byte) (counted bool) {
+	g.key = append(binary.BigEndian.AppendUint32(g.key[:0], uint32(len(value))), value...)
+	group := g.find(g.key)
+	if group == nil {
+		return false
+	}
+	group.Count++
+	group.Latest.Path, group.Latest.Number = path, number
+	group.Latest.size = int8(copy(group.Latest.opening[:], opening))
+	if group.Count == 1 {
+		group.Earliest = group.Latest
+	}
+	return true
+}
+
 // maxCombinations bounds the groups that one record counts in.
 const maxCombinations = 32
 
@@ -75,7 +94,7 @@ func (g *Groups) of(r Record) []*Group {
 func (g *Groups) combine(r Record, fields []*Field, key []byte) {
 	if len(fields) == 0 {
 		g.key = key
-		if group := g.find(key); group != nil && !slices.Contains(g.touched, group) {
+		if group := g.find(key); !slices.Contains(g.touched, group) {
 			g.touched = append(g.touched, group)
 		}
 		return

@@ -55,9 +55,9 @@ func (a share) Merge(r *wire.Reader, linesBefore int64) {
 	for range r.Int() {
 		a.Rows.Add(Hit{decodePlace(r, linesBefore), r.Time(), r.Int()})
 	}
-	a.Uncounted += a.Groups.merge(r, linesBefore)
+	a.Groups.merge(r)
 	for _, tally := range a.Tallied {
-		tally.merge(r, linesBefore)
+		tally.merge(r)
 	}
 	missing := r.Texts()
 	a.missing = slices.DeleteFunc(a.missing, func(f *Field) bool { return !slices.Contains(missing, f.Name) })
@@ -69,7 +69,7 @@ func (a share) Merge(r *wire.Reader, linesBefore int64) {
 }
 
 func (a share) counts() []*int {
-	return []*int{&a.Records, &a.InScope, &a.Matched, &a.Flagged, &a.Uncounted, &a.timeless}
+	return []*int{&a.Records, &a.InScope, &a.Matched, &a.Flagged, &a.timeless}
 }
 
 func (s Span) encode(w *wire.Writer) {
@@ -99,47 +99,17 @@ func (g *Groups) encode(w *wire.Writer) {
 		group.encode(w)
 		w.Int(group.Weight)
 		w.Text(group.Label)
-		group.Earliest.encode(w)
-		group.Latest.encode(w)
 	}
 }
 
-// merge returns how many records were in groups that there is no room for.
-func (g *Groups) merge(r *wire.Reader, linesBefore int64) (uncounted int) {
-	var path string
+func (g *Groups) merge(r *wire.Reader) {
 	for range r.Int() {
 		group := g.find(r.Bytes())
 		other := Group{Count: r.Int(), Span: decodeSpan(r), Weight: r.Int(), Label: r.Text()}
-		other.Earliest.decode(r, linesBefore, &path)
-		other.Latest.decode(r, linesBefore, &path)
-		if group == nil {
-			uncounted += other.Count
-			continue
-		}
-		if group.Count == 0 {
-			group.Earliest = other.Earliest
-		}
 		if group.Count == 0 || other.Weight > group.Weight {
 			group.Weight, group.Label = other.Weight, other.Label
 		}
 		group.Count += other.Count
-		group.Latest = other.Latest
 		group.Merge(other.Span)
 	}
-	return uncounted
-}
-
-func (s *Sighting) encode(w *wire.Writer) {
-	w.Text(s.Path)
-	w.Int64(s.Number)
-	w.Bytes(s.opening[:s.size])
-}
-
-// decode reuses the last path, since most sightings are in one file.
-func (s *Sighting) decode(r *wire.Reader, linesBefore int64, lastPath *string) {
-	if path := r.Bytes(); string(path) != *lastPath {
-		*lastPath = string(path)
-	}
-	s.Path, s.Number = *lastPath, linesBefore+r.Int64()
-	s.size = int8(copy(s.opening[:], r.Bytes()))
 }

@@ -3,7 +3,6 @@ package automaton
 import (
 	"math/bits"
 	"regexp/syntax"
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -49,6 +48,16 @@ func Hints(re *syntax.Regexp) (hints []abi.Hint) {
 		}
 		hints = append(hints, hint)
 	}
+
+	run, runReach := whole, reach[len(parts)]
+	for i, s := range shapes {
+		if s.worthAsRun() > run.worthAsRun() {
+			run, runReach = s, reach[i+1]
+		}
+	}
+	if run.least >= 4 && run.worthAsRun() > 0 {
+		hints = append(hints, abi.Hint{Kind: abi.HintRun, Data: run.uses.list(), Length: run.least, Reach: runReach})
+	}
 	return append(hints, columnHints(parts, shapes)...)
 }
 
@@ -56,13 +65,21 @@ const unbounded = 1 << 16
 
 // A shape is what is known of the bytes of every match of an expression.
 type shape struct {
-	most int
-	// needs holds each byte that a match must have.
-	needs byteSet
+	least, most int
+	// uses holds each byte that a match may have; needs, each that it must.
+	uses, needs byteSet
 }
 
 func (s shape) then(t shape) shape {
-	return shape{most: min(s.most+t.most, unbounded), needs: s.needs.or(t.needs)}
+	return shape{
+		least: min(s.least+t.least, unbounded), most: min(s.most+t.most, unbounded),
+		uses: s.uses.or(t.uses), needs: s.needs.or(t.needs),
+	}
+}
+
+// worthAsRun is high for long runs of few ASCII bytes.
+func (s shape) worthAsRun() int {
+	return s.least * (90 - bits.OnesCount64(s.uses[0]) - bits.OnesCount64(s.uses[1]))
 }
 
 func shapeOf(re *syntax.Regexp) (s shape) {
@@ -83,15 +100,14 @@ func shapeOf(re *syntax.Regexp) (s shape) {
 		s = shapeOf(re.Sub[0])
 		for _, sub := range re.Sub[1:] {
 			t := shapeOf(sub)
-			s = shape{max(s.most, t.most), s.needs.and(t.needs)}
+			s = shape{min(s.least, t.least), max(s.most, t.most), s.uses.or(t.uses), s.needs.and(t.needs)}
 		}
 	case syntax.OpStar, syntax.OpPlus, syntax.OpQuest, syntax.OpRepeat, syntax.OpCapture:
 		least, most := bounds(re)
 		if s = shapeOf(re.Sub[0]); most < 0 {
 			most = unbounded
 		}
-		s.most = min(s.most*most, unbounded)
-		if least == 0 {
+		if s.least, s.most = min(s.least*least, unbounded), min(s.most*most, unbounded); least == 0 {
 			s.needs = byteSet{}
 		}
 	}
@@ -99,15 +115,20 @@ func shapeOf(re *syntax.Regexp) (s shape) {
 }
 
 func runeShape(ranges []rune) shape {
-	s := shape{most: 1}
-	if len(ranges) > 0 && slices.Max(ranges) >= utf8.RuneSelf {
-		s.most = utf8.UTFMax
+	s := shape{least: 1, most: 1}
+	for i := 0; i < len(ranges); i += 2 {
+		for r := ranges[i]; r <= min(ranges[i+1], utf8.RuneSelf-1); r++ {
+			s.uses.add(byte(r))
+		}
+		if ranges[i+1] >= utf8.RuneSelf {
+			s.most, s.uses[2], s.uses[3] = utf8.UTFMax, 1<<64-1, 1<<64-1
+		}
 	}
 	if len(ranges) == 2 && ranges[0] == ranges[1] && ranges[0] != utf8.RuneError && utf8.ValidRune(ranges[0]) {
 		for _, b := range []byte(string(ranges[0])) {
 			s.needs.add(b)
 		}
-		s.most = utf8.RuneLen(ranges[0])
+		s.uses, s.least, s.most = s.needs, utf8.RuneLen(ranges[0]), utf8.RuneLen(ranges[0])
 	}
 	return s
 }
