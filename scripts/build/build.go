@@ -18,19 +18,38 @@ import (
 	"cordon/runtime/registry"
 	"cordon/runtime/sandbox"
 	"cordon/runtime/wasm"
+	"cordon/scripts/build/straighten"
 )
 
-// Compile builds the package in dir to the file out. The result depends on the
-// source and the Go version alone, not on where it was built.
+// Compile builds the package in dir to the file out, and straightens its code. The result
+// depends on the source and the versions of Go and Cordon alone, not on where it was built.
+// If the code cannot be straightened it is kept as it is, and standard error says why.
 func Compile(ctx context.Context, dir, out string) error {
-	_, err := goCommand(ctx, dir, "build", "-buildmode=c-shared", "-ldflags=-s -w -buildid=", "-o", out)
-	return err
+	out, err := filepath.Abs(out)
+	if err != nil {
+		return err
+	}
+	if _, err := goCommand(ctx, dir, "build", "-buildmode=c-shared", "-ldflags=-w -buildid=", "-o", out); err != nil {
+		return err
+	}
+	linked, err := os.ReadFile(out)
+	if err != nil {
+		return err
+	}
+	result, err := straighten.Module(linked)
+	if err != nil {
+		return fmt.Errorf("straightening what Go built: %w", err)
+	}
+	if result.Skipped != "" {
+		fmt.Fprintf(os.Stderr, "%s: not straightened, so it runs at about half speed: %s\n", dir, result.Skipped)
+	}
+	return os.WriteFile(out, result.Module, 0o644)
 }
 
 // Fingerprint returns text that changes whenever Compile's result may, and
-// takes much less time than linking.
+// takes much less time than linking. dir must be in Cordon's own Go module.
 func Fingerprint(ctx context.Context, dir string) ([]byte, error) {
-	return goCommand(ctx, dir, "list", "-deps", "-export", "-f", "{{.BuildID}}")
+	return goCommand(ctx, dir, "list", "-deps", "-export", "-f", "{{.BuildID}}", ".", "cordon/scripts/build/straighten")
 }
 
 func goCommand(ctx context.Context, dir, verb string, args ...string) ([]byte, error) {
