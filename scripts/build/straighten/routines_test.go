@@ -111,3 +111,32 @@ func TestCopyingAndClearing(t *testing.T) {
 		}
 	})
 }
+
+func TestBulkInstructionsOfEachFixedSize(t *testing.T) {
+	t.Parallel()
+	const to, from = 1000, 1005
+	for size := range int64(maxUnrolled + 2) {
+		e := &emitter{writer{out: declare([]byte{typeI32})}}
+		e.pattern(reloadSP)
+		e.code(apply(opMemoryCopy, with(opI32Const, to), with(opI32Const, from), with(opI32Const, size)))
+		e.code(apply(opMemoryCopy, with(opI32Const, from+200), with(opI32Const, to+200), with(opI32Const, size)))
+		e.code(apply(opMemoryFill, with(opI32Const, to+400), with(opI32Const, 0), with(opI32Const, size)))
+		e.pattern(raiseSP, slot)
+		e.pattern(returnZero)
+		m := smallModule(append(e.out, byte(opUnreachable), byte(opEnd)))
+		m.analyse()
+		require.NotNil(t, m.functions[0].graph)
+		m.rewrite(&Result{})
+
+		instance := instantiate(t, m)
+		memory, _ := instance.Memory().Read(0, 2000)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(memory)
+		want := bytes.Clone(memory)
+		copy(want[to:][:size], want[from:])
+		copy(want[from+200:][:size], want[to+200:])
+		clear(want[to+400:][:size])
+		_, err := instance.ExportedFunction("f0").Call(t.Context(), 0)
+		require.NoError(t, err)
+		require.Equal(t, want, memory, "size %d", size)
+	}
+}
