@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net"
 	"os"
 	"runtime"
@@ -25,14 +26,17 @@ func TestHostToolsAnswerUnderBothNames(t *testing.T) {
 		Scope string
 	}
 	for _, tool := range []string{"windows_security_operation", "host_security_operation"} {
-		found := harness.JSON[struct{ Rows []row }](s, tool, harness.Args{"operation": "TCP listeners", "filter": listener.Addr().String()})
-		assert.Equal(t, []row{{os.Getpid(), "loopback"}}, found.Rows)
+		args := harness.Args{"operation": "TCP listeners", "filter": listener.Addr().String()}
+		found := harness.Rows[row](s, tool, args)
+		assert.Equal(t, []row{{os.Getpid(), "loopback"}}, found)
 	}
 	for _, operation := range []string{"processes", "services", "autoruns"} {
 		text := s.OK("host_security_operation", harness.Args{"operation": operation})
 		assert.Contains(t, text, `"total":`)
 		assert.LessOrEqual(t, len(text), 4096)
 	}
+	counted := harness.Args{"operation": "tcp_listeners", "filter": listener.Addr().String(), "group_by": "pid"}
+	assert.Contains(t, s.OK("host_security_operation", counted), fmt.Sprintf(`"rows":[[1,"%d",`, os.Getpid()))
 	hostname, err := os.Hostname()
 	require.NoError(t, err)
 	assert.Equal(t, hostname, harness.JSON[struct{ Hostname string }](s, "get_host_security_summary", nil).Hostname)

@@ -49,7 +49,7 @@ func TestRunSemgrepWorksWithNoSetUp(t *testing.T) {
 
 	first := harness.JSON[semgrepResult](s, "run_semgrep", harness.Args{"path": "."})
 	assert.Equal(t, []int{2, 1}, []int{first.Scanned, first.Failed})
-	assert.Contains(t, first.NotChecked, "Skipped 1 withheld credential file")
+	assert.Contains(t, first.NotChecked, "skipped 1 withheld credential file")
 	require.NotEmpty(t, first.Findings)
 	assert.Equal(t, finding.Finding{
 		Severity: finding.High, Rule: "python-command-injection", Confidence: finding.HighConfidence, Path: "tests/ping.py", Line: 3,

@@ -44,7 +44,8 @@ func TestHostResultsAreAsCompleteBehindTheWall(t *testing.T) {
 	}
 	for operation, filter := range map[string]string{"processes": fmt.Sprint(os.Getpid(), " ", self), "tcp_listeners": listener.Addr().String()} {
 		ask := func(s *harness.Server) []row {
-			return harness.JSON[struct{ Rows []row }](s, "host_security_operation", harness.Args{"operation": operation, "filter": filter}).Rows
+			args := harness.Args{"operation": operation, "filter": filter}
+			return harness.Rows[row](s, "host_security_operation", args)
 		}
 		rows := ask(walled)
 		require.Len(t, rows, 1)

@@ -30,12 +30,13 @@ type SemgrepResponse struct {
 
 // SemgrepRule describes a rule that matched, in the rule's own words.
 type SemgrepRule struct {
-	ID          string `json:"id"`
-	Severity    string `json:"severity"`
-	Message     string `json:"message"`
-	Confidence  string `json:"confidence,omitempty"`
-	CWE         string `json:"cwe,omitempty"`
-	Remediation string `json:"remediation,omitempty"`
+	ID       string `json:"id"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	// Fix is the text that the rule would put in the match's place.
+	Fix string `json:"fix,omitempty"`
+	// Metadata is the rule's, as JSON text. It has whatever shape its author chose, often with cwe and confidence.
+	Metadata string `json:"metadata,omitempty"`
 }
 
 // SemgrepMatch is one place where a rule matched.

@@ -17,25 +17,34 @@ type Protection struct {
 	Detail string `json:"detail"`
 }
 
+// Evidence is what one fixed file, registry value or command gave, less anything that may be secret.
+type Evidence struct {
+	Text string `json:"text,omitempty"`
+	// Error says why there is no text, and Missing that the source does not exist.
+	Error   string `json:"error,omitempty"`
+	Missing bool   `json:"missing,omitempty"`
+}
+
 // HostInfo is the answer of system_info. A fact that is missing has its reason in Gaps.
 type HostInfo struct {
 	Hostname      string `json:"hostname"`
 	Platform      string `json:"platform"` // windows, linux or darwin
 	OS            string `json:"os"`
 	PatchLevel    string `json:"patch_level"` // the kernel release or OS build
-	LastUpdate    string `json:"last_update"` // the day that updates or packages were last installed
+	LastUpdate    string `json:"last_update"` // the day that software was last installed; unknown on Windows
 	Architecture  string `json:"architecture"`
 	UptimeSeconds int64  `json:"uptime_seconds"`
 	User          string `json:"user"`
 	Elevated      bool   `json:"elevated"`
 
+	// Evidence of the machine's defences is by its source. docs/host.md lists those of each platform.
+	Evidence map[string]Evidence `json:"evidence"`
+	// The host judges nothing, so it gives these five as unknown.
 	Firewall       Protection `json:"firewall"`
 	DiskEncryption Protection `json:"disk_encryption"`
 	SecureBoot     Protection `json:"secure_boot"`
-	// Antivirus is reported on Windows and macOS.
-	Antivirus Protection `json:"antivirus,omitzero"`
-	// AccessControl is SELinux or AppArmor on Linux, and System Integrity Protection on macOS.
-	AccessControl Protection `json:"access_control,omitzero"`
+	Antivirus      Protection `json:"antivirus,omitzero"`
+	AccessControl  Protection `json:"access_control,omitzero"`
 
 	// Exposed are the TCP listeners that are not on loopback, without their executables. It is
 	// nil if they could not be read, and empty if there are none.

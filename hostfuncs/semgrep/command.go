@@ -2,29 +2,29 @@ package semgrep
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
-	"time"
 
 	"cordon/hostfuncs/abi"
-	"cordon/hostfuncs/internal/capped"
+	"cordon/hostfuncs/internal/program"
+	"cordon/hostfuncs/trail"
 )
 
-const (
-	// maxReportBytes is room for about 60,000 matches. Past it the scan fails:
-	// keeping only the first would let a flood of small findings bury a grave one.
-	maxReportBytes = 32 << 20
-	maxStderrBytes = 16 << 10
-)
+// maxReportBytes is room for about 60,000 matches. Past it the scan fails:
+// keeping only the first would let a flood of small findings bury a grave one.
+const maxReportBytes = 32 << 20
 
-// Find returns the absolute path of the scanner: program if policy names one,
+// Find returns the absolute path of the scanner: the one that policy has named, if any,
 // else Semgrep or Opengrep from PATH or the usual folders.
-func Find(program string) (string, error) {
-	candidates := []string{program}
-	if program == "" {
+func Find(named string) (string, error) {
+	candidates := []string{named}
+	if named == "" {
 		// A desktop app starts its servers with a PATH that lacks the folders
 		// of pipx and Homebrew.
 		home, _ := os.UserHomeDir()
@@ -40,8 +40,8 @@ func Find(program string) (string, error) {
 			return found, nil
 		}
 	}
-	if program != "" {
-		return "", abi.Errorf(abi.Unavailable, "semgrep.program is %s, which is not a program that can be run", program)
+	if named != "" {
+		return "", abi.Errorf(abi.Unavailable, "semgrep.program is %s, which is not a program that can be run", named)
 	}
 	return "", abi.Errorf(abi.Unavailable, "Semgrep is not installed; the operator can add it with: pipx install semgrep")
 }
@@ -72,7 +72,13 @@ func (c Config) arguments(s scratch) []string {
 // environment is built from nothing: Semgrep obeys SEMGREP_* variables, and the
 // server's own may hold secrets.
 func (c Config) environment(home string) []string {
-	env := append(systemEnvironment(c.Program), "PYTHONUTF8=1", "SEMGREP_SEND_METRICS=off",
+	// "pip install --user" finds its packages through HOME or APPDATA, which are not passed on.
+	userBase := filepath.Dir(filepath.Dir(c.Program))
+	if runtime.GOOS == "windows" {
+		userBase = filepath.Dir(userBase)
+	}
+	env := append(program.Environment(c.Program),
+		"PYTHONUSERBASE="+userBase, "PYTHONUTF8=1", "SEMGREP_SEND_METRICS=off",
 		// Semgrep asks git about the project. This leaves git no project to find.
 		"GIT_DIR="+filepath.Join(home, "no-repository"), "GIT_CONFIG_NOSYSTEM=1")
 	for _, name := range []string{"HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP"} {
@@ -82,37 +88,39 @@ func (c Config) environment(home string) []string {
 }
 
 // run scans a scratch folder and returns Semgrep's report.
-func (c Config) run(ctx context.Context, s scratch) (report, error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	stdout, stderr := &capped.Buffer{Limit: maxReportBytes, Stop: stop}, &capped.Buffer{Limit: maxStderrBytes}
-
-	cmd := exec.Command(c.Program, c.arguments(s)...)
+func (c Config) run(ctx context.Context, s scratch) (r report, err error) {
+	cmd := exec.CommandContext(ctx, c.Program, c.arguments(s)...)
 	// Not the staged tree itself: Windows and Python both look for code in the working directory.
 	cmd.Dir = s.dir
 	cmd.Env = c.environment(s.path(homeFolder))
-	cmd.Stdout, cmd.Stderr = stdout, stderr
-	cmd.WaitDelay = time.Second // in case a stray child keeps the pipes open
 	if c.Wrap != nil {
 		if err := c.Wrap(cmd, append([]string{s.dir}, c.RuleFolders...), s.path(homeFolder)); err != nil {
-			return report{}, abi.Errorf(abi.Unavailable, "Semgrep could not be confined: %v", err)
+			return r, abi.Errorf(abi.Unavailable, "Semgrep could not be confined: %v", err)
 		}
 	}
-	failure := runTree(ctx, cmd)
+	stdout, stderr, failure := program.Run(cmd, maxReportBytes)
+	err = json.Unmarshal(stdout, &r)
 	switch {
-	case stdout.Full:
-		return report{}, abi.Errorf(abi.TooLarge, "Semgrep's report is over %d MiB; scan a smaller folder", maxReportBytes>>20)
+	case errors.Is(failure, program.ErrTooMuchOutput):
+		return r, abi.Errorf(abi.TooLarge, "Semgrep's report is over %d MiB; scan a smaller folder", maxReportBytes>>20)
 	case ctx.Err() != nil:
-		return report{}, ctx.Err()
-	}
-	r, err := parseReport(stdout.Data)
-	if err != nil {
-		return r, abi.Errorf(abi.Failed, "Semgrep gave no report, so nothing was checked (%v): %s",
-			errors.Join(failure, err), brief(string(stderr.Data)))
-	}
+		return r, ctx.Err()
+	case err != nil:
+		return r, nothingChecked("gave no report", errors.Join(failure, err), string(stderr))
+	case r.Paths == nil:
+		return r, nothingChecked("gave no list of scanned files", failure, string(stderr))
 	// A broken rule also sets the exit status, while the other rules still run.
-	if failure != nil && (len(r.Paths.Scanned) == 0 || len(r.Errors) == 0) {
-		return r, abi.Errorf(abi.Failed, "Semgrep failed, so nothing was checked (%v): %s", failure, r.complaints())
+	case failure != nil && (len(r.Paths.Scanned) == 0 || len(r.Errors) == 0):
+		return r, nothingChecked("failed", failure, fmt.Sprint(r.Errors[:min(len(r.Errors), maxProblems)]))
 	}
 	return r, nil
+}
+
+// nothingChecked is the error of a scan that failed as a whole, with the start and end of what Semgrep said.
+func nothingChecked(what string, cause error, said string) error {
+	if cause != nil {
+		said = cause.Error() + ": " + said
+	}
+	said = trail.Clip(strings.Join(strings.Fields(said), " "), 800)
+	return abi.Errorf(abi.Failed, "Semgrep %s, so nothing was checked: %s", what, said)
 }

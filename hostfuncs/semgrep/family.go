@@ -27,7 +27,7 @@ var Family = hostfuncs.Table{
 			return !s.Semgrep.Enabled || err != nil
 		},
 		// What cannot be removed is private, and each scan tries again.
-		Tidy: func(s *hostfuncs.Settings) { _ = Sweep(staging(s)) },
+		Tidy: func(s *hostfuncs.Settings) { _ = sweep(staging(s)) },
 		Funcs: []hostfuncs.Func{hostfuncs.Handle("semgrep_scan",
 			"Have the host run Semgrep on a path under the roots, and get the findings with their lines.", scan)},
 	}),
@@ -38,7 +38,8 @@ func staging(s *hostfuncs.Settings) string { return filepath.Join(s.DataDir(), "
 
 var runnerOf = hostfuncs.OpenOnce(func(e *hostfuncs.Env) func() (*Runner, error) {
 	program, err := Find(e.Semgrep.Program)
-	runner := New(Config{Program: program, RuleFolders: e.Semgrep.Rules, Staging: staging(e.Settings), Wrap: e.Confine})
+	config := Config{Program: program, RuleFolders: e.Semgrep.Rules, Staging: staging(e.Settings), Wrap: e.Confine}
+	runner := &Runner{Config: config}
 	return func() (*Runner, error) { return runner, err }
 })
 

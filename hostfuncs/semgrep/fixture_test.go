@@ -37,6 +37,8 @@ func newFixture(t *testing.T, program string, tree map[string]string) *fixture {
 	return f
 }
 
+func newRunner(c Config) *Runner { return &Runner{Config: c} }
+
 // installed returns the real Semgrep.
 func installed(t *testing.T) string {
 	t.Helper()
@@ -71,14 +73,14 @@ func (f *fixture) try(r *Runner, request abi.SemgrepRequest) (abi.SemgrepRespons
 
 func (f *fixture) scan(path string) abi.SemgrepResponse {
 	f.t.Helper()
-	response, err := f.try(New(f.Config), abi.SemgrepRequest{Path: path})
+	response, err := f.try(newRunner(f.Config), abi.SemgrepRequest{Path: path})
 	require.NoError(f.t, err)
 	return response
 }
 
 func (f *fixture) failure(path string) error {
 	f.t.Helper()
-	_, err := f.try(New(f.Config), abi.SemgrepRequest{Path: path})
+	_, err := f.try(newRunner(f.Config), abi.SemgrepRequest{Path: path})
 	require.Error(f.t, err)
 	return err
 }

@@ -148,10 +148,12 @@ func TestLocalRules(t *testing.T) {
 	})
 	response := f.scan("")
 	assert.Equal(t, []string{"a.py:2 python-mktemp", "deploy/app.conf:1 local-root-user"}, places(response))
-	assert.Contains(t, response.Rules, abi.SemgrepRule{
+	rule := response.Rules[response.Matches[1].Rule]
+	assert.JSONEq(t, `{"cwe":["CWE-250: Execution with Unnecessary Privileges"],"confidence":3}`, rule.Metadata)
+	assert.Equal(t, abi.SemgrepRule{
 		ID: "local-root-user", Severity: "CRITICAL", Message: "Runs as root.",
-		CWE: "CWE-250: Execution with Unnecessary Privileges", Remediation: "user = app",
-	})
+		Fix: "user = app", Metadata: rule.Metadata,
+	}, rule)
 	require.Len(t, response.Problems, 1)
 	assert.Contains(t, response.Problems[0], "unfinished")
 

@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"embed"
 	"encoding/json"
+	"errors"
 	"os"
-	"path"
 	"path/filepath"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -22,28 +21,19 @@ type language struct{ rules, extension string }
 var (
 	python     = language{"python", ".py"}
 	javascript = language{"javascript", ".js"}
+	typescript = language{"javascript", ".ts"}
 )
 
-// languageOf goes by a file's name. It knows more spellings than Semgrep, which
-// would pass over APP.PY or server.mts without a word.
-func languageOf(name string) language {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".py", ".pyw", ".pyi", ".wsgi":
-		return python
-	case ".js", ".cjs", ".mjs", ".jsx":
-		return javascript
-	case ".ts", ".cts", ".mts":
-		return language{"javascript", ".ts"}
-	case ".tsx":
-		return language{"javascript", ".tsx"}
-	case ".go":
-		return language{"go", ".go"}
-	case ".java":
-		return language{"java", ".java"}
-	case ".cs":
-		return language{"csharp", ".cs"}
-	}
-	return language{}
+// languages goes by a file's extension, in lower case. It knows more spellings than
+// Semgrep, which would pass over APP.PY or server.mts without a word.
+var languages = map[string]language{
+	".py": python, ".pyw": python, ".pyi": python, ".wsgi": python,
+	".js": javascript, ".cjs": javascript, ".mjs": javascript, ".jsx": javascript,
+	".ts": typescript, ".cts": typescript, ".mts": typescript,
+	".tsx":  {"javascript", ".tsx"},
+	".go":   {"go", ".go"},
+	".java": {"java", ".java"},
+	".cs":   {"csharp", ".cs"},
 }
 
 // scriptLanguage goes by a file's #! line.
@@ -59,10 +49,27 @@ func scriptLanguage(head []byte) language {
 	return language{}
 }
 
-// writeRules writes one file of built-in rules into a folder. It goes through
+// writeRules stages the built-in rules of the languages present. Reading rules
+// is most of the time that Semgrep takes over a small tree.
+func (s *stage) writeRules() (err error) {
+	names := map[string]bool{}
+	for _, file := range s.files {
+		names[file.language.rules] = true
+	}
+	delete(names, "")
+	if len(names) == 0 {
+		names[python.rules] = true // Semgrep refuses an empty folder of rules
+	}
+	for name := range names {
+		err = errors.Join(err, writeRuleFile(s.path(rulesFolder), name))
+	}
+	return err
+}
+
+// writeRuleFile writes one file of built-in rules into a folder. It goes through
 // JSON, which is also YAML, because Semgrep's native reader cannot follow the
 // aliases through which our rules share their sources.
-func writeRules(folder, name string) error {
+func writeRuleFile(folder, name string) error {
 	source, err := builtinRules.ReadFile("rules/" + name + ".yaml")
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func TestMain(m *testing.M) {
 	case "server":
 		config := Config{Program: os.Args[0], Staging: os.Args[2], Wrap: standIn("hang " + detail)}
 		session := files.NewTree(files.Config{Roots: os.Args[1:2]}).Session(context.Background(), files.Options{})
-		_, _ = New(config).Scan(context.Background(), session, abi.SemgrepRequest{})
+		_, _ = newRunner(config).Scan(context.Background(), session, abi.SemgrepRequest{})
 	}
 }
 
@@ -94,7 +94,8 @@ func TestEndingAScanEndsItsWholeProcessTree(t *testing.T) {
 	defer cancel()
 	done := make(chan error, 1)
 	go func() {
-		_, err := New(f.Config).Scan(ctx, files.NewTree(files.Config{Roots: []string{f.root}}).Session(ctx, files.Options{}), abi.SemgrepRequest{})
+		session := files.NewTree(files.Config{Roots: []string{f.root}}).Session(ctx, files.Options{})
+		_, err := newRunner(f.Config).Scan(ctx, session, abi.SemgrepRequest{})
 		done <- err
 	}()
 	becomes(t, grandchild, true)
@@ -122,7 +123,7 @@ func TestCopiesAreRemovedAfterACrashButNotDuringAScan(t *testing.T) {
 	t.Cleanup(func() { _ = server.Process.Kill() })
 	becomes(t, scanner, true)
 
-	require.NoError(t, Sweep(f.Staging))
+	require.NoError(t, sweep(f.Staging))
 	copies, err := filepath.Glob(filepath.Join(f.Staging, "*", "src", "*.py"))
 	require.NoError(t, err)
 	require.Len(t, copies, 1, "a running scan keeps its copy")
@@ -138,6 +139,22 @@ func TestCopiesAreRemovedAfterACrashButNotDuringAScan(t *testing.T) {
 	require.FileExists(t, copies[0])
 	f.scan("")
 	assert.NoFileExists(t, copies[0])
+}
+
+func TestAScanWaitsItsTurnAndLeavesTheOtherCopyAlone(t *testing.T) {
+	f := withStandIn(t, "pass")
+	writeTree(t, f.Staging, map[string]string{"other/src/a.py": risky})
+	other := lockOf(f.Staging)
+	require.NoError(t, other.Lock())
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	session := files.NewTree(files.Config{Roots: []string{f.root}}).Session(ctx, files.Options{})
+	_, err := newRunner(f.Config).Scan(ctx, session, abi.SemgrepRequest{})
+	assert.Equal(t, abi.Timeout, abi.CodeOf(err))
+	assert.FileExists(t, filepath.Join(f.Staging, "other", "src", "a.py"))
+
+	require.NoError(t, other.Unlock())
+	assert.Equal(t, 1, f.scan("").Scanned)
 }
 
 func TestAScannerThatFailsNeverReadsAsClean(t *testing.T) {
@@ -183,7 +200,7 @@ func TestTurningAPageRunsSemgrepAgainOnlyIfAFileChanged(t *testing.T) {
 		runs++
 		return standIn("pass")(cmd, read, write)
 	}
-	runner := New(f.Config)
+	runner := newRunner(f.Config)
 	scan := func(again bool) int {
 		response, err := f.try(runner, abi.SemgrepRequest{Again: again})
 		require.NoError(t, err)

@@ -8,9 +8,13 @@ package semgrep
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"sync/atomic"
+	"time"
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/files"
@@ -30,57 +34,63 @@ type Config struct {
 	Wrap func(cmd *exec.Cmd, read []string, write string) error
 }
 
-// Runner runs scans, one at a time, since each takes every core.
+// Runner runs scans, one at a time among all that share its staging folder, since each takes every core.
 type Runner struct {
-	config Config
-	turn   chan struct{}
-	// The latest report, and the digest of the files that it describes.
-	report report
+	Config
+	latest atomic.Pointer[digestedReport]
+}
+
+// A digestedReport is a report, with the digest of the files that it describes.
+type digestedReport struct {
+	report
 	digest string
 }
 
-// New returns a Runner. It touches nothing until the first scan.
-func New(config Config) *Runner { return &Runner{config: config, turn: make(chan struct{}, 1)} }
-
 // Scan runs Semgrep over the files that a session may read under a path.
-func (r *Runner) Scan(ctx context.Context, session *files.Session, request abi.SemgrepRequest) (response abi.SemgrepResponse, err error) {
-	defer func() {
-		if errors.Is(err, context.DeadlineExceeded) {
-			err = abi.Errorf(abi.Timeout, "the scan did not finish within semgrep.seconds, so nothing was checked; scan one subfolder at a time")
-		}
-	}()
-	select {
-	case r.turn <- struct{}{}:
-		defer func() { <-r.turn }()
-	case <-ctx.Done():
-		return response, ctx.Err()
+func (r *Runner) Scan(ctx context.Context, session *files.Session, request abi.SemgrepRequest) (
+	abi.SemgrepResponse, error,
+) {
+	s := &stage{localRules: len(r.RuleFolders) > 0, digest: sha256.New()}
+	lock := lockOf(r.Staging)
+	_ = os.MkdirAll(filepath.Dir(r.Staging), 0o700) // if this fails, so does the lock
+	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
+	if err == nil {
+		defer lock.Close()
+		err = r.scan(ctx, session, request, s)
+		err = errors.Join(err, os.RemoveAll(s.dir))
+		_ = os.RemoveAll(r.Staging) // what a crash left there is no reason to fail this scan
 	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = abi.Errorf(abi.Timeout,
+			"the scan did not finish within semgrep.seconds, so nothing was checked; scan one subfolder at a time")
+	}
+	return s.response, err
+}
 
-	for _, folder := range r.config.RuleFolders {
+// scan fills a stage and its response. The caller holds the lock.
+func (r *Runner) scan(ctx context.Context, session *files.Session, request abi.SemgrepRequest, s *stage) (err error) {
+	for _, folder := range r.RuleFolders {
 		if _, err := os.Stat(folder); err != nil {
-			return response, abi.Errorf(abi.Unavailable, "semgrep.rules names a folder that cannot be read: %v", err)
+			return abi.Errorf(abi.Unavailable, "semgrep.rules names a folder that cannot be read: %v", err)
 		}
 	}
-	_ = Sweep(r.config.Staging) // what cannot be removed yet is no reason to refuse this scan
-	folder, err := newScratch(r.config.Staging)
-	if err != nil {
-		return response, abi.Errorf(abi.Unavailable, "no private folder for Semgrep: %v", err)
+	if s.scratch, err = newScratch(r.Staging); err != nil {
+		return abi.Errorf(abi.Unavailable, "no private folder for Semgrep: %v", err)
 	}
-	defer func() { err = errors.Join(err, folder.remove()) }()
-
-	s := newStage(folder, len(r.config.RuleFolders) > 0)
 	if err := s.walk(ctx, session, request.Path); err != nil || len(s.files) == 0 {
-		return s.response, err
+		return err
 	}
-	if digest := string(s.digest.Sum(nil)); !request.Again || digest != r.digest {
-		if err := s.writeRules(); err != nil {
-			return response, err
-		}
-		fresh, err := r.config.run(ctx, folder)
-		if err != nil {
-			return response, err
-		}
-		r.report, r.digest = fresh, digest
+	digest := string(s.digest.Sum(nil))
+	if latest := r.latest.Load(); request.Again && latest != nil && latest.digest == digest {
+		return s.account(latest.report)
 	}
-	return s.account(r.report)
+	if err := s.writeRules(); err != nil {
+		return err
+	}
+	fresh, err := r.run(ctx, s.scratch)
+	if err != nil {
+		return err
+	}
+	r.latest.Store(&digestedReport{fresh, digest})
+	return s.account(fresh)
 }

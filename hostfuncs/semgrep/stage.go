@@ -1,8 +1,8 @@
 package semgrep
 
 import (
+	"bufio"
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash"
@@ -10,15 +10,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"sync"
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/files"
+	"cordon/hostfuncs/statefile"
 )
 
 const (
@@ -50,33 +49,34 @@ type stage struct {
 	response abi.SemgrepResponse
 	// inside is the dependency folder being staged, if any.
 	inside dependency
-	buffer bytes.Buffer
 }
 
 type stagedFile struct {
 	name     string // under sourceFolder
 	path     string // as the caller knows it
 	language language
+
+	// The rest is what Semgrep said of it.
+	scanned bool
+	failure string
+	results []result
 }
 
-func newStage(s scratch, localRules bool) *stage {
-	return &stage{scratch: s, localRules: localRules, digest: sha256.New()}
+// fail notes a file that was checked in part, or not at all.
+func (s *stage) fail(path, cause string) {
+	s.response.Failed = append(s.response.Failed, abi.SemgrepFailure{Path: path, Cause: cause})
 }
 
 // add stages one file, or notes why not. An error ends the scan.
 func (s *stage) add(e *files.Entry) error {
-	file := stagedFile{path: e.Path, language: languageOf(e.Path)}
-	if file.language == (language{}) && path.Ext(e.Path) != "" && !s.localRules {
-		s.response.Uncovered++
-		return nil
-	}
+	file := stagedFile{path: e.Path, language: languages[strings.ToLower(path.Ext(e.Path))]}
 	text, err := s.read(&file, e)
 	switch {
 	case errors.Is(err, errUncovered):
 		s.response.Uncovered++
 		return nil
 	case err != nil:
-		s.response.Failed = append(s.response.Failed, abi.SemgrepFailure{Path: e.Path, Cause: brief(err.Error())})
+		s.fail(e.Path, err.Error())
 		return nil
 	case s.inside.path != "" && len(s.files)-s.inside.firstFile == maxDependencyFiles:
 		return s.dropDependency()
@@ -98,35 +98,34 @@ var errUncovered = errors.New("no rule covers it")
 // read returns a file's text in the one form that Semgrep reads correctly:
 // UTF-8 with plain newlines. It settles the language of a script.
 func (s *stage) read(file *stagedFile, e *files.Entry) ([]byte, error) {
+	if file.language == (language{}) && path.Ext(e.Path) != "" && !s.localRules {
+		return nil, errUncovered
+	}
 	raw, err := e.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer raw.Close()
-	decoded := transform.NewReader(io.NewSectionReader(raw, 0, raw.Size), unicode.BOMOverride(transform.Nop))
-	s.buffer.Reset()
-	if _, err := s.buffer.ReadFrom(io.LimitReader(decoded, headBytes)); err != nil {
+	decoded := bufio.NewReader(statefile.Text(io.NewSectionReader(raw, 0, raw.Size)))
+	head, err := decoded.Peek(headBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	head := s.buffer.Bytes()
 	if file.language == (language{}) {
 		file.language = scriptLanguage(head)
 	}
 	if file.language == (language{}) && (!s.localRules || bytes.IndexByte(head, 0) >= 0) {
 		return nil, errUncovered
 	}
-	if _, err := s.buffer.ReadFrom(io.LimitReader(decoded, maxFileBytes)); err != nil {
-		return nil, err
-	}
-	text := s.buffer.Bytes()
+	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 	switch {
+	case err != nil:
+		return nil, err
 	case len(text) > maxFileBytes:
 		return nil, fmt.Errorf("over %d MiB", maxFileBytes>>20)
 	case bytes.Count(text, []byte{0}) > len(text)/4:
 		// Semgrep would call it scanned, and find nothing.
 		return nil, errors.New("not text, or UTF-16 without a byte-order mark")
-	case bytes.IndexByte(text, '\r') < 0:
-		return text, nil
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	// A lone CR ends a line, and so a comment, in every language here but Go.
@@ -172,36 +171,13 @@ func (s *stage) create(name string, text []byte) error {
 // harmless keeps what a rule's path filter needs of a path. Every file that
 // steers Semgrep or git starts with a dot, and loses it here.
 func harmless(relative string) string {
-	parts := strings.Split(relative, "/")
+	parts := strings.Split(notPlain().ReplaceAllString(relative, "_"), "/")
 	for i, part := range parts {
-		name := []byte(part)
-		for j, c := range name {
-			plain := 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-'
-			if !plain && (c != '.' || j == 0 && part != ".github") {
-				name[j] = '_'
-			}
+		if strings.HasPrefix(part, ".") && part != ".github" {
+			parts[i] = "_" + part[1:]
 		}
-		parts[i] = string(name)
 	}
 	return strings.Join(parts, "/")
 }
 
-// writeRules stages the built-in rules of the languages present. Reading rules
-// is most of the time that Semgrep takes over a small tree.
-func (s *stage) writeRules() error {
-	var names []string
-	for _, file := range s.files {
-		if name := file.language.rules; name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	if len(names) == 0 {
-		names = []string{python.rules} // Semgrep refuses an empty folder of rules
-	}
-	for _, name := range names {
-		if err := writeRules(s.path(rulesFolder), name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+var notPlain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9./-]`) })

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,41 +13,33 @@ import (
 	"cordon/hostfuncs/system/powershell"
 )
 
-func (m machine) autoruns(ctx context.Context) (abi.Listing[abi.Autorun], error) {
-	var g gaps
-	var startup powershell.Startup
-	output, err := m.powerShell(ctx, powershell.StartupScript)
-	if err == nil {
-		startup, err = powershell.ReadStartup(output)
+func (m *machine) autoruns() ([]abi.Autorun, error) {
+	answer := powershell.Read(m.powerShell(powershell.StartupScript))
+	if answer.Tasks == nil {
+		m.gap("scheduled tasks: " + answer.Why("tasks"))
 	}
-	if err != nil {
-		startup.Gaps = []string{"scheduled tasks and the targets of Startup shortcuts: " + err.Error()}
+	if answer.Shortcuts == nil {
+		m.gap("the targets of Startup shortcuts: " + answer.Why("shortcuts"))
 	}
-	g = append(g, startup.Gaps...)
-
-	users := accounts{}
-	rows := runKeys(registry.LOCAL_MACHINE, "HKLM", "", "", &g)
+	rows := m.runKeys(registry.LOCAL_MACHINE, "HKLM", "", "")
 	hives, err := registry.USERS.ReadSubKeyNames(-1)
-	g.note("HKU", err)
+	m.failed("HKU", err)
 	for _, sid := range hives {
 		if !strings.HasSuffix(sid, "_Classes") {
-			rows = append(rows, runKeys(registry.USERS, "HKU", sid+`\`, users.name(sid), &g)...)
+			rows = append(rows, m.runKeys(registry.USERS, "HKU", sid+`\`, m.account(sid))...)
 		}
 	}
 	token := windows.GetCurrentProcessToken()
-	common := startupFolder(windows.FOLDERID_CommonStartup, "", startup.Shortcuts, &g)
-	markDisabled(common, registry.LOCAL_MACHINE, startupApproved+"StartupFolder", &g)
-	own := startupFolder(windows.FOLDERID_Startup, tokenUser(token, users), startup.Shortcuts, &g)
-	markDisabled(own, registry.CURRENT_USER, startupApproved+"StartupFolder", &g)
-	rows = slices.Concat(rows, common, own)
-	for _, task := range startup.Tasks {
+	rows = append(rows, m.startupFolder(windows.FOLDERID_CommonStartup, registry.LOCAL_MACHINE, "", answer)...)
+	rows = append(rows, m.startupFolder(windows.FOLDERID_Startup, registry.CURRENT_USER, m.tokenUser(token), answer)...)
+	for _, task := range answer.Tasks {
 		rows = append(rows, scheduledTask(task))
 	}
 	if !token.IsElevated() {
-		g = append(g, "without elevation, Windows hides some scheduled tasks")
+		m.gap("without elevation, Windows hides some scheduled tasks")
 	}
-	g = append(g, "other users' Startup folders, Run keys of users who are logged off, WMI subscriptions, Winlogon and drivers")
-	return abi.Listing[abi.Autorun]{Rows: rows, Gaps: g}, nil
+	m.gap("other users' Startup folders, Run keys of users who are logged off, WMI subscriptions, Winlogon and drivers")
+	return rows, nil
 }
 
 const startupApproved = `Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\`
@@ -64,64 +55,56 @@ var runLists = []struct{ path, approvals string }{
 	{`Software\WOW6432Node\Microsoft\Windows\CurrentVersion\Policies\Explorer\Run`, ""},
 }
 
-func runKeys(root registry.Key, rootName, prefix, user string, g *gaps) []abi.Autorun {
-	var rows []abi.Autorun
+func (m *machine) runKeys(root registry.Key, rootName, prefix, user string) (rows []abi.Autorun) {
 	for _, list := range runLists {
 		key, err := openKey(root, prefix+list.path)
-		g.note(strings.TrimSuffix(rootName+`\`+prefix, `\`), err)
-		if err != nil {
+		if m.failed(strings.TrimSuffix(rootName+`\`+prefix, `\`), err) {
 			continue
 		}
 		row := abi.Autorun{Kind: "run_key", Location: rootName + `\` + prefix + list.path, Trigger: "logon", User: user}
 		names, err := key.ReadValueNames(-1)
-		g.note(row.Location, err)
-		first := len(rows)
+		m.failed(row.Location, err)
 		for _, name := range names {
-			if command := text(key, name); command != "" {
+			if command, _, _ := key.GetStringValue(name); command != "" {
 				row.Name, row.Executable = name, commandProgram(command)
+				row.Disabled = list.approvals != "" && m.switchedOff(root, prefix+startupApproved+list.approvals, name)
 				rows = append(rows, row)
 			}
 		}
 		key.Close()
-		if list.approvals != "" {
-			markDisabled(rows[first:], root, prefix+startupApproved+list.approvals, g)
-		}
 	}
 	return rows
 }
 
-// markDisabled marks the rows that were switched off in Task Manager or Settings. Those leave an
-// item in place, and set the lowest bit of a value with its name in a key of approvals.
-func markDisabled(rows []abi.Autorun, root registry.Key, approvals string, g *gaps) {
-	key, err := openKey(root, approvals)
-	if err != nil {
-		g.note(approvals, err)
-		return
-	}
-	defer key.Close()
-	for i := range rows {
-		state, _, _ := key.GetBinaryValue(rows[i].Name) // an item without one runs
-		rows[i].Disabled = len(state) > 0 && state[0]&1 != 0
-	}
+// switchedOff reports whether an item was switched off in Task Manager or Settings. Those leave it
+// in place, and set the lowest bit of a value with its name in a key of approvals.
+func (m *machine) switchedOff(root registry.Key, approvals, name string) bool {
+	state, err := registryValue(root, approvals, name, registry.Key.GetBinaryValue)
+	return !m.failed(approvals, err) && len(state) > 0 && state[0]&1 != 0
 }
 
-func startupFolder(id *windows.KNOWNFOLDERID, user string, shortcuts []powershell.Shortcut, g *gaps) []abi.Autorun {
+// startupFolder lists a folder's items, whose approvals are under root.
+func (m *machine) startupFolder(id *windows.KNOWNFOLDERID, root registry.Key, user string, answer powershell.Answer) (
+	rows []abi.Autorun,
+) {
 	dir, err := windows.KnownFolderPath(id, windows.KF_FLAG_DONT_VERIFY)
-	if g.note("a Startup folder", err); err != nil {
+	if m.failed("a Startup folder", err) {
 		return nil
 	}
 	dir = expand(dir) // Windows leaves in a variable that our environment lacks
 	entries, err := os.ReadDir(dir)
-	g.note(dir, err)
-	var rows []abi.Autorun
+	m.failed(dir, err)
 	for _, entry := range entries {
-		file := filepath.Join(dir, entry.Name())
 		if strings.EqualFold(entry.Name(), "desktop.ini") {
 			continue
 		}
-		row := abi.Autorun{Kind: "startup_folder", Location: dir, Name: entry.Name(), Trigger: "logon", User: user, Executable: executable(file)}
-		if i := slices.IndexFunc(shortcuts, func(s powershell.Shortcut) bool { return s.Target != "" && strings.EqualFold(s.File, file) }); i >= 0 {
-			row.Executable = checked(executable(shortcuts[i].Target, shortcuts[i].Arguments))
+		file := filepath.Join(dir, entry.Name())
+		row := abi.Autorun{Kind: "startup_folder", Location: dir, Name: entry.Name(), Trigger: "logon", User: user}
+		row.Executable, row.Disabled = executable(file), m.switchedOff(root, startupApproved+"StartupFolder", row.Name)
+		for _, shortcut := range answer.Shortcuts {
+			if shortcut.Target != "" && strings.EqualFold(shortcut.File, file) {
+				row.Executable = checked(executable(shortcut.Target, shortcut.Arguments))
+			}
 		}
 		rows = append(rows, row)
 	}

@@ -31,7 +31,7 @@ var shellForms = []string{
 	`for key in SECRET SECRET; do PROGRAM "$key"; done`,
 }
 
-// shellEndings hide all that follows them, so only a line's last command has one.
+// A line's last command has one of the shellEndings, since a comment hides all that follows it.
 var shellEndings = []string{``, ` # SECRET`, ` $(echo; SECRET)`, " `a | SECRET`", ` <<<SECRET`, ` ${A:-a;SECRET}`}
 
 // shellQuotings each make one word of any text.
@@ -71,7 +71,7 @@ func FuzzShellLinesGiveEachProgramAndNothingElse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, choices []byte, text string) {
 		line, want := shellLine(choices, text+canary+text)
 		var got []string
-		for _, program := range (machine{}).shellPrograms(line) {
+		for _, program := range allowed.machine(t.Context()).shellPrograms(line) {
 			got = append(got, program.Path)
 		}
 		assert.Equal(t, want, got, line)
@@ -91,7 +91,7 @@ func FuzzCrontabsGiveEachJobAndNoSecret(f *testing.F) {
 			"*/5 0-6,22 * jan-Mar MON root " + command,
 			"@reboot root input %" + secret,
 		}, "\n")
-		rows := machine{}.crontab("/etc/crontab", crontab, "")
+		rows := allowed.machine(t.Context()).crontab("/etc/crontab", crontab, "")
 		require.NotContains(t, asJSON(t, rows), canary, crontab)
 		var got []string
 		for _, row := range rows {
@@ -116,15 +116,17 @@ func FuzzACronLineThatLacksFieldsShowsNoArgument(f *testing.F) {
 		}
 		secret := canary + strings.Join(strings.Fields(text), "")
 		arguments := strings.Repeat(" "+shellQuotings[0]("-p"+secret), 7)
-		for _, program := range []string{"/usr/bin/backup " + canary, "backup"} {
+		for _, program := range []string{"/usr/bin/backup " + canary, "backup", "monitor"} {
 			line := strings.Join(fields, " ") + " " + program + arguments
-			assert.NotContains(t, asJSON(t, machine{}.crontab("/etc/cron.d/a", line, "")), canary, line)
+			rows := allowed.machine(t.Context()).crontab("/etc/cron.d/a", line, "")
+			assert.NotContains(t, asJSON(t, rows), canary, line)
 		}
 	})
 }
 
 func TestACronLineThatLacksFieldsIsStillListed(t *testing.T) {
-	rows := machine{}.crontab("/etc/cron.d/a", "0 3 * * * /usr/bin/backup a\n0 3 * root backup a b c\n", "")
+	m := allowed.machine(t.Context())
+	rows := m.crontab("/etc/cron.d/a", "0 3 * * * /usr/bin/backup a\n0 3 * root backup a b c\n", "")
 	job := abi.Autorun{Kind: "cron", Location: "/etc/cron.d/a"}
 	assert.Equal(t, []abi.Autorun{job, job}, rows)
 }

@@ -16,8 +16,8 @@ import (
 )
 
 // machineOf builds a machine in a folder. A content of "-> target" makes a link.
-func machineOf(t *testing.T, files map[string]string) machine {
-	m := Config{}.machine()
+func machineOf(t *testing.T, files map[string]string) *machine {
+	m := Config{}.machine(t.Context())
 	m.root = t.TempDir()
 	for name, content := range files {
 		require.NoError(t, os.MkdirAll(filepath.Dir(m.root+name), 0o700))
@@ -42,17 +42,22 @@ func TestShellLinesGiveProgramsAndNoArguments(t *testing.T) {
 		`2>S >S run &>S`:                              "run",
 		`"/opt/my app/run" S # ; S`:                   "/opt/my app/run",
 		`mysql -p$(echo a; S) db`:                     "mysql",
-		"KEY=`S` run":                                 "",
+		"KEY=`S` run":                                 "run",
+		"run `S`; next":                               "run next",
+		`${A:-S} S; $(S) S; next`:                     "  next",
 		`run "a $(b ";" S)"`:                          "run",
 		`run $'a\'; S'`:                               "run",
 		`run ${A:-a;S}`:                               "run",
-		`run <<<a; S`:                                 "run",
+		`run <<<S; next`:                              "run next",
+		`run <(S) >(S) $((S))`:                        "run",
+		`$HOME/my\ app/run S`:                         "$HOME/my app/run",
+		"run \xff S":                                  "run",
 		`export KEY=S; for p in S; do run; done`:      "run",
-		`run; case x in a) b;; S) c;; esac`:           "run",
+		`run; case S in a) b;; S) c;; esac`:           "run b c",
 		`run; 'S`:                                     "run",
 	} {
 		var got []string
-		for _, program := range (machine{}).shellPrograms(line) {
+		for _, program := range allowed.machine(t.Context()).shellPrograms(line) {
 			got = append(got, program.Path)
 		}
 		assert.Equal(t, want, strings.Join(got, " "), line)
@@ -65,7 +70,8 @@ func FuzzQuotedArgumentsStayHidden(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, argument string) {
-		programs := machine{}.shellPrograms("run '" + strings.ReplaceAll(argument, "'", `'\''`) + "'")
+		m := allowed.machine(t.Context())
+		programs := m.shellPrograms("run '" + strings.ReplaceAll(argument, "'", `'\''`) + "'")
 		require.Len(t, programs, 1)
 		assert.Equal(t, "run", programs[0].Path)
 	})
@@ -82,7 +88,6 @@ func TestCrontabs(t *testing.T) {
 	})
 	require.NoError(t, syscall.Mkfifo(m.root+"/spool/pipe", 0o600))
 	require.NoError(t, os.WriteFile(m.root+"/spool/huge", make([]byte, maxConfigBytes+1), 0o600))
-	var g gaps
 	job := func(file, trigger, user string, e abi.Executable) abi.Autorun {
 		return abi.Autorun{Kind: "cron", Location: file, Trigger: trigger, User: user, Executable: e}
 	}
@@ -93,8 +98,54 @@ func TestCrontabs(t *testing.T) {
 		job("/spool/ana", "*/5 * * * *", "ana", abi.Executable{Path: "/bin/sh", TemporaryArgument: true}),
 		job("/spool/ana", "0 0 * * 0", "ana", abi.Executable{Path: "/opt/gone", Deleted: true}),
 		job("/spool/ana", "@daily", "ana", abi.Executable{}),
-	}, m.cron(&g, "/spool", "/absent"))
-	assert.Equal(t, gaps{"/spool/huge: larger than 1 MiB", "/spool/pipe: not a regular file"}, g)
+	}, m.cron("/spool", "/absent"))
+	assert.Equal(t, []string{
+		"cron lines whose program could not be told from its arguments: 1",
+		"/spool/huge: larger than 1 MiB", "/spool/pipe: not a regular file",
+	}, m.sentences())
+}
+
+func TestAnArgumentIsNotTakenForTheProgram(t *testing.T) {
+	m := machineOf(t, map[string]string{"/usr/bin/php": ""})
+	for _, c := range []struct{ owner, line, want string }{
+		// A line of the system's that lacks its user.
+		{"", "* * * * * backup SECRET", ""},
+		{"", "@daily backup a/SECRET", ""},
+		{"", "* * * * * backup 'SECRET' | gzip", " gzip"},
+		{"", "* * * * * KEY=SECRET backup", ""},
+		{"", "* * * * * backup>SECRET now", ""},
+		// A line that lacks a field of its schedule, and whose program starts as one might.
+		{"ana", "* * * * monitor SECRET", ""},
+		{"ana", "* * * * 7z SECRET", ""},
+		{"", "* * * * decrypt root SECRET", ""},
+		// Whole lines.
+		{"ana", "* * * * * backup SECRET", "backup"},
+		{"ana", "0 4 1,15 Jan-march sunday backup SECRET", "backup"},
+		{"", "* * * * * root backup SECRET", "backup"},
+		{"", "* * * * * www-data php SECRET", "php"},
+		{"", "* * * * * www-data /opt/gone SECRET", "/opt/gone"},
+		{"", "* * * * * www-data cd /srv && ./run SECRET", "./run"},
+	} {
+		rows := m.crontab("/a", c.line, c.owner)
+		require.NotEmpty(t, rows, c.line)
+		assert.NotContains(t, asJSON(t, rows), "SECRET", c.line)
+		var programs []string
+		for _, row := range rows {
+			programs = append(programs, row.Executable.Path)
+		}
+		assert.Equal(t, c.want, strings.Join(programs, " "), c.line)
+	}
+	assert.Equal(t, []string{"cron lines whose program could not be told from its arguments: 8"}, m.sentences())
+}
+
+func TestAVeryLongCronLineIsCutShortAndSaysSo(t *testing.T) {
+	for _, part := range []string{"a;", "a|", "a&&", "(", "$(a);", "a \"$("} {
+		m := machineOf(t, nil)
+		rows := m.crontab("/a", "@daily "+strings.Repeat(part, maxConfigBytes/len(part)/8)+"a", "ana")
+		assert.NotEmpty(t, rows, part)
+		assert.LessOrEqual(t, len(rows), maxProgramsInLine, part)
+		assert.NotEmpty(t, m.sentences(), part)
+	}
 }
 
 func TestWindowsOnlyQueriesSaySo(t *testing.T) {

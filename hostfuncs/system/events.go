@@ -1,7 +1,7 @@
 package system
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,24 +13,19 @@ import (
 	"cordon/hostfuncs/trail"
 )
 
-// Events reads one page of a live Windows channel. The body holds each event's XML and a zero byte.
-func (c Config) Events(ctx context.Context, request abi.EventsRequest) (abi.EventsResponse, error) {
-	page, err := ask(ctx, c, func(_ machine, ctx context.Context) (eventPage, error) {
-		page := eventPage{limit: request.Limit}
-		query, err := c.eventQuery(request)
-		if err == nil {
-			err = readChannel(ctx, query, page.add)
-		}
-		if err == nil {
-			err = page.err
-		}
-		return page, err
-	})
-	return page.EventsResponse, err
+// events reads one page of a live Windows channel. The body holds each event's XML and a zero byte.
+func (m *machine) events(request abi.EventsRequest) (abi.EventsResponse, error) {
+	query, err := m.eventQuery(request)
+	if err != nil {
+		return abi.EventsResponse{}, err
+	}
+	page := eventPage{limit: request.Limit}
+	err = readChannel(m.ctx, query, page.add)
+	return page.EventsResponse, cmp.Or(err, page.err)
 }
 
 // eventQuery builds the structured query that Windows evaluates.
-func (c Config) eventQuery(r abi.EventsRequest) (string, error) {
+func (m *machine) eventQuery(r abi.EventsRequest) (string, error) {
 	if len(r.IDs) > abi.MaxEventIDs || len(r.Providers) > abi.MaxEventProviders {
 		return "", abi.Errorf(abi.TooLarge, "ask for at most %d event ids and %d providers", abi.MaxEventIDs, abi.MaxEventProviders)
 	}
@@ -39,9 +34,10 @@ func (c Config) eventQuery(r abi.EventsRequest) (string, error) {
 			return "", abi.Errorf(abi.Invalid, "%.80q is not the name of a channel or provider, such as Security or Microsoft-Windows-Sysmon/Operational", name)
 		}
 	}
-	if !slices.ContainsFunc(c.EventChannels, func(allowed string) bool { return channelMatches(allowed, r.Channel) }) {
+	channels := m.policy.EventChannels
+	if !slices.ContainsFunc(channels, func(allowed string) bool { return channelMatches(allowed, r.Channel) }) {
 		return "", trail.Faultf("channel_not_allowed", abi.Denied,
-			"policy (host.event_channels) allows only these channels: %s", strings.Join(c.EventChannels, ", "))
+			"policy (host.event_channels) allows only these channels: %s", strings.Join(channels, ", "))
 	}
 
 	const stamp = "2006-01-02T15:04:05.000Z"

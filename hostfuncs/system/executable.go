@@ -14,10 +14,15 @@ import (
 
 // temporaryFolder matches the usual temporary folders of all three platforms, anywhere in a text.
 // It goes by name, because each user has a folder of their own and only ours is in our environment.
-var temporaryFolder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[\s"'=:,;(])(/private)?(/tmp|/var/tmp|/dev/shm|/run/shm|/var/folders/[^/]+/[^/]+/T)(/|$)` +
-		`|(?i:([a-z]:|[\\/]windows|%windir%|%systemroot%|appdata[\\/]local|%localappdata%)[\\/](system)?te?mp[\\/]|%te?mp%|\$env:te?mp\b)`)
-})
+var temporaryFolder = lazyRegexp(
+	`(^|[\s"'=:,;(])(/private)?(/tmp|/var/tmp|/dev/shm|/run/shm|/var/folders/[^/]+/[^/]+/T)(/|$)` +
+		`|(?i:([a-z]:|[\\/]windows|%windir%|%systemroot%|appdata[\\/]local|%localappdata%)[\\/](system)?te?mp[\\/]` +
+		`|%te?mp%|\$env:te?mp\b)`)
+
+// lazyRegexp compiles on first use, so that starting Cordon does not pay for it.
+func lazyRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 func inTemporaryFolder(text string) bool {
 	// Nearly every path fails this cheaper test, and a machine has thousands.

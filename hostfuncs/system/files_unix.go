@@ -7,12 +7,12 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"os/user"
 	"path"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"cordon/hostfuncs/abi"
 )
@@ -21,7 +21,7 @@ import (
 const maxConfigBytes = 1 << 20
 
 // read returns a small file. Users own some of these files, so one may be a FIFO, or endless.
-func (m machine) read(name string) (string, error) {
+func (m *machine) read(name string) (string, error) {
 	f, err := os.OpenFile(m.root+name, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
 		return "", err
@@ -38,34 +38,33 @@ func (m machine) read(name string) (string, error) {
 }
 
 // list returns the paths in a folder, in order.
-func (m machine) list(dir string, g *gaps) []string {
+func (m *machine) list(dir string) (paths []string) {
 	entries, err := os.ReadDir(m.root + dir)
-	g.note(dir, err)
-	paths := make([]string, len(entries))
-	for i, entry := range entries {
-		paths[i] = path.Join(dir, entry.Name())
+	m.failed(dir, err)
+	for _, entry := range entries {
+		paths = append(paths, path.Join(dir, entry.Name()))
 	}
 	return paths
 }
 
 // eachFile hands over the text of each file in a folder whose name has the suffix.
-func (m machine) eachFile(dir, suffix string, g *gaps, visit func(file, text string)) {
-	for _, file := range m.list(dir, g) {
+func (m *machine) eachFile(dir, suffix string, visit func(file, text string)) {
+	for _, file := range m.list(dir) {
 		if strings.HasSuffix(file, suffix) && !strings.HasPrefix(path.Base(file), ".") {
-			text, err := m.read(file)
-			if g.note(file, err); err == nil {
+			if text, err := m.read(file); !m.failed(file, err) {
 				visit(file, text)
 			}
 		}
 	}
 }
 
-// home is the home folder of the user that Cordon runs as, and that user's name.
-func home(g *gaps) (dir, name string) {
-	dir, err := os.UserHomeDir()
-	g.note("this user's own autoruns", err)
-	return dir, accounts{}.name(strconv.Itoa(os.Geteuid()))
+func (m *machine) isExecutable(file string) bool {
+	info, err := os.Stat(m.root + file)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }
+
+// user is the name of the user that Cordon runs as.
+func (m *machine) user() string { return m.account(strconv.Itoa(os.Geteuid())) }
 
 func accountName(id string) (string, error) {
 	account, err := user.LookupId(id)
@@ -75,19 +74,20 @@ func accountName(id string) (string, error) {
 	return account.Username, nil
 }
 
-func describeUser(info *abi.HostInfo) {
-	info.User, info.Elevated = accounts{}.name(strconv.Itoa(os.Geteuid())), os.Geteuid() == 0
+// describeUnix gives the user, and the day on which the first of some records of installed software last changed.
+func (m *machine) describeUnix(info *abi.HostInfo, records ...string) {
+	info.User, info.Elevated = m.user(), os.Geteuid() == 0
+	for _, record := range records {
+		if file, err := os.Stat(m.root + record); err == nil {
+			info.LastUpdate = file.ModTime().UTC().Format(time.DateOnly)
+			return
+		}
+	}
+	m.gap("last update: no record of installed software was found")
 }
 
-// isolate gives a program a fixed environment, and makes its deadline end its children too.
-func isolate(cmd *exec.Cmd) {
-	cmd.Env = []string{"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LC_ALL=C"}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-}
-
-func (machine) defender(context.Context) (abi.Defender, error) {
-	return abi.Defender{}, abi.Errorf(abi.Unavailable, "Microsoft Defender status exists only on Windows; get_host_security_summary reports this machine's protections")
+func (*machine) defender() (abi.Defender, error) {
+	return abi.Defender{}, abi.Errorf(abi.Unavailable, "Microsoft Defender status exists only on Windows")
 }
 
 func readChannel(context.Context, string, func(xml string) bool) error {

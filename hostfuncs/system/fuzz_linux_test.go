@@ -53,9 +53,9 @@ ExecStop=KEY=SECRET /bin/misplaced
 			folder + "multi-user.target.wants/a.service": "-> ../a.service",
 			"/etc/xdg/autostart/a.desktop":               "Exec=fourth " + text + canary + "\nExec=" + canary,
 		})
-		services, err := m.services(t.Context())
+		services, err := listed(m, (*machine).services)
 		require.NoError(t, err)
-		autoruns, err := m.autoruns(t.Context())
+		autoruns, err := listed(m, (*machine).autoruns)
 		require.NoError(t, err)
 		require.NotContains(t, asJSON(t, services)+asJSON(t, autoruns), canary, unit)
 
@@ -84,9 +84,9 @@ func FuzzQuotedTextDoesNotChangeAFirewallsState(f *testing.F) {
 			"policy drop;\n\t\tiifname TEXT accept\n\t\tlog prefix TEXT": abi.StateOn,
 		} {
 			input := ruleset("inet", strings.ReplaceAll(rules, "TEXT", quoted), bans)
-			got := judgeRuleset(input)
-			assert.Equal(t, want, got.State, input)
-			assert.NotContains(t, got.Detail, canary)
+			info := judged(withRuleset(t, input))
+			assert.Equal(t, want, info.Firewall.State, input)
+			assert.NotContains(t, asJSON(t, info), canary)
 		}
 	})
 }
@@ -105,10 +105,10 @@ func FuzzAProcessCannotForgeItsRow(f *testing.F) {
 			"/proc/70/cmdline": canary + "\x00" + canary,
 			"/proc/70/environ": "KEY=" + canary,
 		})
-		found, err := m.processes(t.Context(), false)
+		found, err := listed(m, (*machine).allProcesses)
 		require.NoError(t, err)
 		assert.Equal(t, []abi.Process{{PID: 70, ParentPID: 9, Name: escaped, User: "4242424"}}, found.Rows)
-		assert.Contains(t, found.Gaps, fmt.Sprintf(hiddenExecutables, 1))
+		assert.Contains(t, found.Gaps, hiddenExecutables+": 1")
 	})
 }
 
@@ -129,7 +129,7 @@ func FuzzSocketTablesLoseNoListener(f *testing.F) {
 		}
 		table += fmt.Sprintf(":%04X 00000000:0000 0A 0:0 0:0 0 4242424 0 77 1\n", port)
 
-		found, err := machineOf(t, map[string]string{"/proc/net/tcp": table}).listeners(t.Context())
+		found, err := listed(machineOf(t, map[string]string{"/proc/net/tcp": table}), (*machine).listeners)
 		require.NoError(t, err)
 		address, _ := netip.AddrFromSlice(raw)
 		assert.Contains(t, found.Rows, abi.Listener{
@@ -151,6 +151,6 @@ func FuzzAnotherMountDoesNotChangeDiskEncryption(f *testing.F) {
 			"/proc/self/mountinfo": "25 1 8:3 / / rw - ext4 /dev/sda3 rw\n" +
 				fmt.Sprintf("26 25 253:1 /a%s /mnt/a%[1]s rw - ext4 a%[1]s rw\n", name),
 		})
-		assert.Equal(t, abi.StateOff, m.diskEncryption().State)
+		assert.Equal(t, abi.StateOff, judged(m).DiskEncryption.State)
 	})
 }

@@ -1,14 +1,12 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
@@ -19,52 +17,36 @@ import (
 	"cordon/hostfuncs/trail"
 )
 
-func (m machine) describe(ctx context.Context, info *abi.HostInfo) {
+func (m *machine) describe(info *abi.HostInfo) {
 	const versionKey, firstWindows11 = `SOFTWARE\Microsoft\Windows NT\CurrentVersion`, 22000
 	version := windows.RtlGetVersion()
-	info.OS, info.PatchLevel = "Windows", fmt.Sprintf("build %d.%d.%d", version.MajorVersion, version.MinorVersion, version.BuildNumber)
-	if key, err := openKey(registry.LOCAL_MACHINE, versionKey); err == nil {
-		defer key.Close()
-		info.OS = strings.TrimSpace(text(key, "ProductName") + " " + text(key, "DisplayVersion"))
-		if version.BuildNumber >= firstWindows11 { // whose registry still says 10
-			info.OS = strings.Replace(info.OS, "Windows 10", "Windows 11", 1)
-		}
-		if revision, _, err := key.GetIntegerValue("UBR"); err == nil {
-			info.PatchLevel += fmt.Sprintf(".%d", revision)
-		}
+	name, _ := machineValue(versionKey, "ProductName", registry.Key.GetStringValue)
+	release, _ := machineValue(versionKey, "DisplayVersion", registry.Key.GetStringValue)
+	info.OS = strings.TrimSpace(cmp.Or(name, "Windows") + " " + release)
+	if version.BuildNumber >= firstWindows11 { // whose registry still says 10
+		info.OS = strings.Replace(info.OS, "Windows 10", "Windows 11", 1)
+	}
+	info.PatchLevel = fmt.Sprintf("build %d.%d.%d", version.MajorVersion, version.MinorVersion, version.BuildNumber)
+	if revision, err := machineValue(versionKey, "UBR", registry.Key.GetIntegerValue); err == nil {
+		info.PatchLevel += fmt.Sprintf(".%d", revision)
 	}
 	info.UptimeSeconds = int64(windows.DurationSinceBoot().Seconds())
 	token := windows.GetCurrentProcessToken()
-	info.User, info.Elevated = tokenUser(token, accounts{}), token.IsElevated()
-	info.SecureBoot = secureBoot()
-	output, err := m.powerShell(ctx, powershell.PostureScript)
-	powershell.ReadPosture(info, output, err)
+	info.User, info.Elevated = m.tokenUser(token), token.IsElevated()
+	info.LastUpdate = string(abi.StateUnknown)
+
+	const secureBootKey, secureBoot = `SYSTEM\CurrentControlSet\Control\SecureBoot\State`, "UEFISecureBootEnabled"
+	enabled, err := machineValue(secureBootKey, secureBoot, registry.Key.GetIntegerValue)
+	info.Evidence[secureBoot] = evidence(fmt.Sprint(enabled), err)
+	info.Evidence["powershell"] = evidence(m.powerShell(powershell.PostureScript))
 }
 
-func secureBoot() abi.Protection {
-	var enabled uint64
-	key, err := openKey(registry.LOCAL_MACHINE, `SYSTEM\CurrentControlSet\Control\SecureBoot\State`)
-	if err == nil {
-		defer key.Close()
-		enabled, _, err = key.GetIntegerValue("UEFISecureBootEnabled")
+func (m *machine) defender() (abi.Defender, error) {
+	answer := powershell.Read(m.powerShell(powershell.DefenderScript))
+	if len(answer.Defender) == 0 {
+		return abi.Defender{}, errors.New("Defender did not answer: " + answer.Why("defender"))
 	}
-	switch {
-	case errors.Is(err, registry.ErrNotExist):
-		return protection(abi.StateUnknown, "Windows records no Secure Boot state, as on a legacy BIOS")
-	case err != nil:
-		return protection(abi.StateUnknown, "the registry could not be read: %v", err)
-	case enabled == 1:
-		return protection(abi.StateOn, "reported by the UEFI firmware")
-	}
-	return protection(abi.StateOff, "reported by the UEFI firmware")
-}
-
-func (m machine) defender(ctx context.Context) (abi.Defender, error) {
-	output, err := m.powerShell(ctx, powershell.DefenderScript)
-	if err != nil {
-		return abi.Defender{}, err
-	}
-	return powershell.ReadDefender(output)
+	return answer.Defender[0], nil
 }
 
 func readChannel(ctx context.Context, query string, visit func(xml string) bool) error {
@@ -80,30 +62,33 @@ func readChannel(ctx context.Context, query string, visit func(xml string) bool)
 }
 
 // powerShell runs a constant script. Windows says where its system folder is; the environment could lie.
-func (m machine) powerShell(ctx context.Context, script string) ([]byte, error) {
+func (m *machine) powerShell(script string) ([]byte, error) {
 	system, err := windows.GetSystemDirectory()
 	if err != nil {
 		return nil, err
 	}
-	return m.run(ctx, filepath.Join(system, `WindowsPowerShell\v1.0\powershell.exe`), "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", script)
-}
-
-// isolate gives a program no window, and no variables but the machine's and this user's folders.
-func isolate(cmd *exec.Cmd) {
-	cmd.Env = append([]string{"PATH=" + cmd.Dir}, machineVariables()...)
-	for _, name := range []string{"TEMP", "TMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
-		if value, ok := os.LookupEnv(name); ok {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
+	program := filepath.Join(system, `WindowsPowerShell\v1.0\powershell.exe`)
+	return m.run(program, "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", script)
 }
 
 func openKey(root registry.Key, path string) (registry.Key, error) {
 	return registry.OpenKey(root, path, registry.QUERY_VALUE|registry.ENUMERATE_SUB_KEYS|registry.WOW64_64KEY)
 }
 
-func text(key registry.Key, name string) string {
-	value, _, _ := key.GetStringValue(name)
-	return value
+// A getter is one of registry.Key's methods that read a value.
+type getter[Value any] func(key registry.Key, name string) (Value, uint32, error)
+
+// registryValue reads one value.
+func registryValue[Value any](root registry.Key, path, name string, get getter[Value]) (value Value, _ error) {
+	key, err := openKey(root, path)
+	if err != nil {
+		return value, err
+	}
+	defer key.Close()
+	value, _, err = get(key, name)
+	return value, err
+}
+
+func machineValue[Value any](path, name string, get getter[Value]) (Value, error) {
+	return registryValue(registry.LOCAL_MACHINE, path, name, get)
 }

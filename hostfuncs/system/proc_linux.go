@@ -2,11 +2,11 @@ package system
 
 import (
 	"bufio"
-	"context"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"io/fs"
+	"maps"
 	"net/netip"
 	"os"
 	"slices"
@@ -17,40 +17,28 @@ import (
 	"cordon/hostfuncs/abi"
 )
 
-// This file reads /proc itself. A general library would fall back on a process's command line for
-// its name, and would not say who owns a socket whose process is hidden.
+// This file reads /proc itself. gopsutil would fall back on a process's command line for its name, and
+// would not say who owns a socket whose process is hidden. procfs gives up a whole table at one odd row.
 
-func (m machine) pids() ([]int, error) {
-	names, err := folderNames(m.root + "/proc")
-	var pids []int
-	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil {
+// pids lists the processes in order.
+func (m *machine) pids() (pids []int) {
+	entries, _ := os.ReadDir(m.root + "/proc") // processes reports a folder that gives none
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
 			pids = append(pids, pid)
 		}
 	}
-	if err == nil && len(pids) == 0 {
-		err = errors.New("/proc is not mounted")
-	}
 	slices.Sort(pids)
-	return pids, err
+	return pids
 }
 
-func folderNames(dir string) ([]string, error) {
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return f.Readdirnames(-1)
-}
-
-func (m machine) proc(pid int, name string) string {
+func (m *machine) proc(pid int, name string) string {
 	return m.root + "/proc/" + strconv.Itoa(pid) + "/" + name
 }
 
-// readProc reads the start of a file in /proc, in three system calls where os.ReadFile makes ten.
-func readProc(name string) (string, error) {
-	fd, err := syscall.Open(name, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+// readProc reads the start of a process's file, in three system calls where os.ReadFile makes ten.
+func (m *machine) readProc(pid int, name string) (string, error) {
+	fd, err := syscall.Open(m.proc(pid, name), syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return "", err
 	}
@@ -60,91 +48,75 @@ func readProc(name string) (string, error) {
 	return string(buffer[:max(n, 0)]), err
 }
 
-func (m machine) processes(ctx context.Context, commandLines bool) (abi.Listing[abi.Process], error) {
-	pids, err := m.pids()
-	var found abi.Listing[abi.Process]
-	var g gaps
-	users, hidden, unreadable := accounts{}, 0, 0
+func (m *machine) processes(wanted func(pid int) bool) (rows []abi.Process, _ error) {
+	pids := m.pids()
+	if len(pids) == 0 {
+		return nil, errors.New("/proc is not mounted, or cannot be read")
+	}
 	for _, pid := range pids {
-		if ctx.Err() != nil {
-			break
+		if !wanted(pid) || m.ctx.Err() != nil {
+			continue
 		}
-		p, err := m.process(pid, users)
-		if errors.Is(err, errHiddenExecutable) {
-			hidden++
-		} else if err != nil {
-			if errors.Is(err, fs.ErrPermission) {
-				unreadable++
-			}
-			continue // otherwise it has just exited
+		if status, err := m.readProc(pid, "status"); err == nil {
+			rows = append(rows, m.process(pid, status))
+		} else if errors.Is(err, fs.ErrPermission) { // otherwise it has just exited
+			m.count("processes that could not be read")
 		}
-		if commandLines {
-			line, _ := readProc(m.proc(pid, "cmdline"))
-			p.CommandLine = strings.TrimSpace(strings.ReplaceAll(line, "\x00", " "))
-		}
-		found.Rows = append(found.Rows, p)
 	}
-	g.count(hidden, hiddenExecutables)
-	g.count(unreadable, "processes that could not be read: %d")
-	if !slices.Contains(pids, 1) {
-		g = append(g, "/proc hides the processes of other users")
+	if pids[0] != 1 {
+		m.gap("/proc hides the processes of other users")
 	}
-	found.Gaps = g
-	return found, err
+	return rows, nil
 }
 
-var errHiddenExecutable = errors.New("the executable is not visible")
-
-func (m machine) process(pid int, users accounts) (abi.Process, error) {
-	p := abi.Process{PID: pid}
-	status, err := readProc(m.proc(pid, "status"))
-	if err != nil {
-		return p, err
+func (m *machine) process(pid int, status string) abi.Process {
+	field := func(name string) string {
+		_, rest, _ := strings.Cut("\n"+status, "\n"+name+":\t")
+		value, _, _ := strings.Cut(rest, "\n")
+		return value
 	}
-	zombie := false
-	for line := range strings.Lines(status) {
-		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ":\t")
-		switch key {
-		case "Name":
-			p.Name = value
-		case "State":
-			zombie = strings.HasPrefix(value, "Z")
-		case "PPid":
-			p.ParentPID, _ = strconv.Atoi(value)
-		case "Uid":
-			if ids := strings.Fields(value); len(ids) > 1 {
-				p.User = users.name(ids[1]) // the effective id
-			}
-		}
+	p := abi.Process{PID: pid, Name: field("Name")}
+	p.ParentPID, _ = strconv.Atoi(field("PPid"))
+	if ids := strings.Fields(field("Uid")); len(ids) > 1 {
+		p.User = m.account(ids[1]) // the effective id
+	}
+	if m.policy.CommandLines {
+		line, _ := m.readProc(pid, "cmdline")
+		p.CommandLine = strings.TrimSpace(strings.ReplaceAll(line, "\x00", " "))
 	}
 	path, err := os.Readlink(m.proc(pid, "exe"))
-	if err != nil {
-		if p.Kernel = m.isKernelThread(pid); p.Kernel || zombie {
-			return p, nil
-		}
-		return p, errHiddenExecutable
+	if err == nil {
+		p.Executable = m.runningExecutable(pid, path)
+		return p
 	}
-	// A file may really have a name that ends so, and a decoy may be given one.
-	if before, marked := strings.CutSuffix(path, " (deleted)"); marked && !sameFile(m.proc(pid, "exe"), m.proc(pid, "root")+path) {
-		_, err := os.Stat(m.proc(pid, "root") + before)
-		p.Executable = executable(before)
-		p.Executable.Deleted, p.Executable.Replaced = err != nil, err == nil
-	} else {
-		p.Executable = executable(path)
+	p.Kernel = m.isKernelThread(pid)
+	if zombie := strings.HasPrefix(field("State"), "Z"); !p.Kernel && !zombie {
+		m.count(hiddenExecutables)
 	}
-	return p, nil
+	return p
 }
 
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+// runningExecutable reads the kernel's mark on the path of a file that is gone.
+func (m *machine) runningExecutable(pid int, path string) abi.Executable {
+	before, marked := strings.CutSuffix(path, " (deleted)")
+	if !marked {
+		return executable(path)
+	}
+	// A file may really have a name that ends so, and a decoy may be given one.
+	running, _ := os.Stat(m.proc(pid, "exe"))
+	if named, _ := os.Stat(m.proc(pid, "root") + path); os.SameFile(running, named) {
+		return executable(path)
+	}
+	_, err := os.Stat(m.proc(pid, "root") + before)
+	found := executable(before)
+	found.Deleted, found.Replaced = err != nil, err == nil
+	return found
 }
 
 // isKernelThread asks for the kernel's own flag, since any process can call itself kworker.
-func (m machine) isKernelThread(pid int) bool {
+func (m *machine) isKernelThread(pid int) bool {
 	const flagsField, kernelThread = 6, 0x00200000
-	stat, _ := readProc(m.proc(pid, "stat"))
+	stat, _ := m.readProc(pid, "stat")
 	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
 	if len(fields) <= flagsField {
 		return false
@@ -153,47 +125,34 @@ func (m machine) isKernelThread(pid int) bool {
 	return flags&kernelThread != 0
 }
 
-func (m machine) listeners(ctx context.Context) (abi.Listing[abi.Listener], error) {
-	users, sockets := accounts{}, map[string]abi.Listener{}
-	var g gaps
-	if err := m.readSockets("/proc/net/tcp", users, sockets, &g); err != nil {
-		return abi.Listing[abi.Listener]{}, err
+func (m *machine) sockets() (rows []abi.Listener, _ error) {
+	unowned := map[string]abi.Listener{}
+	if err := m.readSockets("/proc/net/tcp", unowned); err != nil {
+		return nil, err
 	}
-	g.note("IPv6 listeners", m.readSockets("/proc/net/tcp6", users, sockets, &g))
+	m.failed("IPv6 listeners", m.readSockets("/proc/net/tcp6", unowned))
 
 	// The lowest process id wins a shared socket, which is most often the parent of the workers.
-	var owners []abi.Process
-	var rows []abi.Listener
-	pids, _ := m.pids()
-	for _, pid := range pids {
-		if len(sockets) == 0 || ctx.Err() != nil {
+	for _, pid := range m.pids() {
+		if len(unowned) == 0 || m.ctx.Err() != nil {
 			break
 		}
-		before := len(rows)
 		dir := m.proc(pid, "fd/")
-		descriptors, _ := folderNames(dir)
+		descriptors, _ := os.ReadDir(dir) // another user's sockets stay unowned
 		for _, descriptor := range descriptors {
-			target, _ := os.Readlink(dir + descriptor)
-			if l, ok := sockets[target]; ok {
+			target, _ := os.Readlink(dir + descriptor.Name())
+			if l, ok := unowned[target]; ok {
 				l.PID = pid
 				rows = append(rows, l)
-				delete(sockets, target)
+				delete(unowned, target)
 			}
 		}
-		if len(rows) > before {
-			p, _ := m.process(pid, users)
-			owners = append(owners, p)
-		}
 	}
-	for _, l := range sockets {
-		rows = append(rows, l)
-	}
-	nameOwners(rows, owners, &g)
-	return abi.Listing[abi.Listener]{Rows: rows, Gaps: g}, nil
+	return slices.AppendSeq(rows, maps.Values(unowned)), m.ctx.Err()
 }
 
 // readSockets adds a table's listening sockets, under the names that /proc/PID/fd gives them.
-func (m machine) readSockets(table string, users accounts, sockets map[string]abi.Listener, g *gaps) error {
+func (m *machine) readSockets(table string, sockets map[string]abi.Listener) error {
 	const local, state, uid, inode, listening = 1, 3, 7, 9, "0A"
 	f, err := os.Open(m.root + table)
 	if err != nil {
@@ -201,8 +160,6 @@ func (m machine) readSockets(table string, users accounts, sockets map[string]ab
 	}
 	defer f.Close()
 	lines := bufio.NewScanner(f)
-	lines.Scan() // the heading
-	unreadable := 0
 	for lines.Scan() {
 		fields := strings.Fields(lines.Text())
 		if len(fields) <= inode || fields[state] != listening {
@@ -216,17 +173,16 @@ func (m machine) readSockets(table string, users accounts, sockets map[string]ab
 		address, ok := netip.AddrFromSlice(raw)
 		port, err := strconv.ParseUint(hexPort, 16, 16)
 		if !ok || err != nil {
-			unreadable++
+			m.count(unreadableListeners)
 			continue
 		}
-		l := listenerAt(address, int(port))
-		l.User = users.name(fields[uid])
+		l := listenerAt(address, int(port), 0)
+		l.User = m.account(fields[uid])
 		key := "socket:[" + fields[inode] + "]"
 		if fields[inode] == "0" { // the kernel's own sockets, such as NFS
 			key = "kernel " + fields[local]
 		}
 		sockets[key] = l
 	}
-	g.count(unreadable, unreadableListeners)
 	return lines.Err()
 }

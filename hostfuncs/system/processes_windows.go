@@ -1,7 +1,6 @@
 package system
 
 import (
-	"context"
 	"net/netip"
 	"strings"
 
@@ -15,30 +14,28 @@ import (
 // gopsutil's process package is not used here: importing it turns on SeDebugPrivilege for the
 // whole server, and it takes a snapshot of every process to find each parent.
 
-func (machine) processes(ctx context.Context, commandLines bool) (abi.Listing[abi.Process], error) {
+func (m *machine) processes(wanted func(pid int) bool) (rows []abi.Process, _ error) {
 	const idle, kernel = 0, 4
 	entries, err := winapi.Processes()
-	var rows []abi.Process
-	users, hidden := accounts{}, 0
 	for _, entry := range entries {
-		if ctx.Err() != nil {
-			break
+		p := abi.Process{PID: int(entry.ProcessID), ParentPID: int(entry.ParentProcessID)}
+		if !wanted(p.PID) || m.ctx.Err() != nil {
+			continue
 		}
-		p := abi.Process{PID: int(entry.ProcessID), ParentPID: int(entry.ParentProcessID), Name: windows.UTF16ToString(entry.ExeFile[:])}
-		if p.Kernel = p.PID == idle || p.PID == kernel; !p.Kernel {
-			if inspect(&p, users, commandLines); p.Executable.Path == "" {
-				hidden++
-			}
+		p.Name, p.Kernel = windows.UTF16ToString(entry.ExeFile[:]), p.PID == idle || p.PID == kernel
+		if !p.Kernel {
+			m.inspect(&p)
+		}
+		if !p.Kernel && p.Executable.Path == "" {
+			m.count(hiddenExecutables)
 		}
 		rows = append(rows, p)
 	}
-	var g gaps
-	g.count(hidden, hiddenExecutables)
-	return abi.Listing[abi.Process]{Rows: rows, Gaps: g}, err
+	return rows, err
 }
 
 // inspect adds what only a handle to the process can tell.
-func inspect(p *abi.Process, users accounts, commandLine bool) {
+func (m *machine) inspect(p *abi.Process) {
 	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(p.PID))
 	if err != nil {
 		return
@@ -51,19 +48,19 @@ func inspect(p *abi.Process, users accounts, commandLine bool) {
 	var token windows.Token
 	if windows.OpenProcessToken(process, windows.TOKEN_QUERY, &token) == nil {
 		defer token.Close()
-		p.User = tokenUser(token, users)
+		p.User = m.tokenUser(token)
 	}
-	if commandLine {
+	if m.policy.CommandLines {
 		p.CommandLine, _ = winapi.CommandLine(process)
 	}
 }
 
-func tokenUser(token windows.Token, users accounts) string {
+func (m *machine) tokenUser(token windows.Token) string {
 	owner, err := token.GetTokenUser()
 	if err != nil {
 		return ""
 	}
-	return users.name(owner.User.Sid.String())
+	return m.account(owner.User.Sid.String())
 }
 
 // accountName turns a SID into DOMAIN\name.
@@ -76,34 +73,21 @@ func accountName(id string) (string, error) {
 	return strings.TrimPrefix(domain+`\`+name, `\`), err
 }
 
-func (m machine) listeners(ctx context.Context) (abi.Listing[abi.Listener], error) {
-	var found abi.Listing[abi.Listener]
-	sockets, err := net.ConnectionsWithContext(ctx, "tcp")
-	if err != nil {
-		return found, err
-	}
-	var g gaps
+func (m *machine) sockets() (rows []abi.Listener, _ error) {
+	sockets, err := net.ConnectionsWithContext(m.ctx, "tcp")
 	// gopsutil hides a failure to read the table, and Windows always has some socket open.
 	if len(sockets) == 0 {
-		g = append(g, "Windows reported no TCP socket at all, so its table may not have been read")
+		m.gap("Windows reported no TCP socket at all, so its table may not have been read")
 	}
-	unreadable := 0
 	for _, socket := range sockets {
-		if socket.Status != "LISTEN" {
-			continue
+		address, unreadable := netip.ParseAddr(socket.Laddr.IP)
+		switch {
+		case socket.Status != "LISTEN":
+		case unreadable != nil:
+			m.count(unreadableListeners)
+		default:
+			rows = append(rows, listenerAt(address, int(socket.Laddr.Port), int(socket.Pid)))
 		}
-		address, err := netip.ParseAddr(socket.Laddr.IP)
-		if err != nil {
-			unreadable++
-			continue
-		}
-		l := listenerAt(address, int(socket.Laddr.Port))
-		l.PID = int(socket.Pid)
-		found.Rows = append(found.Rows, l)
 	}
-	g.count(unreadable, unreadableListeners)
-	processes, _ := m.processes(ctx, false)
-	nameOwners(found.Rows, processes.Rows, &g)
-	found.Gaps = g
-	return found, nil
+	return rows, err
 }

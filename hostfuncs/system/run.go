@@ -2,13 +2,15 @@ package system
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"cordon/hostfuncs/internal/capped"
+	"cordon/hostfuncs/internal/program"
 )
 
 const (
@@ -18,45 +20,43 @@ const (
 	programOutput = 8 << 20
 )
 
-// A runner runs one of the system's programs. Callers pass constants only.
-type runner func(ctx context.Context, program string, args ...string) ([]byte, error)
+// userFolders are the variables that PowerShell needs. No other of the server's is passed on.
+var userFolders = []string{"TEMP", "TMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}
 
-// runProgram runs a program by its absolute path, with a deadline, a cap on its output and none
-// of the server's environment.
-func runProgram(ctx context.Context, program string, args ...string) ([]byte, error) {
-	if !filepath.IsAbs(program) {
-		return nil, fmt.Errorf("%s is not an absolute path", program)
+// runProgram runs a program by its absolute path, if policy lets any run.
+func (m *machine) runProgram(path string, args ...string) ([]byte, error) {
+	if !m.policy.Queries {
+		return nil, errors.New("policy allows no program to be run (host.queries is false)")
+	}
+	if !filepath.IsAbs(path) {
+		return nil, fmt.Errorf("%s is not an absolute path", path)
 	}
 	limit := programTime
-	if deadline, ok := ctx.Deadline(); ok {
+	if deadline, ok := m.ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline)*4/5)
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := context.WithTimeout(m.ctx, limit)
 	defer cancel()
 
-	stdout, stderr := &capped.Buffer{Limit: programOutput, Stop: cancel}, &capped.Buffer{Limit: programOutput, Stop: cancel}
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = filepath.Dir(program), stdout, stderr
-	cmd.WaitDelay = 200 * time.Millisecond
-	isolate(cmd)
-	err := cmd.Run()
-
-	name := filepath.Base(program)
-	switch {
-	case stdout.Full || stderr.Full:
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Dir, cmd.Env = filepath.Dir(path), append(program.Environment(path), "LC_ALL=C")
+	for _, name := range userFolders {
+		if value, ok := os.LookupEnv(name); ok {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+	}
+	stdout, stderr, err := program.Run(cmd, programOutput)
+	complaint, _, _ := strings.Cut(strings.TrimSpace(string(stderr)), "\n")
+	switch name := filepath.Base(path); {
+	case err == nil:
+		return stdout, nil
+	case errors.Is(err, program.ErrTooMuchOutput):
 		return nil, fmt.Errorf("%s wrote more than %d MiB", name, programOutput>>20)
-	case err != nil && ctx.Err() != nil:
+	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s did not finish in time", name)
-	case err != nil && len(stderr.Data) > 0:
-		return nil, fmt.Errorf("%s: %s", name, firstLine(string(stderr.Data)))
-	case err != nil:
+	case complaint != "":
+		return nil, fmt.Errorf("%s: %.160s", name, strings.TrimSpace(complaint))
+	default:
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return stdout.Data, nil
-}
-
-// firstLine shortens a program's message to what fits in a result.
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return fmt.Sprintf("%.160s", strings.TrimSpace(line))
 }

@@ -2,7 +2,6 @@ package system
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
 	"golang.org/x/sys/windows"
@@ -13,62 +12,52 @@ import (
 	"cordon/hostfuncs/abi"
 )
 
-func (machine) services(ctx context.Context) (abi.Listing[abi.Service], error) {
-	var found abi.Listing[abi.Service]
+func (m *machine) services() (rows []abi.Service, _ error) {
 	// mgr.Connect asks for every right, which only an administrator has.
-	handle, err := windows.OpenSCManager(nil, nil, windows.SC_MANAGER_CONNECT|windows.SC_MANAGER_ENUMERATE_SERVICE)
+	manager, err := windows.OpenSCManager(nil, nil, windows.SC_MANAGER_CONNECT|windows.SC_MANAGER_ENUMERATE_SERVICE)
 	if err != nil {
-		return found, fmt.Errorf("the service manager: %w", err)
+		return nil, fmt.Errorf("the service manager: %w", err)
 	}
-	defer func() { _ = windows.CloseServiceHandle(handle) }()
-	names, err := (&mgr.Mgr{Handle: handle}).ListServices()
-	if err != nil {
-		return found, fmt.Errorf("the service manager: %w", err)
-	}
-	hidden := 0
+	defer func() { _ = windows.CloseServiceHandle(manager) }()
+	names, err := (&mgr.Mgr{Handle: manager}).ListServices()
 	for _, name := range names {
-		if ctx.Err() != nil {
+		if m.ctx.Err() != nil {
 			break
 		}
-		service := abi.Service{Name: name, State: "unknown", Start: "unknown"}
-		readState(handle, &service)
-		if readSettings(&service); service.Executable.Path == "" {
-			hidden++
+		service := serviceSettings(name)
+		service.State, service.PID = serviceState(manager, name)
+		if service.Executable.Path == "" {
+			m.count("services whose executable this user cannot see, so that its risks are unknown")
 		}
-		found.Rows = append(found.Rows, service)
+		rows = append(rows, service)
 	}
-	var g gaps
-	g.count(hidden, "services whose executable this user cannot see, so that its risks are unknown: %d")
-	found.Gaps = g
-	return found, nil
+	return rows, err
 }
 
-func readState(manager windows.Handle, service *abi.Service) {
-	name, err := windows.UTF16PtrFromString(service.Name)
+func serviceState(manager windows.Handle, name string) (state string, pid int) {
+	handle, err := windows.OpenService(manager, windows.StringToUTF16Ptr(name), windows.SERVICE_QUERY_STATUS)
 	if err != nil {
-		return
+		return "unknown", 0
 	}
-	handle, err := windows.OpenService(manager, name, windows.SERVICE_QUERY_STATUS)
+	service := &mgr.Service{Handle: handle}
+	defer service.Close()
+	status, err := service.Query()
 	if err != nil {
-		return
+		return "unknown", 0
 	}
-	defer func() { _ = windows.CloseServiceHandle(handle) }()
-	if status, err := (&mgr.Service{Handle: handle}).Query(); err == nil {
-		states := map[svc.State]string{svc.Running: "running", svc.Stopped: "stopped", svc.Paused: "paused"}
-		service.State, service.PID = cmp.Or(states[status.State], "changing"), int(status.ProcessId)
-	}
+	states := map[svc.State]string{svc.Running: "running", svc.Stopped: "stopped", svc.Paused: "paused"}
+	return cmp.Or(states[status.State], "changing"), int(status.ProcessId)
 }
 
-// readSettings reads the registry, because mgr's Config fails for any service whose description is broken.
-func readSettings(service *abi.Service) {
-	key, err := openKey(registry.LOCAL_MACHINE, `SYSTEM\CurrentControlSet\Services\`+service.Name)
-	if err != nil {
-		return
-	}
-	defer key.Close()
-	if start, _, err := key.GetIntegerValue("Start"); err == nil {
+// serviceSettings reads the registry, because mgr's Config fails for any service whose description is broken.
+func serviceSettings(name string) abi.Service {
+	key := `SYSTEM\CurrentControlSet\Services\` + name
+	command, _ := machineValue(key, "ImagePath", registry.Key.GetStringValue)
+	service := abi.Service{Name: name, Start: "unknown", Executable: commandProgram(command)}
+	service.User, _ = machineValue(key, "ObjectName", registry.Key.GetStringValue)
+	if start, err := machineValue(key, "Start", registry.Key.GetIntegerValue); err == nil {
 		starts := map[uint64]string{windows.SERVICE_DEMAND_START: "manual", windows.SERVICE_DISABLED: "disabled"}
 		service.Start = cmp.Or(starts[start], "automatic")
 	}
-	service.User, service.Executable = text(key, "ObjectName"), commandProgram(text(key, "ImagePath"))
+	return service
 }

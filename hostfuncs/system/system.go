@@ -1,5 +1,6 @@
 // Package system answers the fixed questions that a module may ask about the machine: its
-// defences, processes, services, listeners, autoruns and event logs.
+// defences, processes, services, listeners, autoruns and event logs. It collects and redacts.
+// What the answers mean is for modules to say.
 //
 // Only the event query takes values from a module, and those never reach a command line. The
 // package trusts the kernel and the system's own programs. It does not trust what it reads about
@@ -12,9 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/netip"
-	"os"
-	"runtime"
 	"slices"
 
 	"cordon/hostfuncs"
@@ -22,165 +20,105 @@ import (
 	"cordon/hostfuncs/trail"
 )
 
-// Config is the part of policy that the queries obey.
-type Config hostfuncs.HostSettings
-
-// machine is the computer being asked. Each platform's files supply its methods.
+// machine is the computer, as one query sees it. Each platform's files supply its methods.
 type machine struct {
+	ctx    context.Context
+	policy hostfuncs.HostSettings
 	// root goes before every Unix path. It is empty except in tests, which build a machine in a folder.
-	root string //nolint:nolintlint,unused // Windows has no use for it.
-	run  runner
+	root string
+	// run runs one of the system's programs. Callers pass constants only.
+	run func(program string, args ...string) ([]byte, error)
+
+	// gaps say what the query could not look at, and counts how often for those that are counted.
+	gaps   []string
+	counts map[string]int
+	// accounts remembers the names of user ids.
+	accounts map[string]string
 }
 
-func (c Config) machine() machine {
-	if !c.Queries {
-		return machine{run: func(context.Context, string, ...string) ([]byte, error) {
-			return nil, errors.New("policy allows no program to be run (host.queries is false)")
-		}}
-	}
-	return machine{run: runProgram}
+func newMachine(ctx context.Context, policy hostfuncs.HostSettings) *machine {
+	m := &machine{ctx: ctx, policy: policy, counts: map[string]int{}, accounts: map[string]string{}}
+	m.run = m.runProgram
+	return m
 }
 
-// Info summarises the machine's defences. It fails in parts, each with its reason, never as a whole.
-func (c Config) Info(ctx context.Context) abi.HostInfo {
-	m := c.machine()
-	info := abi.HostInfo{Platform: runtime.GOOS, Architecture: runtime.GOARCH}
-	m.describe(ctx, &info)
-	var err error
-	if info.Hostname, err = os.Hostname(); err != nil {
-		info.Gaps = append(info.Gaps, "hostname: "+err.Error())
-	}
-	listeners, err := m.listeners(ctx)
-	if err = errors.Join(err, ctx.Err()); err != nil {
-		info.Gaps = append(info.Gaps, "listeners: "+err.Error())
-		return info
-	}
-	info.Exposed, info.Gaps = []abi.Listener{}, append(info.Gaps, listeners.Gaps...)
-	for _, l := range listeners.Rows {
-		if l.Executable = (abi.Executable{}); l.Exposed {
-			info.Exposed = append(info.Exposed, l)
+// A query asks the machine one thing.
+type query[Answer any] func(*machine) (Answer, error)
+
+// guarded runs a query if policy lets it. One that was cut short gives no answer, since that would look complete.
+func guarded[Answer any](ask query[Answer]) query[Answer] {
+	return func(m *machine) (none Answer, _ error) {
+		if !m.policy.Queries {
+			return none, trail.Faultf("host_queries_off", abi.Denied,
+				"host queries are switched off by policy (host.queries); only the host summary is available")
 		}
+		answer, err := ask(m)
+		switch {
+		case m.ctx.Err() != nil:
+			return none, abi.Errorf(abi.Timeout, "the system did not answer in time")
+		case abi.CodeOf(err) == abi.Failed: // it has no kind of its own
+			return none, abi.Errorf(abi.Unavailable, "could not check: %v", err)
+		}
+		return answer, err
 	}
-	return info
 }
 
-// Processes lists the running processes.
-func (c Config) Processes(ctx context.Context) (abi.Listing[abi.Process], error) {
-	return ask(ctx, c, func(m machine, ctx context.Context) (abi.Listing[abi.Process], error) {
-		return m.processes(ctx, c.CommandLines)
+// listing is guarded for a query of rows, and adds its gaps to them.
+func listing[Row any](ask query[[]Row]) query[abi.Listing[Row]] {
+	return guarded(func(m *machine) (abi.Listing[Row], error) {
+		rows, err := ask(m)
+		return abi.Listing[Row]{Rows: rows, Gaps: m.sentences()}, err
 	})
 }
 
-// Services lists the system's services.
-func (c Config) Services(ctx context.Context) (abi.Listing[abi.Service], error) {
-	return ask(ctx, c, machine.services)
-}
-
-// Listeners lists the TCP sockets that accept connections.
-func (c Config) Listeners(ctx context.Context) (abi.Listing[abi.Listener], error) {
-	return ask(ctx, c, machine.listeners)
-}
-
-// Autoruns lists the programs that start at boot, at logon or on a schedule.
-func (c Config) Autoruns(ctx context.Context) (abi.Listing[abi.Autorun], error) {
-	return ask(ctx, c, machine.autoruns)
-}
-
-// Defender reports the state of Microsoft Defender Antivirus.
-func (c Config) Defender(ctx context.Context) (abi.Defender, error) {
-	return ask(ctx, c, machine.defender)
-}
-
-// ask runs a query if policy lets it. A query that was cut short gives no rows, since they would
-// look complete.
-func ask[Answer any](ctx context.Context, c Config, query func(machine, context.Context) (Answer, error)) (Answer, error) {
-	var none Answer
-	if !c.Queries {
-		return none, trail.Faultf("host_queries_off", abi.Denied,
-			"host queries are switched off by policy (host.queries); only the host summary is available")
+// gap records something that the query did not look at.
+func (m *machine) gap(text string) {
+	if !slices.Contains(m.gaps, text) {
+		m.gaps = append(m.gaps, text)
 	}
-	answer, err := query(c.machine(), ctx)
-	var typed *abi.Error
-	switch {
-	case ctx.Err() != nil:
-		return none, abi.Errorf(abi.Timeout, "the system did not answer in time")
-	case errors.As(err, &typed):
-		return none, err
-	case err != nil:
-		return none, abi.Errorf(abi.Unavailable, "could not check: %v", err)
-	}
-	return answer, nil
 }
 
-func protection(state abi.State, format string, args ...any) abi.Protection {
-	return abi.Protection{State: state, Detail: fmt.Sprintf(format, args...)}
+// count records one more row of a kind that lacks something.
+func (m *machine) count(kind string) {
+	m.gap(kind)
+	m.counts[kind]++
 }
 
-// gaps collects what a query could not look at.
-type gaps []string
-
-// note records why a place could not be read. A place that does not exist hides nothing.
-func (g *gaps) note(place string, err error) {
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		return
-	}
-	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) {
+// failed reports whether a place could not be read, and records why. One that does not exist hides nothing.
+func (m *machine) failed(place string, err error) bool {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	if text := fmt.Sprintf("%s: %v", place, err); !slices.Contains(*g, text) {
-		*g = append(*g, text)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		m.gap(place + ": " + err.Error())
 	}
+	return err != nil
 }
 
-// count records that n rows lack something. The text has a %d for n.
-func (g *gaps) count(n int, text string) {
-	if n > 0 {
-		*g = append(*g, fmt.Sprintf(text, n))
+// sentences returns the gaps, with their counts.
+func (m *machine) sentences() (all []string) {
+	for _, text := range m.gaps {
+		if n := m.counts[text]; n > 0 {
+			text = fmt.Sprintf("%s: %d", text, n)
+		}
+		all = append(all, text)
 	}
+	return all
 }
 
-// accounts remembers the names of user ids for one query.
-type accounts map[string]string
+func (m *machine) allProcesses() ([]abi.Process, error) {
+	return m.processes(func(int) bool { return true })
+}
 
-func (a accounts) name(id string) string {
-	if _, seen := a[id]; !seen {
-		a[id] = id
+const hiddenExecutables = "processes whose executable this user cannot see, so that its risks are unknown"
+
+// account returns the name of a user, or the id if it has none.
+func (m *machine) account(id string) string {
+	if _, seen := m.accounts[id]; !seen {
+		m.accounts[id] = id
 		if name, err := accountName(id); err == nil {
-			a[id] = name
+			m.accounts[id] = name
 		}
 	}
-	return a[id]
+	return m.accounts[id]
 }
-
-func listenerAt(address netip.Addr, port int) abi.Listener {
-	address = address.Unmap()
-	return abi.Listener{Address: address.String(), Port: port, Exposed: !address.IsLoopback()}
-}
-
-// nameOwners fills in who holds each listener, from its PID.
-func nameOwners(listeners []abi.Listener, processes []abi.Process, g *gaps) {
-	byPID := make(map[int]abi.Process, len(processes))
-	for _, p := range processes {
-		byPID[p.PID] = p
-	}
-	unknown := 0
-	for i := range listeners {
-		l := &listeners[i]
-		p, ok := byPID[l.PID]
-		if l.PID == 0 || !ok {
-			unknown++
-			continue
-		}
-		l.Process, l.Executable = p.Name, p.Executable
-		if p.User != "" {
-			l.User = p.User
-		}
-	}
-	g.count(unknown, "listeners whose process this user cannot see: %d")
-}
-
-const (
-	hiddenExecutables   = "processes whose executable this user cannot see, so that its risks are unknown: %d"
-	unreadableListeners = "listeners left out because their address could not be read: %d"
-)

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/hostfuncs/abi"
+	"cordon/modules/host/posture"
 )
 
 func TestDeletedAndReplacedExecutables(t *testing.T) {
@@ -42,29 +42,29 @@ func TestWhatProcHidesIsReported(t *testing.T) {
 		"/proc/70/stat":   "70 (x) S 0 0 0 0 -1 2129984) S 2 0 0 0 -1 4194560 0",
 		"/proc/net/tcp":   "heading\n 0: 00000000:0016 00000000:0000 0A 0:0 0:0 0 4242424 0 77 1\n 1: 00000000:0017 00000000:0000 01 0:0 0:0 0 0 0 78 1\n",
 	})
-	processes, err := m.processes(t.Context(), false)
+	processes, err := listed(m, (*machine).allProcesses)
 	require.NoError(t, err)
 	assert.Equal(t, []abi.Process{{PID: 2, Name: "kthreadd", User: "root", Kernel: true}, {PID: 70, ParentPID: 2, Name: "kworker/0:1", User: "root"}}, processes.Rows)
 	assert.Equal(t, []string{"processes whose executable this user cannot see, so that its risks are unknown: 1", "/proc hides the processes of other users"}, processes.Gaps)
 
-	listeners, err := m.listeners(t.Context())
+	listeners, err := listed(m, (*machine).listeners)
 	require.NoError(t, err)
 	assert.Equal(t, []abi.Listener{{Address: "0.0.0.0", Port: 22, Exposed: true, User: "4242424"}}, listeners.Rows)
 	assert.Equal(t, []string{"listeners whose process this user cannot see: 1"}, listeners.Gaps)
 
-	assert.Error(t, second(machineOf(t, map[string]string{"/proc/empty": ""}).processes(t.Context(), false)))
+	assert.Error(t, second(machineOf(t, map[string]string{"/proc/empty": ""}).allProcesses()))
 }
 
 func TestAnOddSocketIsAGapAndTheRestAreListed(t *testing.T) {
 	const rest = " 00000000:0000 0A 0:0 0:0 0 0 0 77 1\n"
 	m := machineOf(t, map[string]string{"/proc/net/tcp": "heading\n 0: 00:0050" + rest + " 1: 00000000:0016" + rest})
-	found, err := m.listeners(t.Context())
+	found, err := listed(m, (*machine).listeners)
 	require.NoError(t, err)
 	assert.Equal(t, []abi.Listener{{Address: "0.0.0.0", Port: 22, Exposed: true, User: "root"}}, found.Rows)
 	assert.Contains(t, found.Gaps, "listeners left out because their address could not be read: 1")
 }
 
-func systemdMachine(t *testing.T) machine {
+func systemdMachine(t *testing.T) *machine {
 	const vendor, local = "/usr/lib/systemd/system/", "/etc/systemd/system/"
 	t.Setenv("HOME", "/home/ana")
 	return machineOf(t, map[string]string{
@@ -102,7 +102,7 @@ func systemdMachine(t *testing.T) machine {
 
 func TestSystemdServices(t *testing.T) {
 	m := systemdMachine(t)
-	found, err := m.services(t.Context())
+	found, err := listed(m, (*machine).services)
 	require.NoError(t, err)
 	assert.Equal(t, abi.Listing[abi.Service]{Rows: []abi.Service{
 		{Name: "app", State: "stopped", Start: "manual", User: "app", Executable: abi.Executable{Path: "/opt/my app/run"}},
@@ -113,14 +113,14 @@ func TestSystemdServices(t *testing.T) {
 	}}, found)
 
 	require.NoError(t, os.RemoveAll(m.root+"/run"))
-	found, err = m.services(t.Context())
+	found, err = listed(m, (*machine).services)
 	require.NoError(t, err)
 	assert.Equal(t, "unknown", found.Rows[0].State)
 	assert.Contains(t, found.Gaps[0], "systemd is not running")
 }
 
 func TestLinuxAutoruns(t *testing.T) {
-	found, err := systemdMachine(t).autoruns(t.Context())
+	found, err := listed(systemdMachine(t), (*machine).autoruns)
 	require.NoError(t, err)
 	me, mine := currentUser(t), "/home/ana/.config/systemd/user"
 	assert.Equal(t, []abi.Autorun{
@@ -134,9 +134,11 @@ func TestLinuxAutoruns(t *testing.T) {
 	}, found.Rows)
 }
 
+// judged is what the host module makes of a machine's evidence.
+func judged(m *machine) abi.HostInfo { return posture.Judge(m.info()) }
+
 func TestNoEvidenceIsUnknownNeverOff(t *testing.T) {
-	var info abi.HostInfo
-	machineOf(t, nil).describe(t.Context(), &info)
+	info := judged(machineOf(t, nil))
 	for _, p := range []abi.Protection{info.Firewall, info.DiskEncryption, info.SecureBoot, info.AccessControl} {
 		assert.Equal(t, abi.StateUnknown, p.State, p.Detail)
 		assert.NotEmpty(t, p.Detail)
@@ -151,25 +153,32 @@ func TestLinuxProtections(t *testing.T) {
 		"/sys/dev/block/253:1/dm/uuid": "LVM-abc\n", "/sys/dev/block/253:1/slaves/dm-0/dm/uuid": "CRYPT-LUKS2-abc\n", "/sys/dev/block/8:3/size": "",
 		"/sys/dev/block/253:2/dm/uuid": "CRYPT-VERITY-abc\n", "/dev/mapper/luks": "-> ../dm-0", "/dev/dm-0": "", "/sys/class/block/dm-0/dm/uuid": "CRYPT-LUKS2-abc\n",
 	}
+	secureBoot := func(m *machine) abi.Protection { return judged(m).SecureBoot }
+	accessControl := func(m *machine) abi.Protection { return judged(m).AccessControl }
+	diskEncryption := func(m *machine) abi.Protection { return judged(m).DiskEncryption }
+	disks["/sys/dev/block/9:0/slaves/dm-0/dm/uuid"] = "CRYPT-LUKS2-abc\n"
+	disks["/sys/dev/block/9:0/slaves/sdb/size"] = ""
 	for _, c := range []struct {
-		check         func(machine) abi.Protection
+		check         func(*machine) abi.Protection
 		file, content string
 		want          abi.State
 	}{
-		{machine.secureBoot, variable, "\x06\x00\x00\x00\x01", abi.StateOn},
-		{machine.secureBoot, variable, "\x06\x00\x00\x00\x00", abi.StateOff},
-		{machine.secureBoot, "/sys/firmware/efi/systab", "", abi.StateUnknown},
-		{machine.accessControl, "/sys/fs/selinux/enforce", "1", abi.StateOn},
-		{machine.accessControl, "/sys/fs/selinux/enforce", "0", abi.StateOff},
-		{machine.accessControl, "/sys/module/apparmor/parameters/enabled", "Y\n", abi.StateOn},
-		{machine.accessControl, "/sys/kernel/security/lsm", "capability,landlock", abi.StateOff},
-		{machine.accessControl, "/sys/kernel/security/lsm", "capability,selinux", abi.StateUnknown},
-		{machine.diskEncryption, mounts, onLVM, abi.StateOn},
-		{machine.diskEncryption, mounts, onLVM + homeOnDisk, abi.StatePartial},
-		{machine.diskEncryption, mounts, "25 1 0:33 /root / rw - btrfs /dev/mapper/luks rw\n", abi.StateOn},
-		{machine.diskEncryption, mounts, "25 1 8:3 / / rw - ext4 /dev/root rw\n", abi.StateOff},
-		{machine.diskEncryption, mounts, "25 1 253:2 / / ro - ext4 /dev/root ro\n", abi.StateOff},
-		{machine.diskEncryption, mounts, "25 1 0:40 / / rw - overlay overlay rw\n", abi.StateUnknown},
+		{secureBoot, variable, "\x06\x00\x00\x00\x01", abi.StateOn},
+		{secureBoot, variable, "\x06\x00\x00\x00\x00", abi.StateOff},
+		{secureBoot, "/sys/firmware/efi/systab", "", abi.StateUnknown},
+		{accessControl, "/sys/fs/selinux/enforce", "1", abi.StateOn},
+		{accessControl, "/sys/fs/selinux/enforce", "0", abi.StateOff},
+		{accessControl, "/sys/module/apparmor/parameters/enabled", "Y\n", abi.StateOn},
+		{accessControl, "/sys/kernel/security/lsm", "capability,landlock", abi.StateOff},
+		{accessControl, "/sys/kernel/security/lsm", "capability,selinux", abi.StateUnknown},
+		{diskEncryption, mounts, onLVM, abi.StateOn},
+		{diskEncryption, mounts, onLVM + homeOnDisk, abi.StatePartial},
+		{diskEncryption, mounts, "25 1 0:33 /root / rw - btrfs /dev/mapper/luks rw\n", abi.StateOn},
+		{diskEncryption, mounts, "25 1 8:3 / / rw - ext4 /dev/root rw\n", abi.StateOff},
+		{diskEncryption, mounts, "25 1 253:2 / / ro - ext4 /dev/root ro\n", abi.StateOff},
+		{diskEncryption, mounts, "25 1 9:0 / / rw - ext4 /dev/md0 rw\n", abi.StateOff},
+		{diskEncryption, mounts, "24 1 0:40 / / ro - overlay a ro\n25 1 253:1 / /sysroot ro - xfs a ro\n", abi.StateOn},
+		{diskEncryption, mounts, "25 1 0:40 / / rw - overlay overlay rw\n", abi.StateUnknown},
 	} {
 		files := maps.Clone(disks)
 		files[c.file] = c.content
@@ -179,6 +188,35 @@ func TestLinuxProtections(t *testing.T) {
 
 func ruleset(family, input, others string) string {
 	return "table " + family + " filter {\n\tchain input {\n\t\ttype filter hook input priority filter; " + input + "\n\t}\n" + others + "}\n"
+}
+
+// withRuleset is a machine whose nft prints some rules.
+func withRuleset(t *testing.T, text string) *machine {
+	m := machineOf(t, nil)
+	m.run = func(string, ...string) ([]byte, error) { return []byte(text), nil }
+	return m
+}
+
+func TestEvidenceHasNoValueOfARuleOrAMount(t *testing.T) {
+	m := withRuleset(t, ruleset("inet", `policy drop;
+		ip saddr { 203.0.113.7, 198.51.100.0/24 } tcp dport 7001 add @knock { ip saddr . 7002 timeout 5s }
+		ip6 saddr { ::ffff:7003, fd00:7004::/64 } ether saddr aa:bb:cc:70:05:ff meta mark 0x7006 accept
+		udp dport 7007-7008 dnat ip6 to [2001:db8::7009]:7010 comment "7011 " canary"`, ""))
+	m.root = machineOf(t, map[string]string{
+		"/proc/self/mountinfo": "25 1 0:9 / /home rw - cifs //ana:canary@nas/a rw,user=canary\n" +
+			"26 1 0:8 / /mnt/canary rw - tmpfs a rw\n",
+	}).root
+	info := m.info()
+	assert.NotRegexp(t, `\d\d|aa|fd|canary`, info.Evidence["nft"].Text)
+	assert.NotContains(t, asJSON(t, info.Evidence), "canary")
+	assert.Equal(t, abi.StateOn, posture.Judge(info).Firewall.State)
+	assert.Equal(t, "/home is on cifs, with no disk visible beneath it", posture.Judge(info).DiskEncryption.Detail)
+}
+
+func TestChainsWhoseNamesAreRedactedStillCount(t *testing.T) {
+	const chains = "\tchain 1a {\n\t\tip saddr @bad drop\n\t}\n\tchain 2b {\n\t\taccept\n\t}\n"
+	m := withRuleset(t, ruleset("inet", "policy accept;\n\t\tjump 1a", chains))
+	assert.Equal(t, abi.StatePartial, judged(m).Firewall.State)
 }
 
 func TestFirewallRules(t *testing.T) {
@@ -194,7 +232,7 @@ func TestFirewallRules(t *testing.T) {
 		ruleset("ip", "policy drop;", ""):                                                                                abi.StatePartial,
 		ruleset("inet", "policy accept;\n\t\tjump bans", "\tchain bans {\n\t\tip saddr @bad drop\n\t\tjump bans\n\t}\n"): abi.StatePartial,
 	} {
-		assert.Equal(t, want, judgeRuleset(text).State, text)
+		assert.Equal(t, want, judged(withRuleset(t, text)).Firewall.State, text)
 	}
 }
 
@@ -214,7 +252,7 @@ func TestFirewallWithoutTheRules(t *testing.T) {
 	} {
 		c.files["/usr/sbin/nft"] = ""
 		m := machineOf(t, c.files)
-		m.run = func(context.Context, string, ...string) ([]byte, error) { return nil, c.err }
-		assert.Equal(t, c.want, m.firewall(t.Context()).State, c.files)
+		m.run = func(string, ...string) ([]byte, error) { return nil, c.err }
+		assert.Equal(t, c.want, judged(m).Firewall.State, c.files)
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/hostfuncs/abi"
+	"cordon/modules/host/posture"
 )
 
 // canary stands for a password in an argument or a variable.
@@ -172,7 +173,7 @@ func TestListenersShowThoseThatTheTestOpens(t *testing.T) {
 }
 
 func TestSummaryGivesAReasonForEveryState(t *testing.T) {
-	info := allowed.Info(t.Context())
+	info := posture.Judge(allowed.Info(t.Context()))
 	assert.Equal(t, currentUser(t), info.User)
 	assert.NotEmpty(t, info.OS)
 	assert.Regexp(t, `\d`, info.PatchLevel)
@@ -187,6 +188,19 @@ func TestSummaryGivesAReasonForEveryState(t *testing.T) {
 	}
 }
 
+// A module that reads the verdicts, and not the evidence, must take none for "on" or "off".
+func TestTheHostJudgesNothing(t *testing.T) {
+	info := allowed.Info(t.Context())
+	defences := []abi.Protection{
+		info.Firewall, info.DiskEncryption, info.SecureBoot, info.Antivirus, info.AccessControl,
+	}
+	for _, p := range defences {
+		assert.Equal(t, abi.StateUnknown, p.State)
+		assert.NotEmpty(t, p.Detail)
+	}
+	assert.NotEmpty(t, info.Evidence)
+}
+
 func second[A any](_ A, err error) error { return err }
 
 func TestPolicyCanLeaveOnlyTheSummary(t *testing.T) {
@@ -198,7 +212,20 @@ func TestPolicyCanLeaveOnlyTheSummary(t *testing.T) {
 		assert.Equal(t, abi.Denied, abi.CodeOf(err))
 	}
 	assert.NotEmpty(t, off.Info(ctx).OS)
-	assert.ErrorContains(t, second(off.machine().run(ctx, thisProgram(t), "act-environment")), "policy allows no program")
+	assert.ErrorContains(t, second(off.machine(ctx).run(thisProgram(t), "act-environment")), "policy allows no program")
+}
+
+func TestAListingCarriesItsGaps(t *testing.T) {
+	found, err := listed(allowed.machine(t.Context()), func(m *machine) ([]int, error) {
+		for range 2 {
+			m.count("hidden rows")
+			m.failed("a key", os.ErrPermission)
+			m.failed("a place that is not there", os.ErrNotExist)
+		}
+		return []int{1}, nil
+	})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"hidden rows: 2", "a key: permission denied"}, found.Gaps)
 }
 
 func TestAQueryCutShortGivesNoRows(t *testing.T) {
@@ -211,17 +238,17 @@ func TestAQueryCutShortGivesNoRows(t *testing.T) {
 
 func TestProgramsRunWithLimitsAndNoEnvironment(t *testing.T) {
 	t.Setenv("ZTMCP_MASTER_PASSWORD", canary)
-	program := thisProgram(t)
-	output, err := runProgram(t.Context(), program, "act-environment")
+	program, run := thisProgram(t), allowed.machine(t.Context()).run
+	output, err := run(program, "act-environment")
 	require.NoError(t, err)
 	assert.Contains(t, string(output), "PATH=")
 	assert.NotContains(t, string(output), canary)
 
-	assert.ErrorContains(t, second(runProgram(t.Context(), filepath.Base(program))), "not an absolute path")
-	assert.ErrorContains(t, second(runProgram(t.Context(), program, "act-flood")), "more than 8 MiB")
-	assert.EqualError(t, second(runProgram(t.Context(), program, "act-fail")), filepath.Base(program)+": not permitted")
+	assert.ErrorContains(t, second(run(filepath.Base(program))), "not an absolute path")
+	assert.ErrorContains(t, second(run(program, "act-flood")), "more than 8 MiB")
+	assert.EqualError(t, second(run(program, "act-fail")), filepath.Base(program)+": not permitted")
 
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	assert.ErrorContains(t, second(runProgram(ctx, program, "act-hang")), "did not finish in time")
+	assert.ErrorContains(t, second(allowed.machine(ctx).runProgram(program, "act-hang")), "did not finish in time")
 }

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/sys/windows/svc/mgr"
 
 	"cordon/hostfuncs/abi"
+	"cordon/modules/host/posture"
 )
 
 // onlyUnderWine guards the tests that add services and autoruns, which should not happen to a
@@ -84,12 +84,13 @@ func TestWindowsAutoruns(t *testing.T) {
 	defer os.Remove(shortcut)
 
 	// Wine has no PowerShell, so this stands in for its answer.
-	m := machine{run: func(_ context.Context, program string, _ ...string) ([]byte, error) {
+	m := allowed.machine(t.Context())
+	m.run = func(program string, _ ...string) ([]byte, error) {
 		assert.Regexp(t, `(?i)^C:\\windows\\system32\\WindowsPowerShell\\v1.0\\powershell.exe$`, program)
 		return fmt.Appendf(nil, `{"errors":{},"shortcuts":[{"File":%q,"Target":"C:\\Temp\\a.exe","Arguments":%q}],"tasks":[{"Folder":"\\","Name":"Updater",
 			"State":"Ready","User":"SYSTEM","Triggers":["Time","Logon","Time"],"Execute":"wscript.exe","Arguments":"%%TEMP%%\\%[2]s.vbs"}]}`, shortcut, canary), nil
-	}}
-	found, err := m.autoruns(t.Context())
+	}
+	found, err := listed(m, (*machine).autoruns)
 	require.NoError(t, err)
 	assert.NotContains(t, asJSON(t, found), canary)
 	named := func(name string) abi.Autorun {
@@ -199,7 +200,7 @@ func TestTheMachinesFoldersDoNotComeFromTheEnvironment(t *testing.T) {
 		return
 	}
 
-	output, err := runProgram(t.Context(), thisProgram(t), "act-environment")
+	output, err := allowed.machine(t.Context()).runProgram(thisProgram(t), "act-environment")
 	require.NoError(t, err)
 	for _, name := range names {
 		want := strings.ToLower(os.Getenv("WANT_" + name))
@@ -211,11 +212,35 @@ func TestTheMachinesFoldersDoNotComeFromTheEnvironment(t *testing.T) {
 
 func TestWithoutPowerShellNothingReadsAsOff(t *testing.T) {
 	onlyUnderWine(t)
-	info := allowed.Info(t.Context())
+	info := posture.Judge(allowed.Info(t.Context()))
 	for _, p := range []abi.Protection{info.Firewall, info.Antivirus, info.DiskEncryption} {
 		assert.Equal(t, abi.StateUnknown, p.State, p.Detail)
 	}
 	assert.Equal(t, abi.Unavailable, abi.CodeOf(second(allowed.Defender(t.Context()))))
+}
+
+func TestTheWindowsEvidenceIsJudged(t *testing.T) {
+	onlyUnderWine(t)
+	m := allowed.machine(t.Context())
+	m.run = func(string, ...string) ([]byte, error) {
+		return []byte("\ufeff" + `{"bitlocker":[1],"updates":["2025-02-12 KB1"],"defender":[{"mode":"Normal"}]}`), nil
+	}
+	info := posture.Judge(m.info())
+	assert.Equal(t, abi.StateOn, info.DiskEncryption.State)
+	assert.Equal(t, "2025-02-12 KB1", info.LastUpdate)
+	assert.Contains(t, info.SecureBoot.Detail, "records no Secure Boot state")
+	status, err := m.defender()
+	require.NoError(t, err)
+	assert.Equal(t, "Normal", status.Mode)
+
+	const key, name = `SYSTEM\CurrentControlSet\Control\SecureBoot\State`, "UEFISecureBootEnabled"
+	for value, want := range []abi.State{abi.StateOff, abi.StateOn} {
+		t.Run(string(want), func(t *testing.T) {
+			set := func(k registry.Key) error { return k.SetDWordValue(name, uint32(value)) }
+			setValue(t, registry.LOCAL_MACHINE, key, name, set)
+			assert.Equal(t, want, posture.Judge(m.info()).SecureBoot.State)
+		})
+	}
 }
 
 func TestSharesAreNeverLookedAt(t *testing.T) {

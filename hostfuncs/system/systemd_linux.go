@@ -2,7 +2,6 @@ package system
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"os"
 	"path"
@@ -28,22 +27,23 @@ func userUnitFolders(home string) []string {
 
 // units indexes the unit folders of one systemd instance.
 type units struct {
-	machine
-	gaps    *gaps
-	files   map[string]string   // by unit name
-	masked  map[string]bool     // linked to /dev/null
+	*machine
+	files   map[string]string   // by unit name; masked for one that is linked there
 	aliases map[string]string   // another name of a unit
 	wanted  map[string]bool     // linked from a .wants or .requires folder
 	dropIns map[string][]string // the .d folders, by unit name
 }
 
-func (m machine) units(folders []string, g *gaps) units {
-	u := units{m, g, map[string]string{}, map[string]bool{}, map[string]string{}, map[string]bool{}, map[string][]string{}}
+const (
+	masked = "/dev/null"
+	// activeUnit, with a unit's name after it, is a link that exists while that unit is started.
+	activeUnit = "/run/systemd/units/invocation:"
+)
+
+func (m *machine) units(folders []string) units {
+	u := units{m, map[string]string{}, map[string]string{}, map[string]bool{}, map[string][]string{}}
 	for _, folder := range folders {
-		if strings.HasPrefix(folder, "/lib/") && sameFile(m.root+folder, m.root+"/usr"+folder) {
-			continue
-		}
-		for _, file := range m.list(folder, g) {
+		for _, file := range m.list(folder) {
 			u.add(file)
 		}
 	}
@@ -58,24 +58,31 @@ func (u units) add(file string) {
 	name := path.Base(file)
 	switch suffix := path.Ext(name); suffix {
 	case ".wants", ".requires", ".upholds":
-		for _, link := range u.list(file, u.gaps) {
+		for _, link := range u.list(file) {
 			u.wanted[path.Base(link)] = true
 		}
 	case ".d":
 		name = strings.TrimSuffix(name, suffix)
 		u.dropIns[name] = append(u.dropIns[name], file)
 	case ".service", ".timer", ".socket", ".path":
-		if u.files[name] != "" || u.aliases[name] != "" {
+		if u.has(name) {
 			return
 		}
 		target, _ := os.Readlink(u.root + file)
-		if other := path.Base(target); path.Ext(other) == suffix && other != name && other != template(name) && !outsideUnitFolders(target) {
+		switch other := path.Base(target); {
+		case target == masked:
+			u.files[name] = masked
+		case path.Ext(other) == suffix && other != name && other != template(name) && !outsideUnitFolders(target):
 			u.aliases[name] = other
-			return
+		case suffix == ".timer" && strings.HasSuffix(path.Dir(file), "/transient"):
+			u.files[name], u.wanted[name] = file, true // systemd-run links its timers from nowhere
+		default:
+			u.files[name] = file
 		}
-		u.files[name], u.masked[name] = file, target == "/dev/null"
 	}
 }
+
+func (u units) has(name string) bool { return u.files[name] != "" || u.aliases[name] != "" }
 
 // outsideUnitFolders tells a unit that is linked in from elsewhere from an alias of another unit.
 func outsideUnitFolders(target string) bool {
@@ -90,31 +97,32 @@ func template(name string) string {
 	return name
 }
 
-// load reads a unit and its drop-ins. The file is empty for a unit that is masked or not installed.
+// load reads a unit and its drop-ins. The unit is nil if it is masked or not installed.
 func (u units) load(name string) (file string, unit settings) {
 	file = cmp.Or(u.files[name], u.files[template(name)])
-	if file == "" || u.masked[name] || u.masked[template(name)] {
-		return "", nil
+	if file == "" || file == masked {
+		return file, nil
 	}
 	text, err := u.read(file)
-	u.gaps.note(file, err)
+	u.failed(file, err)
 	unit = settings{}
 	unit.parse(text)
 	dropIns := map[string]string{}
 	for _, folder := range slices.Concat(u.dropIns[name], u.dropIns[template(name)], u.dropIns[path.Ext(name)[1:]]) {
-		u.eachFile(folder, ".conf", u.gaps, func(file, text string) {
+		u.eachFile(folder, ".conf", func(file, text string) {
 			if _, overridden := dropIns[path.Base(file)]; !overridden {
 				dropIns[path.Base(file)] = text
 			}
 		})
 	}
-	for _, dropIn := range slices.Sorted(maps.Keys(dropIns)) {
+	for _, dropIn := range sortedKeys(dropIns) {
 		unit.parse(dropIns[dropIn])
 	}
 	return file, unit
 }
 
-// settings holds the values of each key in a unit, a desktop entry or os-release.
+// settings holds the values of each key in a unit, a desktop entry or os-release. go-systemd's reader
+// would not do: it stops at a line of 2 KiB, and continues lines by other rules than systemd's.
 type settings map[string][]string
 
 // lineEndings are the others that systemd accepts.
@@ -152,15 +160,17 @@ func (s settings) last(key string) string {
 }
 
 // unitPrograms describes the programs that a unit runs for the given keys.
-func (m machine) unitPrograms(unit settings, keys ...string) []abi.Executable {
-	conditional := slices.ContainsFunc(slices.Collect(maps.Keys(unit)), func(key string) bool { return strings.HasPrefix(key, "Condition") })
+func (m *machine) unitPrograms(unit settings, keys ...string) []abi.Executable {
+	conditional := slices.ContainsFunc(sortedKeys(unit), func(key string) bool {
+		return strings.HasPrefix(key, "Condition") || key == "RootDirectory" || key == "RootImage"
+	})
 	var programs []abi.Executable
 	for _, key := range keys {
 		for _, line := range unit[key] {
 			command := strings.TrimLeft(line, "@-:+!|")
 			program := m.firstWord(command)
 			// These units expect their program to be absent at times, or find it under another root.
-			if conditional || strings.HasPrefix(line, "-") || unit.last("RootDirectory")+unit.last("RootImage") != "" {
+			if conditional || strings.HasPrefix(line, "-") {
 				program.Deleted = false
 			}
 			programs = append(programs, program)
@@ -170,7 +180,7 @@ func (m machine) unitPrograms(unit settings, keys ...string) []abi.Executable {
 }
 
 // firstWord describes the program of a command that no shell interprets.
-func (m machine) firstWord(command string) abi.Executable {
+func (m *machine) firstWord(command string) abi.Executable {
 	end := " \t"
 	if command != "" && (command[0] == '"' || command[0] == '\'') && strings.Contains(command[1:], command[:1]) {
 		end, command = command[:1], command[1:]
@@ -181,48 +191,37 @@ func (m machine) firstWord(command string) abi.Executable {
 	return m.program(command)
 }
 
-func (m machine) systemdRuns() bool { return !missing(m.root + "/run/systemd/system") }
-
-// activeUnits are the system's units that are started now.
-func (m machine) activeUnits(g *gaps) map[string]bool {
-	active := map[string]bool{}
-	for _, link := range m.list("/run/systemd/units", g) {
-		if name, ok := strings.CutPrefix(path.Base(link), "invocation:"); ok {
-			active[name] = true
-		}
-	}
-	return active
-}
-
 // servicePIDs gives the first process in each system service's control group.
-func (m machine) servicePIDs() map[string]int {
+func (m *machine) servicePIDs() map[string]int {
 	first := map[string]int{}
-	pids, _ := m.pids()
-	for _, pid := range pids {
-		groups, _ := readProc(m.proc(pid, "cgroup"))
-		for part := range strings.FieldsFuncSeq(groups, func(r rune) bool { return r == '/' || r == '\n' }) {
-			if strings.HasSuffix(part, ".service") {
-				first[part] = cmp.Or(first[part], pid)
-				break
-			}
+	for _, pid := range m.pids() {
+		groups, _ := m.readProc(pid, "cgroup")
+		if before, _, found := strings.Cut(strings.ReplaceAll(groups, "\n", "/"), ".service/"); found {
+			name := path.Base(before) + ".service"
+			first[name] = cmp.Or(first[name], pid)
 		}
 	}
 	return first
 }
 
-func (m machine) services(context.Context) (abi.Listing[abi.Service], error) {
-	var g gaps
-	u := m.units(systemUnitFolders, &g)
-	active, pids, stopped := m.activeUnits(&g), map[string]int{}, "unknown"
-	if m.systemdRuns() {
-		pids, stopped = m.servicePIDs(), "stopped"
+func (m *machine) services() (rows []abi.Service, _ error) {
+	u := m.units(systemUnitFolders)
+	pids, stopped := map[string]int{}, "unknown"
+	if missing(m.root + "/run/systemd/system") {
+		m.gap("systemd is not running, so services are listed from their files and their state is unknown; " +
+			"see processes")
 	} else {
-		g = append(g, "systemd is not running, so services are listed from their files and their state is unknown; see processes")
+		pids, stopped = m.servicePIDs(), "stopped"
 	}
-	names := slices.Concat(slices.Collect(maps.Keys(u.files)), slices.Collect(maps.Keys(u.wanted)), slices.Collect(maps.Keys(active)))
+	active := map[string]bool{}
+	for _, link := range m.list(path.Dir(activeUnit)) {
+		if name, ok := strings.CutPrefix(link, activeUnit); ok {
+			active[name] = true
+		}
+	}
+	names := slices.Concat(sortedKeys(u.files), sortedKeys(u.wanted), sortedKeys(active))
 	slices.Sort(names)
 
-	var rows []abi.Service
 	for _, name := range slices.Compact(names) {
 		if !strings.HasSuffix(name, ".service") || strings.HasSuffix(name, "@.service") {
 			continue
@@ -234,11 +233,11 @@ func (m machine) services(context.Context) (abi.Listing[abi.Service], error) {
 			row.State = "running"
 		case active[name]:
 			row.State = "active"
-		case file == "" && !u.masked[name]:
+		case file == "":
 			continue // a link that outlived its unit
 		}
 		switch {
-		case u.masked[name]:
+		case file == masked:
 			row.Start = "disabled"
 		case u.wanted[name]:
 			row.Start = "automatic"
@@ -248,22 +247,19 @@ func (m machine) services(context.Context) (abi.Listing[abi.Service], error) {
 		}
 		rows = append(rows, row)
 	}
-	for _, script := range m.list("/etc/init.d", &g) {
-		if name := strings.TrimSuffix(path.Base(script), ".sh"); u.files[name+".service"]+u.aliases[name+".service"] == "" && m.isExecutable(script) {
+	for _, script := range m.list("/etc/init.d") {
+		if name := strings.TrimSuffix(path.Base(script), ".sh"); !u.has(name+".service") && m.isExecutable(script) {
 			rows = append(rows, abi.Service{Name: name, State: "unknown", Start: "unknown", Executable: executable(script)})
 		}
 	}
-	return abi.Listing[abi.Service]{Rows: rows, Gaps: g}, nil
+	return rows, nil
 }
+
+func sortedKeys[Value any](m map[string]Value) []string { return slices.Sorted(maps.Keys(m)) }
 
 func serviceUser(unit settings) string {
 	if slices.Contains([]string{"yes", "true", "on", "1"}, unit.last("DynamicUser")) {
 		return cmp.Or(unit.last("User"), "(dynamic)")
 	}
 	return cmp.Or(unit.last("User"), "root")
-}
-
-func (m machine) isExecutable(file string) bool {
-	info, err := os.Stat(m.root + file)
-	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }

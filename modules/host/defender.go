@@ -2,9 +2,9 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 )
 
@@ -14,64 +14,77 @@ const staleSignatureDays = 7
 type defender struct {
 	Risks             []string  `json:"risks"`
 	Mode              string    `json:"mode"`
-	Service           abi.State `json:"service"`
-	Antivirus         abi.State `json:"antivirus"`
-	RealTime          abi.State `json:"real_time_protection"`
-	BehaviorMonitor   abi.State `json:"behavior_monitor"`
-	DownloadScanning  abi.State `json:"download_scanning"`
-	TamperProtection  abi.State `json:"tamper_protection"`
+	Service           sdk.State `json:"service"`
+	Antivirus         sdk.State `json:"antivirus"`
+	RealTime          sdk.State `json:"real_time_protection"`
+	BehaviorMonitor   sdk.State `json:"behavior_monitor"`
+	DownloadScanning  sdk.State `json:"download_scanning"`
+	TamperProtection  sdk.State `json:"tamper_protection"`
 	ProductVersion    string    `json:"product_version,omitempty"`
 	SignatureVersion  string    `json:"signature_version,omitempty"`
 	SignaturesUpdated string    `json:"signatures_updated"`
 	LastQuickScan     string    `json:"last_quick_scan"`
 	LastFullScan      string    `json:"last_full_scan"`
-	Note              string    `json:"note,omitempty"`
 }
 
-func defenderStatus() (sdk.Text, error) {
+func defenderStatus(result *sdk.Result) (sdk.Text, error) {
 	status, err := sdk.Defender()
+	if sdk.CodeOf(err) == sdk.Unavailable {
+		return nil, fmt.Errorf("%w; get_host_security_summary reports this machine's protections, "+
+			"and any antivirus that has replaced Defender", err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	d := defender{
-		Risks: []string{}, Mode: cmp.Or(status.Mode, string(abi.StateUnknown)), ProductVersion: status.ProductVersion, SignatureVersion: status.SignatureVersion,
-		SignaturesUpdated: ago(status.SignatureAgeDays), LastQuickScan: ago(status.QuickScanAgeDays), LastFullScan: ago(status.FullScanAgeDays),
+	if err := result.CheckOffset(0, "row"); err != nil {
+		return nil, err
 	}
-	d.Service = d.judge("the Defender service", status.Service)
-	d.Antivirus = d.judge("antivirus", status.Antivirus)
-	d.RealTime = d.judge("real-time protection", status.RealTime)
-	d.BehaviorMonitor = d.judge("behavior monitoring", status.BehaviorMonitor)
-	d.DownloadScanning = d.judge("download scanning", status.DownloadScanning)
-	d.TamperProtection = d.judge("tamper protection", status.TamperProtection)
-	if age := status.SignatureAgeDays; age != nil && *age >= staleSignatureDays {
+	d := defender{
+		Risks: []string{}, Mode: cmp.Or(name(status.Mode), unknown),
+		ProductVersion: name(status.ProductVersion), SignatureVersion: name(status.SignatureVersion),
+	}
+	judge := func(feature string, on *bool) sdk.State {
+		switch {
+		case on == nil:
+			result.Item("value", "that Windows did not report", feature)
+			return sdk.StateUnknown
+		case *on:
+			return sdk.StateOn
+		}
+		d.Risks = append(d.Risks, feature+" is off")
+		return sdk.StateOff
+	}
+	age := func(of string, days *int64) string {
+		if days == nil {
+			result.Item("value", "that Windows did not report", of)
+			return unknown
+		}
+		return ago(*days)
+	}
+	d.Service = judge("the Defender service", status.Service)
+	d.Antivirus = judge("antivirus", status.Antivirus)
+	d.RealTime = judge("real-time protection", status.RealTime)
+	d.BehaviorMonitor = judge("behavior monitoring", status.BehaviorMonitor)
+	d.DownloadScanning = judge("download scanning", status.DownloadScanning)
+	d.TamperProtection = judge("tamper protection", status.TamperProtection)
+	d.SignaturesUpdated = age("the signatures' age", status.SignatureAgeDays)
+	d.LastQuickScan = age("the last quick scan", status.QuickScanAgeDays)
+	d.LastFullScan = age("the last full scan", status.FullScanAgeDays)
+	if days := status.SignatureAgeDays; days != nil && *days >= staleSignatureDays {
 		d.Risks = append(d.Risks, "signatures are out of date")
 	}
 	if mode := strings.ToLower(status.Mode); mode != "" && mode != "normal" {
-		d.Note = "Defender steps back when another antivirus is active; get_host_security_summary names it"
+		result.Note = "Defender steps back when another antivirus is active; get_host_security_summary names it"
 	}
-	return sdk.JSON(d)
+	return result.Object(d)
 }
 
-func (d *defender) judge(feature string, on *bool) abi.State {
+func ago(days int64) string {
 	switch {
-	case on == nil:
-		d.Note = "Windows did not report the values marked unknown"
-		return abi.StateUnknown
-	case *on:
-		return abi.StateOn
-	}
-	d.Risks = append(d.Risks, feature+" is off")
-	return abi.StateOff
-}
-
-func ago(days *int64) string {
-	switch {
-	case days == nil:
-		return string(abi.StateUnknown)
-	case *days >= abi.DefenderNever:
+	case days >= sdk.DefenderNever:
 		return "never"
-	case *days == 0:
+	case days == 0:
 		return "within a day"
 	}
-	return sdk.Count(*days, "day") + " ago"
+	return sdk.Count(days, "day") + " ago"
 }

@@ -4,14 +4,14 @@
 package main
 
 import (
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 )
 
 type args struct {
 	Operation string `json:"operation" enum:"processes,services,tcp_listeners,defender_status,autoruns"`
 	Filter    string `json:"filter,omitempty" help:"Keep rows with all these words, such as a name, user, port or 'flagged'"`
-	Offset    int    `json:"offset,omitempty" help:"next_offset of the last page"`
+	GroupBy   string `json:"group_by,omitempty" help:"Columns to count by"`
+	Offset    int    `json:"offset,omitempty" paging:"true" help:"next_offset of the last page"`
 }
 
 func init() {
@@ -20,33 +20,38 @@ func init() {
 	sdk.Tool("windows_security_operation",
 		"Inspect this computer, read-only. Risky rows come first.", operate)
 	sdk.Alias("host_security_operation")
-	sdk.Warm[abi.HostInfo]()
-	sdk.Warm[abi.Defender]()
-	warm[abi.Process, processRow]()
-	warm[abi.Service, serviceRow]()
-	warm[abi.Listener, listenerRow]()
-	warm[abi.Autorun, autorunRow]()
-}
-
-func warm[Fact any, Row row]() {
-	sdk.Warm[abi.Listing[Fact]]()
-	sdk.Warm[table[Row]]()
+	sdk.Warm[sdk.HostInfo]()
+	sdk.Warm[sdk.DefenderStatus]()
+	sdk.Warm[sdk.Listing[sdk.Process]]()
+	sdk.Warm[sdk.Listing[sdk.Service]]()
+	sdk.Warm[sdk.Listing[sdk.Listener]]()
+	sdk.Warm[sdk.Listing[sdk.Autorun]]()
+	sdk.Warm[summary]()
+	sdk.Warm[totals]()
 }
 
 func operate(a args) (sdk.Text, error) {
+	result, err := sdk.NewResult(a.Offset)
+	if err != nil {
+		return nil, err
+	}
 	switch a.Operation {
 	case "processes":
-		return tabulate(a, sdk.Processes, processRows)
+		return tabulate(result, a, sdk.Processes, processTable)
 	case "services":
-		return tabulate(a, sdk.Services, serviceRows)
+		return tabulate(result, a, sdk.Services, serviceTable)
 	case "tcp_listeners":
-		return tabulate(a, sdk.Listeners, listenerRows)
+		return tabulate(result, a, sdk.Listeners, listenerTable)
 	case "autoruns":
-		return tabulate(a, sdk.Autoruns, autorunRows)
+		return tabulate(result, a, sdk.Autoruns, autorunTable)
 	case "defender_status":
-		return defenderStatus()
+		if a.GroupBy != "" {
+			return nil, sdk.Errorf(sdk.Invalid, "defender_status has no rows to count; leave group_by out")
+		}
+		return defenderStatus(result)
 	}
-	return nil, abi.Errorf(abi.Invalid, "operation must be processes, services, tcp_listeners, defender_status or autoruns")
+	return nil, sdk.Errorf(sdk.Invalid,
+		"operation must be processes, services, tcp_listeners, defender_status or autoruns")
 }
 
 func main() {}

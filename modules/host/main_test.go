@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/hostfuncs/abi"
+	"cordon/modules/internal/tabletest"
 	"cordon/modules/sdk/sdktest"
 )
 
@@ -30,11 +31,16 @@ func call[Result any](t *testing.T, host *sdktest.Host, tool, arguments string) 
 
 const operation = "windows_security_operation"
 
-func column[Row any](rows []Row, value func(Row) string) (values []string) {
-	for _, r := range rows {
-		values = append(values, value(r))
-	}
-	return values
+// page is a result of the operations.
+type page struct {
+	totals
+	tabletest.Table
+}
+
+// cells returns some columns of the first page's rows, with | between them.
+func cells(t *testing.T, host *sdktest.Host, arguments string, columns ...string) []string {
+	t.Helper()
+	return tabletest.Rows(call[page](t, host, operation, arguments).Table, columns...)
 }
 
 func TestRiskyProcessesComeFirstAndKernelThreadsLast(t *testing.T) {
@@ -45,18 +51,39 @@ func TestRiskyProcessesComeFirstAndKernelThreadsLast(t *testing.T) {
 		{PID: 8, ParentPID: 1, Name: "bash", User: "ana"},
 		{PID: 9, ParentPID: 8, Name: "x", User: "ana", Executable: abi.Executable{Path: `C:\Temp\x.exe`, Temporary: true, Deleted: true}},
 	}})
-	names := func(arguments string) []string {
-		return column(call[table[processRow]](t, host, operation, arguments).Rows, func(r processRow) string { return r.Name })
-	}
+	names := func(arguments string) []string { return cells(t, host, arguments, "name") }
 	assert.Equal(t, []string{"x", "init", "bash", "Zsh", "akthread"}, names(`{"operation":"processes"}`))
 	assert.Equal(t, []string{"x", "init"}, names(`{"operation":"processes","filter":"flagged"}`))
 	assert.Equal(t, []string{"Zsh"}, names(`{"operation":"processes","filter":"ANA *zsh*"}`))
+	assert.Equal(t, []string{"bash", "Zsh"}, names(`{"operation":"processes","filter":"init ana zsh|bash"}`))
+	assert.Empty(t, names(`{"operation":"processes","filter":"false"}`))
 	assert.Empty(t, names(`{"operation":"processes","filter":"pid"}`), "values are searched, and not the names of fields")
 
 	out, err := host.Call(operation, `{"operation":"processes","filter":"c:\\temp"}`)
 	require.NoError(t, err)
-	assert.Equal(t, `{"operation":"processes","total":5,"matching":1,"flagged":1,"not_checked":["some are hidden"],"rows":[{"risk":"executable was deleted while running; `+
-		`executable is in a temporary folder","pid":9,"name":"x","ppid":8,"parent":"bash","user":"ana","executable":"C:/Temp/x.exe"}]}`, out)
+	assert.Equal(t, `{"operation":"processes","total":5,"matching":1,"flagged":1,"not_checked":["some are hidden"],`+
+		`"columns":["risk","pid","name","ppid","parent","user","executable","kernel"],`+
+		`"rows":[["executable was deleted while running; executable is in a temporary folder",`+
+		`9,"x",8,"bash","ana","C:/Temp/x.exe",false]]}`, out)
+}
+
+func TestRowsAreCountedByAnyColumn(t *testing.T) {
+	host := hostWith("system_processes", abi.Listing[abi.Process]{Rows: []abi.Process{
+		{PID: 1, Name: "init", User: "root"},
+		{PID: 2, Name: "sshd", User: "root"}, {PID: 3, Name: "sshd", User: "root"},
+		{PID: 4, Name: "sh", User: `CORP\ana`}, {PID: 5, User: `CORP\ana`, Executable: abi.Executable{Temporary: true}},
+	}})
+	assert.Equal(t, []string{`2|CORP\ana|executable is in a temporary folder`, "3|root|"},
+		cells(t, host, `{"operation":"processes","group_by":"User"}`, "count", "user", "worst_risk"))
+	const two = `{"operation":"processes","group_by":"user, name","filter":"root"}`
+	assert.Equal(t, []string{"2|root|sshd", "1|root|init"}, cells(t, host, two, "count", "user", "name"))
+	assert.Equal(t, totals{"processes", 5, new(3), 0, 2}, call[page](t, host, operation, two).totals)
+	assert.Len(t, cells(t, host, `{"operation":"processes","filter":"corp\\ana"}`), 2)
+
+	_, err := host.Call(operation, `{"operation":"processes","group_by":"owner"}`)
+	assert.ErrorContains(t, err, `processes has no column "owner"; group_by takes risk, pid, name`)
+	_, err = host.Call(operation, `{"operation":"defender_status","group_by":"mode"}`)
+	assert.Equal(t, abi.Invalid, abi.CodeOf(err))
 }
 
 func TestPagesHoldEveryRowOnceAndFitTheLimit(t *testing.T) {
@@ -64,23 +91,23 @@ func TestPagesHoldEveryRowOnceAndFitTheLimit(t *testing.T) {
 	for pid := 1; pid <= 60; pid++ {
 		long := strings.Repeat("é", pid*pid*pid%900)
 		found.Rows = append(found.Rows, abi.Process{PID: pid, Name: "p" + long, Executable: abi.Executable{Path: "/" + long, Temporary: pid%10 == 0}, CommandLine: long})
-		found.Gaps = append(found.Gaps, fmt.Sprint("a file could not be read: ", pid))
+		found.Gaps = append(found.Gaps, fmt.Sprint("a file of the machine could not be read: ", pid))
 	}
 	host := hostWith("system_processes", found)
-	seen := map[int]int{}
+	seen := map[string]int{}
 	for offset := 0; ; {
-		page := call[table[processRow]](t, host, operation, fmt.Sprintf(`{"operation":"processes","offset":%d}`, offset))
+		page := call[page](t, host, operation, fmt.Sprintf(`{"operation":"processes","offset":%d}`, offset))
 		assert.Equal(t, 6, page.Flagged)
-		assert.Regexp(t, `^and \d+ more$`, page.NotChecked[len(page.NotChecked)-1])
-		for _, r := range page.Rows {
-			seen[r.PID]++
+		assert.Regexp(t, `^and \d+ more gaps$`, page.NotChecked[len(page.NotChecked)-1])
+		for _, pid := range tabletest.Rows(page.Table, "pid") {
+			seen[pid]++
 		}
 		if offset = page.NextOffset; offset == 0 {
 			break
 		}
 	}
 	for pid := 1; pid <= 60; pid++ {
-		assert.Equal(t, 1, seen[pid])
+		assert.Equal(t, 1, seen[fmt.Sprint(pid)])
 	}
 	for _, offset := range []string{"60", "-1"} {
 		_, err := host.Call(operation, `{"operation":"processes","offset":`+offset+`}`)
@@ -95,8 +122,9 @@ func TestServices(t *testing.T) {
 		{Name: "stale", State: "stopped", Start: "automatic", Executable: abi.Executable{Deleted: true}},
 		{Name: "vendor", State: "stopped", Start: "manual", Executable: abi.Executable{Unquoted: true}},
 	}})
-	assert.Equal(t, []string{"vendor: unquoted service path with spaces", "stale: executable is missing", "spooler: ", "optional: "},
-		column(call[table[serviceRow]](t, host, operation, `{"operation":"services"}`).Rows, func(r serviceRow) string { return r.Name + ": " + r.Risk }))
+	assert.Equal(t,
+		[]string{"vendor|unquoted service path with spaces", "stale|executable is missing", "spooler|", "optional|"},
+		cells(t, host, `{"operation":"services"}`, "name", "risk"))
 }
 
 func TestListeners(t *testing.T) {
@@ -105,11 +133,13 @@ func TestListeners(t *testing.T) {
 		{Address: "::1", Port: 4444, Executable: abi.Executable{Temporary: true}},
 	}})
 	endpoints := func(filter string) []string {
-		page := call[table[listenerRow]](t, host, operation, `{"operation":"tcp_listeners","filter":"`+filter+`"}`)
-		return column(page.Rows, func(r listenerRow) string { return r.endpoint() + " " + r.Scope })
+		return cells(t, host, `{"operation":"tcp_listeners","filter":"`+filter+`"}`, "address", "port", "scope")
 	}
-	assert.Equal(t, []string{"[::1]:4444 loopback", "0.0.0.0:22 exposed", "[::]:8080 exposed", "127.0.0.1:631 loopback"}, endpoints(""))
-	assert.Equal(t, []string{"[::]:8080 exposed"}, endpoints("exposed :80"))
+	assert.Equal(t,
+		[]string{"::1|4444|loopback", "0.0.0.0|22|exposed", "::|8080|exposed", "127.0.0.1|631|loopback"}, endpoints(""))
+	assert.Equal(t, []string{"::|8080|exposed"}, endpoints("exposed :80"))
+	assert.Equal(t, []string{"::1|4444|loopback"}, endpoints("[::1]:4444"))
+	assert.Equal(t, []string{"127.0.0.1|631|loopback"}, endpoints("127.0.0.0/8"))
 }
 
 func TestAutoruns(t *testing.T) {
@@ -120,7 +150,7 @@ func TestAutoruns(t *testing.T) {
 		{Kind: "scheduled_task", Name: "disguised", Location: `\Microsoft\Windows\Update\`, Executable: abi.Executable{TemporaryArgument: true}},
 	}})
 	assert.Equal(t, []string{"disguised", "chat", "defrag", "off"},
-		column(call[table[autorunRow]](t, host, operation, `{"operation":"autoruns"}`).Rows, func(r autorunRow) string { return r.Name }))
+		cells(t, host, `{"operation":"autoruns"}`, "name"))
 }
 
 func TestDefender(t *testing.T) {
@@ -131,8 +161,10 @@ func TestDefender(t *testing.T) {
 	assert.Equal(t, defender{
 		Risks: []string{"real-time protection is off", "signatures are out of date"}, Mode: "Normal",
 		Service: "on", Antivirus: "on", RealTime: "off", BehaviorMonitor: "on", DownloadScanning: "on", TamperProtection: "unknown",
-		SignaturesUpdated: "12 days ago", LastQuickScan: "within a day", LastFullScan: "never", Note: "Windows did not report the values marked unknown",
+		SignaturesUpdated: "12 days ago", LastQuickScan: "within a day", LastFullScan: "never",
 	}, call[defender](t, host, operation, `{"operation":"defender_status"}`))
+	assert.Equal(t, []string{"1 value that Windows did not report: tamper protection"},
+		call[page](t, host, operation, `{"operation":"defender_status"}`).NotChecked)
 }
 
 func TestARefusedQueryIsAnErrorNotAnEmptyTable(t *testing.T) {
@@ -142,27 +174,48 @@ func TestARefusedQueryIsAnErrorNotAnEmptyTable(t *testing.T) {
 	}
 }
 
+type summaryPage struct {
+	summary
+	tabletest.Table
+}
+
 func TestSummaryKeepsUnknownApartFromOff(t *testing.T) {
 	info := abi.HostInfo{
-		UptimeSeconds: 90061, Elevated: true,
-		Firewall: abi.Protection{State: abi.StateOff}, SecureBoot: abi.Protection{State: abi.StateUnknown, Detail: "no firmware"}, DiskEncryption: abi.Protection{State: abi.StateOn},
-		Gaps: []string{"listeners: denied"},
+		Platform: "linux", UptimeSeconds: 90061, Elevated: true, Gaps: []string{"listeners: denied"},
+		Evidence: map[string]abi.Evidence{
+			"nft": {}, "mount /": {Text: "ext4\n\tCRYPT-LUKS2-a"}, "/sys/fs/selinux/enforce": {Text: "1"},
+		},
 	}
-	s := call[summary](t, hostWith("system_info", info), "get_host_security_summary", `{}`)
+	ask := func(offset int) summaryPage {
+		arguments := fmt.Sprintf(`{"offset":%d}`, offset)
+		return call[summaryPage](t, hostWith("system_info", info), "get_host_security_summary", arguments)
+	}
+	s := ask(0)
 	assert.Equal(t, []string{"firewall is off", "Cordon is running with administrator rights"}, s.Risks)
-	assert.Equal(t, []string{"secure_boot", "exposed_listeners"}, s.Unknown)
-	assert.Nil(t, s.Exposed.Total)
-	assert.Equal(t, "no firmware", s.SecureBoot.Detail)
+	assert.Equal(t, []string{
+		"NOT CHECKED: the exposed listeners", "1 defence of unknown state: secure_boot", "listeners: denied",
+	}, s.NotChecked)
+	assert.Nil(t, s.Exposed)
+	assert.Nil(t, s.Rows)
+	assert.Equal(t, abi.StateOn, s.DiskEncryption.State)
+	assert.Contains(t, s.SecureBoot.Detail, "could not be read")
 	assert.Equal(t, "1d 1h 1m", s.Uptime)
 
 	info.Exposed = []abi.Listener{}
-	assert.Equal(t, new(0), call[summary](t, hostWith("system_info", info), "get_host_security_summary", `{}`).Exposed.Total)
+	assert.Equal(t, new(0), ask(0).Exposed)
 
-	for port := range 500 {
-		info.Exposed = append(info.Exposed, abi.Listener{Address: "::", Port: 1000 + port, Exposed: true, Process: "proxy"})
+	var want, got []string
+	for port := 1000; port < 1500; port++ {
+		for pid := range 2 {
+			l := abi.Listener{Address: "::", Port: port, Exposed: true, PID: pid, Process: "proxy"}
+			info.Exposed = append(info.Exposed, l)
+		}
+		want = append(want, fmt.Sprint("::|", port, "|proxy"))
 	}
-	s = call[summary](t, hostWith("system_info", info), "get_host_security_summary", `{}`)
-	assert.Equal(t, 500, *s.Exposed.Total)
-	assert.Equal(t, "[::]:1000 proxy", s.Exposed.Rows[0])
-	assert.Contains(t, s.Exposed.More, "tcp_listeners")
+	for more := true; more; more = s.NextOffset != 0 {
+		s = ask(len(got))
+		assert.Equal(t, new(500), s.Exposed)
+		got = append(got, tabletest.Rows(s.Table, "address", "port", "process")...)
+	}
+	assert.Equal(t, want, got)
 }

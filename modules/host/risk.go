@@ -3,16 +3,15 @@ package main
 import (
 	"strings"
 
-	"cordon/hostfuncs/abi"
+	"cordon/modules/sdk"
 )
 
 // risk opens every row. It is a reason to look, not a verdict: installers run from temporary folders too.
 type risk struct {
-	Risk  string `json:"risk,omitempty"`
+	reasons string
+	// level is zero for no risk, and higher for a worse one.
 	level int
 }
-
-func (r risk) danger() int { return r.level }
 
 // What is being judged changes what a fact means.
 type subject int
@@ -23,7 +22,7 @@ const (
 	autorun
 )
 
-func assess(e abi.Executable, s subject) risk {
+func assess(e sdk.Executable, s subject) risk {
 	var r risk
 	var reasons []string
 	for _, check := range []struct {
@@ -43,6 +42,6 @@ func assess(e abi.Executable, s subject) risk {
 			reasons = append(reasons, check.reason)
 		}
 	}
-	r.Risk = strings.Join(reasons, "; ")
+	r.reasons = strings.Join(reasons, "; ")
 	return r
 }

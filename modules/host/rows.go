@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 )
 
@@ -18,7 +16,7 @@ func name(text string) string { return sdk.Clip(text, 120) }
 func place(path string) string {
 	const most = 300
 	if !strings.HasPrefix(path, "/") {
-		path = strings.ReplaceAll(path, `\`, "/")
+		path = slashed(path)
 	}
 	if len(path) <= most {
 		return path
@@ -39,134 +37,115 @@ func first(x, y bool) int {
 	return 1
 }
 
-type processRow struct {
-	risk
-	PID         int    `json:"pid"`
-	Name        string `json:"name"`
-	ParentPID   int    `json:"ppid,omitempty"`
-	Parent      string `json:"parent,omitempty"`
-	User        string `json:"user,omitempty"`
-	Executable  string `json:"executable,omitempty"`
-	Kernel      bool   `json:"kernel,omitempty"`
-	CommandLine string `json:"command_line,omitempty"`
-	sortName    string
+// processID is the cell of an id for which zero means none.
+func processID(pid int) any {
+	if pid == 0 {
+		return nil
+	}
+	return pid
 }
 
-func (r processRow) words() []string {
-	return []string{r.Risk, strconv.Itoa(r.PID), r.Name, strconv.Itoa(r.ParentPID), r.Parent, r.User, r.Executable, r.CommandLine}
-}
-
-func processRows(processes []abi.Process) []processRow {
-	names := make(map[int]string, len(processes))
-	for _, p := range processes {
-		names[p.PID] = name(p.Name)
+func processTable(processes []sdk.Process) *table {
+	// Sorting pointers spares a guest, where moving a struct is slow, most of the copying.
+	type sorted struct {
+		*sdk.Process
+		lowerName string
+	}
+	order, names := make([]sorted, len(processes)), make(map[int]string, len(processes))
+	for i, p := range processes {
+		order[i], names[p.PID] = sorted{&processes[i], strings.ToLower(p.Name)}, name(p.Name)
 	}
 	delete(names, 0) // which stands for no parent
-	rows := make([]processRow, len(processes))
-	for i, p := range processes {
-		rows[i] = processRow{
-			risk: assess(p.Executable, running), PID: p.PID, Name: name(p.Name), ParentPID: p.ParentPID, Parent: names[p.ParentPID],
-			User: name(p.User), Executable: place(p.Executable.Path), Kernel: p.Kernel, CommandLine: sdk.Clip(p.CommandLine, 600),
-			sortName: strings.ToLower(p.Name),
+	slices.SortFunc(order, func(x, y sorted) int {
+		return cmp.Or(first(!x.Kernel, !y.Kernel), cmp.Compare(x.lowerName, y.lowerName), cmp.Compare(x.PID, y.PID))
+	})
+
+	t := newTable("pid", "name", "ppid", "parent", "user", "executable", "kernel")
+	commandLines := slices.ContainsFunc(order, func(p sorted) bool { return p.CommandLine != "" })
+	if commandLines {
+		t.columns = append(t.columns, "command_line")
+	}
+	for _, p := range order {
+		r := t.add(assess(p.Executable, running), p.PID, name(p.Name), processID(p.ParentPID), names[p.ParentPID],
+			name(p.User), place(p.Executable.Path), p.Kernel)
+		if commandLines {
+			r.cells = append(r.cells, sdk.Clip(p.CommandLine, 600))
 		}
 	}
-	slices.SortFunc(rows, func(x, y processRow) int {
-		return cmp.Or(first(!x.Kernel, !y.Kernel), cmp.Compare(x.sortName, y.sortName), cmp.Compare(x.PID, y.PID))
+	return t
+}
+
+func serviceTable(services []sdk.Service) *table {
+	slices.SortFunc(services, func(x, y sdk.Service) int {
+		return cmp.Or(
+			first(x.State == "running", y.State == "running"),
+			first(x.Start == "automatic", y.Start == "automatic"),
+			byName(x.Name, y.Name),
+		)
 	})
-	return rows
-}
-
-type serviceRow struct {
-	risk
-	Name       string `json:"name"`
-	State      string `json:"state"`
-	Start      string `json:"start"`
-	PID        int    `json:"pid,omitempty"`
-	User       string `json:"user,omitempty"`
-	Executable string `json:"executable,omitempty"`
-}
-
-func (r serviceRow) words() []string {
-	return []string{r.Risk, r.Name, r.State, r.Start, strconv.Itoa(r.PID), r.User, r.Executable}
-}
-
-func serviceRows(services []abi.Service) []serviceRow {
-	rows := make([]serviceRow, len(services))
-	for i, s := range services {
+	t := newTable("name", "state", "start", "pid", "user", "executable")
+	for _, s := range services {
 		// Systems ship services for optional programs. A missing one matters if it is meant to run.
 		s.Executable.Deleted = s.Executable.Deleted && (s.State == "running" || s.Start == "automatic")
-		rows[i] = serviceRow{assess(s.Executable, service), name(s.Name), s.State, s.Start, s.PID, name(s.User), place(s.Executable.Path)}
+		t.add(assess(s.Executable, service),
+			name(s.Name), s.State, s.Start, processID(s.PID), name(s.User), place(s.Executable.Path))
 	}
-	slices.SortFunc(rows, func(x, y serviceRow) int {
-		return cmp.Or(first(x.State == "running", y.State == "running"), first(x.Start == "automatic", y.Start == "automatic"), byName(x.Name, y.Name))
+	return t
+}
+
+// inOrder puts exposed listeners first, and drops repeats: one process may listen many times on a port.
+func inOrder(listeners []sdk.Listener) []sdk.Listener {
+	slices.SortFunc(listeners, func(x, y sdk.Listener) int {
+		return cmp.Or(
+			first(x.Exposed, y.Exposed),
+			cmp.Compare(x.Port, y.Port),
+			cmp.Compare(x.Address, y.Address),
+			cmp.Compare(x.PID, y.PID),
+		)
 	})
-	return rows
+	return slices.Compact(listeners)
 }
 
-type listenerRow struct {
-	risk
-	Address    string `json:"address"`
-	Port       int    `json:"port"`
-	Scope      string `json:"scope"`
-	PID        int    `json:"pid,omitempty"`
-	Process    string `json:"process,omitempty"`
-	User       string `json:"user,omitempty"`
-	Executable string `json:"executable,omitempty"`
-}
-
-// endpoint is the form that people search for: 0.0.0.0:22 or [::1]:631.
-func (r listenerRow) endpoint() string {
-	address, _ := netip.ParseAddr(r.Address)
-	return netip.AddrPortFrom(address, uint16(r.Port)).String()
-}
-
-func (r listenerRow) words() []string {
-	return []string{r.Risk, r.endpoint(), r.Scope, strconv.Itoa(r.PID), r.Process, r.User, r.Executable}
-}
-
-func listenerRows(listeners []abi.Listener) []listenerRow {
-	slices.SortFunc(listeners, func(x, y abi.Listener) int {
-		return cmp.Or(first(x.Exposed, y.Exposed), cmp.Compare(x.Port, y.Port), cmp.Compare(x.Address, y.Address), cmp.Compare(x.PID, y.PID))
-	})
-	var rows []listenerRow
-	for _, l := range slices.Compact(listeners) { // one process may listen many times on a port
+func listenerTable(listeners []sdk.Listener) *table {
+	t := newTable("address", "port", "scope", "pid", "process", "user", "executable")
+	for _, l := range inOrder(listeners) {
 		scope := "loopback"
 		if l.Exposed {
 			scope = "exposed"
 		}
-		rows = append(rows, listenerRow{assess(l.Executable, running), l.Address, l.Port, scope, l.PID, name(l.Process), name(l.User), place(l.Executable.Path)})
+		r := t.add(assess(l.Executable, running),
+			l.Address, l.Port, scope, processID(l.PID), name(l.Process), name(l.User), place(l.Executable.Path))
+		// People search for 0.0.0.0:22 or [::1]:631.
+		address, _ := netip.ParseAddr(l.Address)
+		r.keywords += " " + netip.AddrPortFrom(address, uint16(l.Port)).String()
 	}
-	return rows
+	return t
 }
 
-type autorunRow struct {
-	risk
-	Kind       string `json:"kind"`
-	Name       string `json:"name,omitempty"`
-	Trigger    string `json:"trigger,omitempty"`
-	User       string `json:"user,omitempty"`
-	Executable string `json:"executable,omitempty"`
-	Location   string `json:"location"`
-	Disabled   bool   `json:"disabled,omitempty"`
+// stock says that a location is where the system keeps its own hundreds of autoruns. They are listed, but last.
+func stock(location string) bool {
+	return strings.HasPrefix(location, "/Microsoft/Windows/") ||
+		strings.Contains(location, "/lib/systemd/") && !strings.Contains(location, "/local/")
 }
 
-func (r autorunRow) words() []string {
-	return []string{r.Risk, r.Kind, r.Name, r.Trigger, r.User, r.Executable, r.Location}
-}
-
-// stock says that an entry is where the system keeps its own hundreds. They are listed, but last.
-func (r autorunRow) stock() bool {
-	return strings.HasPrefix(r.Location, "/Microsoft/Windows/") || strings.Contains(r.Location, "/lib/systemd/") && !strings.Contains(r.Location, "/local/")
-}
-
-func autorunRows(autoruns []abi.Autorun) []autorunRow {
-	rows := make([]autorunRow, len(autoruns))
-	for i, a := range autoruns {
-		a.Executable.Deleted = a.Executable.Deleted && !a.Disabled
-		rows[i] = autorunRow{assess(a.Executable, autorun), a.Kind, name(a.Name), name(a.Trigger), name(a.User), place(a.Executable.Path), place(a.Location), a.Disabled}
+func autorunTable(autoruns []sdk.Autorun) *table {
+	for i := range autoruns {
+		autoruns[i].Location = place(autoruns[i].Location)
 	}
-	slices.SortStableFunc(rows, func(x, y autorunRow) int {
-		return cmp.Or(first(!x.Disabled, !y.Disabled), first(!x.stock(), !y.stock()), cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Location, y.Location), byName(x.Name, y.Name))
+	slices.SortStableFunc(autoruns, func(x, y sdk.Autorun) int {
+		return cmp.Or(
+			first(!x.Disabled, !y.Disabled),
+			first(!stock(x.Location), !stock(y.Location)),
+			cmp.Compare(x.Kind, y.Kind),
+			cmp.Compare(x.Location, y.Location),
+			byName(x.Name, y.Name),
+		)
 	})
-	return rows
+	t := newTable("kind", "name", "trigger", "user", "executable", "location", "disabled")
+	for _, a := range autoruns {
+		a.Executable.Deleted = a.Executable.Deleted && !a.Disabled
+		t.add(assess(a.Executable, autorun),
+			a.Kind, name(a.Name), name(a.Trigger), name(a.User), place(a.Executable.Path), a.Location, a.Disabled)
+	}
+	return t
 }

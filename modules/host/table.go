@@ -1,82 +1,142 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 )
 
-// A row is one line of a table.
-type row interface {
-	// danger is zero for a row with no risk, and higher for a worse one.
-	danger() int
-	// words are the values that a filter searches.
-	words() []string
+// A table is the rows of one operation, in their order among equal risks. Its first column is the risk.
+type table struct {
+	columns []string
+	rows    []*row
 }
 
-// table is a page of rows, after the totals.
-type table[Row row] struct {
-	Operation  string   `json:"operation"`
-	Total      int      `json:"total"`
-	Matching   *int     `json:"matching,omitempty"`
-	Flagged    int      `json:"flagged"`
-	NotChecked []string `json:"not_checked,omitempty"`
-	Rows       []Row    `json:"rows"`
-	NextOffset int      `json:"next_offset,omitempty"`
-}
+func newTable(columns ...string) *table { return &table{columns: append([]string{"risk"}, columns...)} }
 
-// tabulate asks the host, then filters, ranks and pages. arrange gives the order among equal risks.
-func tabulate[Fact any, Row row](a args, ask func() (abi.Listing[Fact], error), arrange func([]Fact) []Row) (sdk.Text, error) {
-	if a.Offset < 0 {
-		return nil, abi.Errorf(abi.Invalid, "offset cannot be negative; leave it out for the first page")
+// add takes a cell for each column after the risk: a string, an int, a bool, or nil for none.
+func (t *table) add(r risk, cells ...any) *row {
+	added := &row{table: t, level: r.level, cells: append(sdk.Row{r.reasons}, cells...)}
+	if r.level > 0 {
+		added.keywords = "flagged risky"
 	}
+	t.rows = append(t.rows, added)
+	return added
+}
+
+// A row is a record.Record.
+type row struct {
+	table *table
+	level int
+	cells sdk.Row
+	// keywords are what a filter finds beside the cells.
+	keywords string
+}
+
+func (*row) Time() time.Time   { return time.Time{} }
+func (r *row) Names() []string { return r.table.columns }
+
+func (r *row) Values(f *record.Field) []string {
+	if i := slices.Index(r.table.columns, f.Name); i >= 0 {
+		return []string{text(r.cells[i])}
+	}
+	return nil
+}
+
+// Any searches the values as a filter spells them, with forward slashes. Yes and no are not words to find.
+func (r *row) Any(test func(string) bool) bool {
+	return test(r.keywords) || slices.ContainsFunc(r.cells, func(cell any) bool {
+		_, isBool := cell.(bool)
+		return !isBool && test(slashed(text(cell)))
+	})
+}
+
+func text(cell any) string {
+	switch cell := cell.(type) {
+	case string:
+		return cell
+	case int:
+		return strconv.Itoa(cell)
+	case bool:
+		return strconv.FormatBool(cell)
+	}
+	return ""
+}
+
+func slashed(text string) string { return strings.ReplaceAll(text, `\`, "/") }
+
+// totals lead a table.
+type totals struct {
+	Operation string `json:"operation"`
+	Total     int    `json:"total"`
+	Matching  *int   `json:"matching,omitempty"`
+	Flagged   int    `json:"flagged"`
+	Groups    int    `json:"groups,omitempty"`
+}
+
+// tabulate asks the host, and returns a page of the rows that pass the filter, or of their groups.
+func tabulate[Fact any](result *sdk.Result, a args, ask func() (sdk.Listing[Fact], error), arrange func([]Fact) *table,
+) (sdk.Text, error) {
 	found, err := ask()
 	if err != nil {
 		return nil, err
 	}
-	rows := arrange(found.Rows)
-	t := table[Row]{Operation: a.Operation, Total: len(rows), NotChecked: brief(found.Gaps)}
-	// Models often write *chrome* for chrome.
-	if wanted := strings.Fields(fold(strings.ReplaceAll(a.Filter, "*", " "))); len(wanted) > 0 {
-		rows = slices.DeleteFunc(rows, func(r Row) bool { return !matches(r, wanted) })
-		t.Matching = new(len(rows))
+	for _, gap := range found.Gaps {
+		result.Add(gap)
 	}
-	if a.Offset > 0 && a.Offset >= len(rows) {
-		return nil, abi.Errorf(abi.Invalid, "offset %d is past the last of %s; leave it out for the first page", a.Offset, sdk.Count(len(rows), "row"))
+	t := arrange(found.Rows)
+	answer, err := t.query(result, a)
+	if err != nil {
+		return nil, err
 	}
-	slices.SortStableFunc(rows, func(x, y Row) int { return cmp.Compare(y.danger(), x.danger()) })
-	for _, r := range rows {
-		t.Flagged += min(r.danger(), 1)
+	lead := totals{Operation: a.Operation, Total: answer.Records, Flagged: answer.Flagged, Groups: answer.Groups.Len()}
+	if len(answer.Filter) > 0 {
+		lead.Matching = &answer.Matched
 	}
-	t.NextOffset = len(rows) // reserves room for the real one
-	t.Rows, t.NextOffset = sdk.Page(rows, a.Offset, sdk.Size(t))
-	return sdk.JSON(t)
-}
-
-func matches(r row, wanted []string) bool {
-	text := fold(strings.Join(r.words(), " "))
-	if r.danger() > 0 {
-		text += " flagged risky"
+	if len(answer.GroupBy) == 0 {
+		return result.Table(lead, t.columns, answer.Rows.Len(), func(i int) sdk.Row {
+			return t.rows[answer.Rows.At(i).Number].cells
+		})
 	}
-	return !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) })
-}
-
-func fold(text string) string { return strings.ToLower(strings.ReplaceAll(text, `\`, "/")) }
-
-// brief keeps the list of gaps to a quarter of a page, and counts the rest.
-func brief(gaps []string) []string {
-	var kept []string
-	room := sdk.Limits().ResultBytes / 4
-	for i, gap := range gaps {
-		gap = sdk.Clip(gap, 200)
-		if room -= len(gap); room < 0 {
-			return append(kept, fmt.Sprintf("and %d more", len(gaps)-i))
+	groups := answer.Groups.Ranked(result)
+	columns := slices.Concat([]string{"count"}, record.NamesOf(answer.GroupBy), []string{"worst_risk"})
+	return result.Table(lead, columns, groups.Len(), func(i int) sdk.Row {
+		group := groups.At(i)
+		cells := sdk.Row{group.Count}
+		for _, value := range group.Values() {
+			cells = append(cells, value)
 		}
-		kept = append(kept, gap)
+		return append(cells, group.Label)
+	})
+}
+
+// query runs the rows through the filter and the grouping. A match's Number is its index in the table.
+func (t *table) query(result *sdk.Result, a args) (*record.Answer, error) {
+	groupBy := record.ParseFields(strings.ToLower(a.GroupBy))
+	for _, f := range groupBy {
+		if !slices.Contains(t.columns, f.Name) {
+			return nil, sdk.Errorf(sdk.Invalid, "%s has no column %.80q; group_by takes %s",
+				a.Operation, f.Name, strings.Join(t.columns, ", "))
+		}
 	}
-	return kept
+	q := record.Query{
+		GroupBy: groupBy, Typed: groupBy, Label: record.Named("risk"), OldestFirst: true,
+		Weigh: func(r record.Record) int { return r.(*row).level },
+	}
+	// Models often write *chrome* for chrome.
+	for _, word := range strings.Fields(slashed(strings.ReplaceAll(a.Filter, "*", " "))) {
+		q.Filter = append(q.Filter, record.Contains(word))
+	}
+	answer, err := record.NewAnswer(q, result)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range t.rows {
+		answer.Add(r, &record.Place{Number: int64(i)})
+	}
+	return answer, nil
 }

@@ -66,14 +66,16 @@ func ExampleOpenText() {
 func ExampleWalk() {
 	type args struct {
 		Path   string `json:"path,omitempty"`
-		Offset int    `json:"offset,omitempty"`
+		Offset int    `json:"offset,omitempty" paging:"true"`
 	}
-	type result struct {
-		Scripts []string `json:"scripts"`
-		Next    int      `json:"next_offset,omitempty"`
-		Skipped string   `json:"skipped,omitempty"`
+	type totals struct {
+		Scripts int `json:"scripts"`
 	}
-	sdk.Tool("list_scripts", "List shell scripts.", func(a args) (r result, err error) {
+	sdk.Tool("list_scripts", "List shell scripts.", func(a args) (sdk.Text, error) {
+		result, err := sdk.NewResult(a.Offset)
+		if err != nil {
+			return nil, err
+		}
 		var scripts []string
 		coverage, err := sdk.Walk(sdk.Selection{Path: a.Path}, func(e sdk.Entry) bool {
 			if e.Kind == abi.File && strings.HasSuffix(e.Path, ".sh") {
@@ -81,24 +83,26 @@ func ExampleWalk() {
 			}
 			return true
 		})
-		r.Skipped = sdk.Skipped(coverage)
-		r.Scripts, r.Next = sdk.Page(scripts, a.Offset, 40+len(r.Skipped))
-		return r, err
+		if err != nil {
+			return nil, err
+		}
+		result.Skip(coverage)
+		return result.List(totals{len(scripts)}, "paths", len(scripts), func(i int) any { return scripts[i] })
 	})
 
 	host := sdktest.New()
 	host.Files = map[string]string{"build.sh": "", "ci/lint.sh": "", "ci/test.sh": "", "README": ""}
-	host.Limits.ResultBytes = 70
+	host.Limits.ResultBytes = 80
 	fmt.Println(host.Call("list_scripts", `{}`))
 	fmt.Println(host.Call("list_scripts", `{"offset":2}`))
 	// Output:
-	// {"scripts":["build.sh","ci/lint.sh"],"next_offset":2} <nil>
-	// {"scripts":["ci/test.sh"]} <nil>
+	// {"scripts":3,"paths":["build.sh","ci/lint.sh"],"next_offset":2} <nil>
+	// {"scripts":3,"paths":["ci/test.sh"]} <nil>
 }
 
 // A test answers any other host function itself.
 func ExampleProcesses() {
-	sdktest.Handle(sdktest.New(), "system_processes", func(abi.Empty) (none abi.Listing[abi.Process], err error) {
+	sdktest.Handle(sdktest.New(), "system_processes", func(abi.Empty) (none sdk.Listing[sdk.Process], err error) {
 		return none, abi.Errorf(abi.Denied, "host queries are switched off")
 	})
 

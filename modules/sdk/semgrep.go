@@ -10,3 +10,10 @@ import (
 func Semgrep(request abi.SemgrepRequest) (abi.SemgrepResponse, error) {
 	return link.Call[abi.SemgrepResponse](link.SemgrepScan, request)
 }
+
+// The messages of semgrep.scan.
+type (
+	SemgrepRequest  = abi.SemgrepRequest
+	SemgrepResponse = abi.SemgrepResponse
+	SemgrepRule     = abi.SemgrepRule
+)

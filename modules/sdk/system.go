@@ -5,7 +5,7 @@ import (
 	"cordon/modules/sdk/internal/link"
 )
 
-// SystemInfo summarises the machine's defences. It needs system.info.
+// SystemInfo describes the machine, with evidence of its defences. It needs system.info.
 func SystemInfo() (abi.HostInfo, error) {
 	return link.Call[abi.HostInfo](link.SystemInfo, abi.Empty{})
 }
@@ -47,9 +47,31 @@ func Resolve(target string) (abi.ResolveResponse, error) {
 
 // The messages of the system capabilities.
 type (
-	EventsRequest  = abi.EventsRequest
-	EventsResponse = abi.EventsResponse
+	HostInfo         = abi.HostInfo
+	Evidence         = abi.Evidence
+	Protection       = abi.Protection
+	State            = abi.State
+	Listing[Row any] = abi.Listing[Row]
+	Executable       = abi.Executable
+	Process          = abi.Process
+	Service          = abi.Service
+	Listener         = abi.Listener
+	Autorun          = abi.Autorun
+	DefenderStatus   = abi.Defender
+	EventsRequest    = abi.EventsRequest
+	EventsResponse   = abi.EventsResponse
 )
+
+// The states of a Protection. Off needs evidence. A check that could not be made is Unknown.
+const (
+	StateOn      = abi.StateOn
+	StateOff     = abi.StateOff
+	StatePartial = abi.StatePartial
+	StateUnknown = abi.StateUnknown
+)
+
+// DefenderNever is the least age in a DefenderStatus that means "never".
+const DefenderNever = abi.DefenderNever
 
 // MaxEventIDs is the most ids that one EventsRequest may have.
 const MaxEventIDs = abi.MaxEventIDs

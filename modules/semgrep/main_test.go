@@ -10,15 +10,38 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/hostfuncs/abi"
+	"cordon/modules/sdk"
 	"cordon/modules/sdk/finding"
 	"cordon/modules/sdk/sdktest"
 )
 
 var rules = []abi.SemgrepRule{
-	{ID: "weak-hash", Severity: "INFO", Confidence: "HIGH", CWE: "CWE-328"},
-	{ID: "shell-variable", Severity: "WARNING", Confidence: "MEDIUM", CWE: "CWE-78"},
-	{ID: "injection", Severity: "ERROR", Confidence: "HIGH", CWE: "CWE-78: OS Command Injection", Message: "Reaches a shell.", Remediation: "Pass a list."},
-	{ID: "local", Severity: "EXPERIMENT", Confidence: "very"},
+	{ID: "weak-hash", Severity: "INFO", Metadata: `{"confidence":"HIGH","cwe":"CWE-328"}`},
+	{ID: "shell-variable", Severity: "WARNING", Metadata: `{"confidence":"MEDIUM","cwe":"CWE-78"}`},
+	{
+		ID: "injection", Severity: "ERROR", Message: "Reaches\n  a shell.\n", Fix: "run([...])",
+		Metadata: `{"confidence":"HIGH","cwe":["CWE-78: OS Command Injection"],"remediation":"Pass a list."}`,
+	},
+	{ID: "local", Severity: "EXPERIMENT", Metadata: `{"confidence":"very"}`},
+}
+
+type result struct {
+	summary
+	NotChecked []string `json:"not_checked"`
+	Findings   []finding.Finding
+	NextOffset int `json:"next_offset"`
+}
+
+func TestMetadataOfAnyShapeIsRead(t *testing.T) {
+	for metadata, cwe := range map[string]string{
+		``: "", `null`: "", `[1]`: "", `{"cwe":[]}`: "", `{"cwe":[[3]],"remediation":{"a":1}}`: "",
+		`{"confidence":3,"cwe":["CWE-250: Execution with Unnecessary Privileges","CWE-1"]}`: "CWE-250",
+	} {
+		got := describe(abi.SemgrepRule{ID: "local", Fix: "user = app", Metadata: metadata})
+		assert.Equal(t, finding.Finding{Rule: "local", CWE: cwe, Fix: "user = app"}, got, metadata)
+	}
+	long := strings.Repeat("long ", 1000)
+	assert.Less(t, sdk.Size(describe(abi.SemgrepRule{ID: long, Message: long, Fix: long})), 1400)
 }
 
 func serve(scan abi.SemgrepResponse) (*sdktest.Host, *[]abi.SemgrepRequest) {
@@ -86,7 +109,7 @@ func TestPagesFitAndHoldEveryFindingOnce(t *testing.T) {
 	assert.Equal(t, []abi.SemgrepRequest{{Path: "src"}, {Path: "src", Again: true}}, (*requests)[:2])
 
 	_, err := host.Call("run_semgrep", `{"path":"src","offset":100}`)
-	assert.ErrorContains(t, err, "the scan has 100 findings")
+	assert.ErrorContains(t, err, "the result has 100 rows")
 }
 
 func TestWhatWasNotCheckedIsSaid(t *testing.T) {
@@ -97,12 +120,12 @@ func TestWhatWasNotCheckedIsSaid(t *testing.T) {
 	r := call(t, host, `{"path":"."}`)
 	assert.Equal(t, 1, r.FilesFailed)
 	assert.Equal(t, []string{
-		"No file was checked in full, so this says nothing about whether the code is safe",
-		"Checked in part or not at all: a.py (Syntax error)",
-		"Large folders of installed packages, scanned only when given as path: node_modules",
+		"NOT CHECKED: no file was checked in full, so this says nothing about whether the code is safe",
+		"skipped 1 withheld credential file",
+		"1 file checked in part or not at all: a.py (Syntax error)",
+		"1 large folder of installed packages, scanned only when given as path: node_modules",
 		"Semgrep reported: Rule parse error",
 		"3 files of kinds that no rule covers",
-		"Skipped 1 withheld credential file",
 	}, r.NotChecked)
 }
 

@@ -1,6 +1,6 @@
-// Package macos reads what macOS's own programs print, and launchd's property lists. It runs
-// nothing itself, so it is tested on every platform. Text that it does not recognise is reported
-// as unknown, never guessed at.
+// Package macos reads launchd's property lists, and those of macOS's own programs that print more than
+// a module may see. It runs nothing itself, so it is tested on every platform. Text that it does not
+// recognise is reported as unknown, never guessed at.
 package macos
 
 import (
@@ -13,38 +13,15 @@ import (
 	"strings"
 
 	"howett.net/plist"
-
-	"cordon/hostfuncs/abi"
 )
 
-// A Check is a constant command that reports one protection, and the phrases of its answers.
-type Check struct {
-	Name, Program, Argument string
-	on, off, partial        []string
-}
-
-// The checks of the host summary.
-var (
-	Firewall   = Check{"Application Firewall", "/usr/libexec/ApplicationFirewall/socketfilterfw", "--getglobalstate", []string{"(State = 1)", "(State = 2)"}, []string{"(State = 0)"}, nil}
-	FileVault  = Check{"FileVault", "/usr/bin/fdesetup", "status", []string{"FileVault is On"}, []string{"FileVault is Off"}, []string{"in progress"}}
-	Gatekeeper = Check{"Gatekeeper", "/usr/sbin/spctl", "--status", []string{"assessments enabled"}, []string{"assessments disabled"}, nil}
-	Integrity  = Check{"System Integrity Protection", "/usr/bin/csrutil", "status", []string{"status: enabled"}, []string{"status: disabled"}, []string{"Custom Configuration"}}
-)
-
-// Read judges the command's output, or the reason why there is none.
-func (c Check) Read(output []byte, err error) abi.Protection {
-	if err != nil {
-		return abi.Protection{State: abi.StateUnknown, Detail: c.Name + ": " + err.Error()}
-	}
-	states := []abi.State{abi.StatePartial, abi.StateOn, abi.StateOff}
-	for i, phrases := range [][]string{c.partial, c.on, c.off} {
-		for _, phrase := range phrases {
-			if strings.Contains(string(output), phrase) {
-				return abi.Protection{State: states[i], Detail: c.Name}
-			}
-		}
-	}
-	return abi.Protection{State: abi.StateUnknown, Detail: fmt.Sprintf("%s answered %.80q", c.Name, strings.TrimSpace(string(output)))}
+// StatusCommands are the programs, each with its one argument, that report the firewall, FileVault, Gatekeeper
+// and System Integrity Protection. They print nothing that is secret, so a module gets that as it is.
+var StatusCommands = map[string]string{
+	"/usr/libexec/ApplicationFirewall/socketfilterfw": "--getglobalstate",
+	"/usr/bin/fdesetup": "status",
+	"/usr/sbin/spctl":   "--status",
+	"/usr/bin/csrutil":  "status",
 }
 
 // Job is a launchd job. Arguments must not leave the host.

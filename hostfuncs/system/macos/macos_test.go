@@ -1,9 +1,9 @@
 package macos
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
+	"path"
 	"strings"
 	"testing"
 
@@ -12,27 +12,18 @@ import (
 	"howett.net/plist"
 
 	"cordon/hostfuncs/abi"
+	"cordon/modules/host/posture"
 )
 
-func TestChecks(t *testing.T) {
-	for _, c := range []struct {
-		check  Check
-		output string
-		want   abi.State
-	}{
-		{Firewall, "Firewall is enabled. (State = 1)\n", abi.StateOn},
-		{Firewall, "Firewall is disabled. (State = 0)\n", abi.StateOff},
-		{Firewall, "Firewall settings are managed by a profile.\n", abi.StateUnknown},
-		{FileVault, "FileVault is On.\n", abi.StateOn},
-		{FileVault, "FileVault is On.\nEncryption in progress: Percent completed = 12\n", abi.StatePartial},
-		{FileVault, "FileVault is Off.\n", abi.StateOff},
-		{Gatekeeper, "assessments enabled\n", abi.StateOn},
-		{Integrity, "System Integrity Protection status: disabled.\n", abi.StateOff},
-		{Integrity, "System Integrity Protection status: unknown (Custom Configuration).\n", abi.StatePartial},
-	} {
-		assert.Equal(t, c.want, c.check.Read([]byte(c.output), nil).State, c.output)
+func TestTheStatusCommandsAreThoseThatAreJudged(t *testing.T) {
+	info := abi.HostInfo{Platform: "darwin", Evidence: map[string]abi.Evidence{}}
+	for program := range StatusCommands {
+		info.Evidence[path.Base(program)] = abi.Evidence{Error: "it was run"}
 	}
-	assert.Equal(t, abi.Protection{State: abi.StateUnknown, Detail: "FileVault: refused"}, FileVault.Read(nil, errors.New("refused")))
+	info = posture.Judge(info)
+	for _, p := range []abi.Protection{info.Firewall, info.DiskEncryption, info.Antivirus, info.AccessControl} {
+		assert.Contains(t, p.Detail, "it was run")
+	}
 }
 
 func TestJobs(t *testing.T) {

@@ -7,8 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"cordon/hostfuncs/abi"
 )
 
 // canary stands for a password in an argument.
@@ -28,39 +26,33 @@ func FuzzStartupArgumentsStayOutOfErrors(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, at uint16) {
 		const form = `{"tasks":[{"Name":"a","Execute":"a.exe","Arguments":%s}],"shortcuts":[{"Arguments":%[1]s}]}`
 		output := fmt.Sprintf(form, quote(t, canary+text))
-		startup, err := ReadStartup([]byte(output))
-		require.NoError(t, err)
+		startup := Read([]byte(output), nil)
 		require.Len(t, startup.Tasks, 1)
 		assert.Contains(t, startup.Tasks[0].Arguments, canary)
 		startup.Tasks[0].Arguments = ""
 		assert.Equal(t, Task{Name: "a", Execute: "a.exe"}, startup.Tasks[0])
 
 		cut := int(at) % len(output)
-		_, err = ReadStartup([]byte(output[:cut]))
-		require.Error(t, err, "half an answer passed for a whole one")
-		assert.NotContains(t, err.Error(), canary)
-		startup, err = ReadStartup([]byte(output[:cut] + text + output[cut:]))
-		assert.NotContains(t, fmt.Sprint(err, startup.Gaps), canary)
+		half := Read([]byte(output[:cut]), nil)
+		require.True(t, half.Tasks == nil && half.Shortcuts == nil, "half an answer passed for a whole one")
+		for _, damaged := range []Answer{half, Read([]byte(output[:cut]+text+output[cut:]), nil)} {
+			assert.NotContains(t, damaged.Why("tasks")+damaged.Why("shortcuts"), canary)
+		}
 	})
 }
 
-// Neither the text of a failure nor half an answer is evidence that a defence is on or off.
-func FuzzAFailureLeavesEveryStateUnknown(f *testing.F) {
-	for i, reason := range []string{"", "Access is denied.", "on", `"}, "bitlocker":[1]`, "\r\nTrue"} {
-		f.Add(reason, uint16(150*i))
+// Neither the text of a failure nor half an answer is a status.
+func FuzzAFailureGivesNoDefenderStatus(f *testing.F) {
+	for i, reason := range []string{"", "Access is denied.", "on", `"}, "defender":[{}]`, "\r\nTrue"} {
+		f.Add(reason, uint16(15*i))
 	}
-	firewall := profiles("True", "True", "True", "Block")
-	healthy := `{"defender":[` + healthyDefender + `],"bitlocker":[1],` + firewall + "}"
+	const healthy = `{"defender":[{"mode":"Normal","service":true,"real_time":true}],"errors":{}}`
 	f.Fuzz(func(t *testing.T, reason string, at uint16) {
-		const form = `{"errors":{"firewall":%s,"defender":%[1]s,"antivirusProducts":%[1]s,"bitlocker":%[1]s}}`
-		for _, output := range []string{fmt.Sprintf(form, quote(t, reason)), healthy[:int(at)%len(healthy)]} {
-			info := read(output)
-			for _, p := range []abi.Protection{info.Firewall, info.Antivirus, info.DiskEncryption} {
-				assert.Equal(t, abi.StateUnknown, p.State, output)
-				assert.NotEmpty(t, p.Detail)
-			}
-			_, err := ReadDefender([]byte(output))
-			assert.Error(t, err, output)
+		failed := `{"errors":{"defender":` + quote(t, reason) + "}}"
+		for _, output := range []string{failed, healthy[:int(at)%len(healthy)]} {
+			answer := Read([]byte(output), nil)
+			assert.Empty(t, answer.Defender, output)
+			assert.NotEmpty(t, answer.Why("defender"))
 		}
 	})
 }

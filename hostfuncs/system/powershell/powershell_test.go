@@ -2,102 +2,96 @@ package powershell
 
 import (
 	"errors"
-	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"cordon/hostfuncs/abi"
+	"cordon/modules/host/posture"
 )
 
-// The samples use the property names and values in Microsoft's pages on Get-MpComputerStatus and
-// Get-NetFirewallProfile, as ConvertTo-Json writes them.
-const healthyDefender = `{"AMRunningMode":"Normal","AMServiceEnabled":true,"AntivirusEnabled":true,"RealTimeProtectionEnabled":true,
-	"BehaviorMonitorEnabled":true,"IoavProtectionEnabled":false,"IsTamperProtected":null,"AMProductVersion":"4.18.2209.7",
-	"AntivirusSignatureVersion":"1.377.418.0","AntivirusSignatureAge":0,"QuickScanAge":1,"FullScanAge":4294967295}`
+// standIns take the place of Windows's cmdlets, with the property names and values in Microsoft's pages on them.
+const standIns = `
+function Get-MpComputerStatus { [pscustomobject]@{ AMRunningMode = 'Normal'; AMServiceEnabled = $true
+  AntivirusEnabled = $true; RealTimeProtectionEnabled = $true; BehaviorMonitorEnabled = $true
+  IoavProtectionEnabled = $false; IsTamperProtected = $null; AMProductVersion = '4.18.2209.7'
+  AntivirusSignatureVersion = '1.377.418.0'; AntivirusSignatureAge = [uint32]0; QuickScanAge = [uint32]1
+  FullScanAge = [uint32]4294967295; ComputerID = '` + canary + `' } }
+function Get-NetFirewallProfile { @{ Name = 'Public'; Enabled = 'False'; DefaultInboundAction = 'Block' } }
+function Get-CimInstance($Namespace, $ClassName) {
+  [pscustomobject]@{ displayName = $ClassName; productState = 266240; pathToSignedProductExe = '` + canary + `' } }
+function Get-HotFix { [pscustomobject]@{ InstalledOn = [datetime]'2025-02-12'; HotFixID = 'KB5051987' } }
+function Get-ScheduledTask { @{ TaskPath = '\'; TaskName = 'Updater'; State = 'Ready'
+  Principal = @{ UserId = 'SYSTEM' }; Triggers = @(@{ CimClass = @{ CimClassName = 'MSFT_TaskLogonTrigger' } })
+  Actions = @(@{ Execute = 'a.exe'; Arguments = '/s' }) } }
+function New-Object { throw 'There is no COM here.' }
+`
 
-func TestDefender(t *testing.T) {
-	status, err := ReadDefender([]byte("\ufeff" + `{"errors":{},"defender":[` + healthyDefender + "]}\r\n"))
+// run runs a script in PowerShell 7, over the stand-ins.
+func run(t *testing.T, script string) []byte {
+	pwsh, err := exec.LookPath("pwsh")
+	if err != nil && (os.Getenv("CI") == "" || runtime.GOOS == "windows") {
+		t.Skip(err)
+	}
+	output, err := exec.Command(pwsh, "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", standIns+script).Output()
 	require.NoError(t, err)
-	assert.Equal(t, abi.Defender{
-		Mode: "Normal", Service: new(true), Antivirus: new(true), RealTime: new(true), BehaviorMonitor: new(true), DownloadScanning: new(false),
-		ProductVersion: "4.18.2209.7", SignatureVersion: "1.377.418.0", SignatureAgeDays: new(int64(0)), QuickScanAgeDays: new(int64(1)), FullScanAgeDays: new(int64(4294967295)),
-	}, status)
+	return output
+}
 
+func TestTheDefenderScript(t *testing.T) {
+	output := append([]byte("\ufeff"), run(t, DefenderScript)...)
+	assert.Equal(t, []abi.Defender{{
+		Mode: "Normal", Service: new(true), Antivirus: new(true), RealTime: new(true), BehaviorMonitor: new(true),
+		DownloadScanning: new(false), ProductVersion: "4.18.2209.7", SignatureVersion: "1.377.418.0",
+		SignatureAgeDays: new(int64(0)), QuickScanAgeDays: new(int64(1)), FullScanAgeDays: new(int64(4294967295)),
+	}}, Read(output, nil).Defender)
+}
+
+func TestThePostureScript(t *testing.T) {
+	output := string(run(t, PostureScript))
+	assert.NotContains(t, output, canary)
+	assert.NotContains(t, output, "4.18", "Defender's versions need system.defender")
+	info := abi.HostInfo{Platform: "windows", Evidence: map[string]abi.Evidence{"powershell": {Text: output}}}
+	info = posture.Judge(info)
+	assert.Equal(t, "FirewallProduct is on; Windows Firewall: Public off", info.Firewall.Detail)
+	assert.Equal(t, abi.Protection{State: abi.StateOn, Detail: "AntiVirusProduct"}, info.Antivirus)
+	assert.Equal(t, "BitLocker: There is no COM here.", info.DiskEncryption.Detail)
+	assert.Equal(t, "2025-02-12 KB5051987", info.LastUpdate)
+}
+
+func TestTheStartupScript(t *testing.T) {
+	answer := Read(run(t, StartupScript), nil)
+	assert.Equal(t, []Task{{
+		Folder: `\`, Name: "Updater", State: "Ready", User: "SYSTEM",
+		Triggers: []string{"Logon"}, Execute: "a.exe", Arguments: "/s",
+	}}, answer.Tasks)
+	assert.Nil(t, answer.Shortcuts)
+	assert.Equal(t, "There is no COM here.", answer.Why("shortcuts"))
+}
+
+func TestAMissingSectionHasItsReason(t *testing.T) {
 	for output, reason := range map[string]string{
-		`{"errors":{"defender":"Operation failed with the following error: 0x800106ba\r\nmore"}}`: "0x800106ba",
+		`{"errors":{"defender":"Operation failed with the following error: 0x800106ba\r\nmore"}}`: "0x800106ba$",
 		"":                              "no output",
 		"This program is blocked by IT": "could not be read",
+		`{"defender":[]}`:               "no answer",
 	} {
-		_, err := ReadDefender([]byte(output))
-		assert.ErrorContains(t, err, reason)
+		answer := Read([]byte(output), nil)
+		assert.Empty(t, answer.Defender)
+		assert.Regexp(t, reason, answer.Why("defender"))
 	}
-}
-
-func read(output string) (info abi.HostInfo) {
-	ReadPosture(&info, []byte(output), nil)
-	return info
-}
-
-func profiles(domain, private, public, inbound string) string {
-	const profile = `{"Name":%q,"Enabled":%q,"DefaultInboundAction":%q}`
-	return fmt.Sprintf(`"firewall":[`+profile+","+profile+","+profile+"]", "Domain", domain, "Block", "Private", private, "NotConfigured", "Public", public, inbound)
-}
-
-func TestFirewall(t *testing.T) {
-	for sections, want := range map[string]abi.State{
-		profiles("True", "True", "True", "Block"):            abi.StateOn,
-		profiles("True", "True", "False", "Block"):           abi.StatePartial,
-		profiles("True", "True", "True", "Allow"):            abi.StatePartial,
-		profiles("False", "False", "False", "Block"):         abi.StateOff,
-		profiles("False", "False", "NotConfigured", "Block"): abi.StateUnknown,
-		profiles("False", "False", "False", "Block") + `,"firewallProducts":[{"displayName":"Acme","productState":266240}]`: abi.StateOn,
-		profiles("False", "False", "False", "Block") + `,"firewallProducts":[{"displayName":"Acme","productState":262144}]`: abi.StateOff,
-		`"errors":{"firewall":"Access is denied."}`: abi.StateUnknown,
-	} {
-		assert.Equal(t, want, read("{"+sections+"}").Firewall.State, sections)
-	}
-	assert.Equal(t, "Windows Firewall: Domain on, Private on, Public off", read("{"+profiles("True", "True", "False", "Block")+"}").Firewall.Detail)
-	assert.Equal(t, "Windows Firewall: Access is denied.", read(`{"errors":{"firewall":"Access is denied."}}`).Firewall.Detail)
-}
-
-func TestAntivirus(t *testing.T) {
-	const noCenter = `"errors":{"antivirusProducts":"Invalid namespace"}`
-	products := func(defender, other int) string {
-		return fmt.Sprintf(`"antivirusProducts":[{"displayName":"Windows Defender","productState":%d},{"displayName":"Acme","productState":%d}]`, defender, other)
-	}
-	for sections, want := range map[string]abi.State{
-		products(0x61100, 0x40000):                         abi.StateOn,
-		products(0x60100, 0x41000):                         abi.StateOn,
-		products(0x60100, 0x41010):                         abi.StatePartial,
-		products(0x62100, 0x43000):                         abi.StateOff,
-		noCenter + `,"defender":[` + healthyDefender + "]": abi.StateOn,
-		noCenter + `,"defender":[{"AMRunningMode":"Passive Mode","RealTimeProtectionEnabled":true}]`: abi.StateUnknown,
-		noCenter: abi.StateUnknown,
-	} {
-		assert.Equal(t, want, read("{"+sections+"}").Antivirus.State, sections)
-	}
-}
-
-func TestBitLockerAndUpdates(t *testing.T) {
-	for value, want := range map[string]abi.State{"1": abi.StateOn, "2": abi.StateOff, "5": abi.StatePartial, "0": abi.StateUnknown, "null": abi.StateUnknown, "": abi.StateUnknown} {
-		assert.Equal(t, want, read(`{"bitlocker":[`+value+`]}`).DiskEncryption.State, value)
-	}
-	assert.Equal(t, "2025-02-12 KB5051987", read(`{"updates":["2024-11-13 KB5046617","2025-02-12 KB5051987","2025-01-15 KB5050009"]}`).LastUpdate)
-}
-
-func TestAScriptThatDidNotRunLeavesAllUnknown(t *testing.T) {
-	var info abi.HostInfo
-	ReadPosture(&info, nil, errors.New("blocked"))
-	unknown := abi.Protection{State: abi.StateUnknown, Detail: "blocked"}
-	assert.Equal(t, abi.HostInfo{Firewall: unknown, Antivirus: unknown, DiskEncryption: unknown, Gaps: []string{"last update: blocked"}}, info)
+	assert.Equal(t, "blocked", Read(nil, errors.New("blocked")).Why("tasks"))
 }
 
 func TestStartupSaysWhichPartFailed(t *testing.T) {
-	startup, err := ReadStartup([]byte(`{"errors":{"tasks":"Access is denied."},"shortcuts":[]}`))
-	require.NoError(t, err)
-	assert.Equal(t, []string{"scheduled tasks: Access is denied."}, startup.Gaps)
+	answer := Read([]byte(`{"errors":{"tasks":"Access is denied."},"shortcuts":[]}`), nil)
+	assert.Nil(t, answer.Tasks)
+	assert.Equal(t, "Access is denied.", answer.Why("tasks"))
+	assert.NotNil(t, answer.Shortcuts)
 }
 
 func TestScriptsSurviveACommandLine(t *testing.T) {

@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"fmt"
+	"strings"
 
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/scan"
@@ -18,7 +19,9 @@ func ExamplePatterns_Lines() {
 			text = fmt.Appendf(text, "%s:%d: %s\n", l.Path, l.Number, l.Text)
 			return true
 		})
-		return append(text, sdk.Skipped(coverage)...), err
+		var gaps sdk.Gaps
+		gaps.Skip(coverage)
+		return append(text, strings.Join(gaps.Sentences(), "; ")...), err
 	})
 
 	host := sdktest.New()
