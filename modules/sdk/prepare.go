@@ -8,7 +8,7 @@ import (
 	"cordon/modules/sdk/internal/link"
 )
 
-var preparers = map[string]func([]byte) ([]byte, error){}
+var preparers = map[string]func(index io.Writer) error{}
 
 // Prepare registers the function that turns the set into an index. Call it from init.
 //
@@ -16,13 +16,15 @@ var preparers = map[string]func([]byte) ([]byte, error){}
 // run has ten minutes, and can read this set and nothing else. What it could not read belongs in the index.
 func (d Data) Prepare(write func(index io.Writer) error) {
 	manifest.Prepares = append(manifest.Prepares, string(d))
-	preparers[string(d)] = func([]byte) ([]byte, error) {
-		index := bufio.NewWriterSize(indexWriter{}, 256<<10)
-		if err := write(index); err != nil {
-			return nil, err
-		}
-		return nil, index.Flush()
+	preparers[string(d)] = write
+}
+
+func prepareSet(set string) error {
+	index := bufio.NewWriterSize(indexWriter{}, 256<<10)
+	if err := preparers[set](index); err != nil {
+		return err
 	}
+	return index.Flush()
 }
 
 type indexWriter struct{}

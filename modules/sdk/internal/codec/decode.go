@@ -143,7 +143,7 @@ func (d *decoder) custom(v reflect.Value) {
 }
 
 func (d *decoder) scalar(v reflect.Value, word string) {
-	fits := true
+	var fits bool
 	switch {
 	case v.Kind() == reflect.Bool:
 		fits = word == "true" || word == "false"
@@ -160,8 +160,6 @@ func (d *decoder) scalar(v reflect.Value, word string) {
 		f, err := strconv.ParseFloat(word, v.Type().Bits())
 		fits = err == nil
 		v.SetFloat(f)
-	default:
-		fits = false
 	}
 	if !fits {
 		d.fail("a value that fits " + v.Type().String())

@@ -166,7 +166,8 @@ const (
 
 func (e *encoder) text(text string) {
 	const hex = "0123456789abcdef"
-	out, copied := append(e.out, '"'), 0
+	out, copied := e.out, 0
+	out = append(out, '"')
 	for i := 0; i < len(text); {
 		b := text[i]
 		if ' ' <= b && b < utf8.RuneSelf && b != '"' && b != '\\' {
