@@ -109,7 +109,7 @@ func run(call abi.Call) (result []byte, err error) {
 			if done, ok := recoverPart(recover()); ok {
 				result, err = done.outcome, done.err
 			} else if err == nil {
-				err = &Error{Code: Failed, Message: "a part ended before it reached its work; the files may have changed"}
+				err = &Error{Code: Failed, Message: "a part never reached its work; the files may have changed"}
 			}
 		}()
 	}

@@ -143,7 +143,7 @@ func (d *Doctor) roots(ctx context.Context) {
 	for _, root := range files.Roots(ctx, &d.Policy.Settings) {
 		if root.Fault != "" {
 			d.fault("roots", root.Path+" "+root.Fault,
-				"make or mount the folder, or correct --root, CORDON_FILES_ROOTS (or VCMCP_ALLOWED_ROOTS) or files.roots")
+				"make or mount the folder, or correct --root, CORDON_FILES_ROOTS or files.roots")
 		} else {
 			d.ok("roots", root.Path)
 		}
