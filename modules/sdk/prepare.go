@@ -8,7 +8,8 @@ import (
 	"cordon/modules/sdk/internal/link"
 )
 
-var preparers = map[string]func(index io.Writer) error{}
+// preparers holds closures, so that a module which prepares nothing does not import data_put.
+var preparers = map[string]func() error{}
 
 // Prepare registers the function that turns the set into an index. Call it from init.
 //
@@ -16,15 +17,13 @@ var preparers = map[string]func(index io.Writer) error{}
 // run has ten minutes, and can read this set and nothing else. What it could not read belongs in the index.
 func (d Data) Prepare(write func(index io.Writer) error) {
 	manifest.Prepares = append(manifest.Prepares, string(d))
-	preparers[string(d)] = write
-}
-
-func prepareSet(set string) error {
-	index := bufio.NewWriterSize(indexWriter{}, 256<<10)
-	if err := preparers[set](index); err != nil {
-		return err
+	preparers[string(d)] = func() error {
+		index := bufio.NewWriterSize(indexWriter{}, 256<<10)
+		if err := write(index); err != nil {
+			return err
+		}
+		return index.Flush()
 	}
-	return index.Flush()
 }
 
 type indexWriter struct{}

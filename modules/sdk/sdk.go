@@ -94,7 +94,7 @@ func init() {
 func run(call abi.Call) (result []byte, err error) {
 	tool := tools[call.Tool]
 	if call.Prepare != "" {
-		tool = func([]byte) ([]byte, error) { return nil, prepareSet(call.Prepare) }
+		tool = func([]byte) ([]byte, error) { return nil, preparers[call.Prepare]() }
 	}
 	if tool == nil {
 		return nil, &Error{Code: NotFound, Message: "this module has no tool " + call.Tool}
