@@ -211,6 +211,7 @@ func TestPolicyNarrowsAModule(t *testing.T) {
 			modules.spin.call_seconds = 1
 			modules.grow.memory_mib = 16
 			modules.grow.call_seconds = 3600
+			modules.spin.memory_mib = 1024
 			modules.barred.grants = []
 			modules.off.disabled = true`, filepath.Join(root, "inner")))
 		s := o.serve("--root", root)
@@ -224,7 +225,8 @@ func TestPolicyNarrowsAModule(t *testing.T) {
 
 		report := o.ok("capabilities", "--root", root, "--toolsets", "files")
 		assert.Regexp(t, `(?m)^far \(.*\n(  .*\n)*  files.read +\S+/inner$`, report)
-		assert.Regexp(t, `(?m)^grow \(.*\n(  .*\n)*  limits +20 s and 16 MiB`, report, "a module's policy cannot raise a limit")
+		assert.Regexp(t, `(?m)^grow \(.*\n(  .*\n)*  limits +3600 s and 16 MiB`, report, "its time is its own")
+		assert.Regexp(t, `(?m)^spin \(.*\n(  .*\n)*  limits +1 s and 256 MiB`, report, "it cannot have more memory")
 	})
 }
 

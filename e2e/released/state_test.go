@@ -87,7 +87,7 @@ func TestAReleasedAuditLogVerifiesAndGoesOn(t *testing.T) {
 
 func TestAReleasedPolicyWithEveryKeyLoads(t *testing.T) {
 	t.Parallel()
-	released, current, home := versions(t)
+	released, current, home := versions(t, "VCMCP_ALLOWED_ROOTS="+t.TempDir())
 	released.run("init")
 	file := filepath.Join(home, "policy.toml")
 	example, err := os.ReadFile(file)
