@@ -106,7 +106,7 @@ func (s *stage) read(file *stagedFile, e *files.Entry) ([]byte, error) {
 		return nil, err
 	}
 	defer raw.Close()
-	decoded := bufio.NewReader(statefile.Text(io.NewSectionReader(raw, 0, raw.Size)))
+	decoded := bufio.NewReaderSize(statefile.Text(io.NewSectionReader(raw, 0, raw.Size)), headBytes)
 	head, err := decoded.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

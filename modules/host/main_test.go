@@ -82,6 +82,8 @@ func TestRowsAreCountedByAnyColumn(t *testing.T) {
 
 	_, err := host.Call(operation, `{"operation":"processes","group_by":"owner"}`)
 	assert.ErrorContains(t, err, `processes has no column "owner"; group_by takes risk, pid, name`)
+	_, err = host.Call(operation, `{"operation":"processes","filter":"`+strings.Repeat("a|", 3000)+`"}`)
+	assert.Equal(t, abi.TooLarge, abi.CodeOf(err))
 	_, err = host.Call(operation, `{"operation":"defender_status","group_by":"mode"}`)
 	assert.Equal(t, abi.Invalid, abi.CodeOf(err))
 }

@@ -116,6 +116,10 @@ func tabulate[Fact any](result *sdk.Result, a args, ask func() (sdk.Listing[Fact
 
 // query runs the rows through the filter and the grouping. A match's Number is its index in the table.
 func (t *table) query(result *sdk.Result, a args) (*record.Answer, error) {
+	const maxFilterBytes = 4096
+	if len(a.Filter) > maxFilterBytes {
+		return nil, sdk.Errorf(sdk.TooLarge, "filter is over %d bytes; give a few words", maxFilterBytes)
+	}
 	groupBy := record.ParseFields(strings.ToLower(a.GroupBy))
 	for _, f := range groupBy {
 		if !slices.Contains(t.columns, f.Name) {

@@ -29,7 +29,6 @@ func init() {
 	sdk.Tool("run_semgrep", "Find vulnerabilities in Python, JS/TS, Go, Java and C# code with Semgrep, worst first, each with a fix.", runSemgrep)
 	sdk.Warm[sdk.SemgrepRequest]()
 	sdk.Warm[sdk.SemgrepResponse]()
-	sdk.Warm[metadata]()
 	sdk.Warm[summary]()
 	sdk.Warm[finding.Finding]()
 }

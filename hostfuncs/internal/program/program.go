@@ -19,7 +19,7 @@ func Run(cmd *exec.Cmd, maxOutputBytes int) (stdout, stderr []byte, err error) {
 	output := &capped{limit: maxOutputBytes, overflow: func() { _ = cmd.Cancel() }} // fails only if it has ended
 	complaints := &capped{limit: maxStderrBytes, overflow: func() {}}
 	cmd.Stdout, cmd.Stderr = output, complaints
-	cmd.WaitDelay = 500 * time.Millisecond // in case a stray child keeps the pipes open
+	cmd.WaitDelay = time.Second // in case a stray child keeps the pipes open
 	err = runTree(cmd)
 	if len(output.data) > maxOutputBytes {
 		return nil, complaints.data, ErrTooMuchOutput
