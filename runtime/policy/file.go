@@ -26,7 +26,7 @@ func (m mention) errorf(format string, args ...any) error {
 // decode fills the policy from its file's text. Each error has its line, and never a value.
 func (p *Policy) decode(text []byte) error {
 	if !utf8.Valid(text) || bytes.Contains(text, []byte{0}) {
-		return errNotUTF8
+		return errors.New("it is not UTF-8; save it as UTF-8")
 	}
 	// The library's cost grows with the square of the number of keys.
 	const most = 20_000
