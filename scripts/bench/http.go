@@ -62,8 +62,7 @@ func (c *httpClient) timeCall(tool string, a args) (string, time.Duration) {
 		response, err := http.ReadResponse(c.in, nil)
 		check(err)
 		defer response.Body.Close()
-		answer = make([]byte, response.ContentLength)
-		must(io.ReadFull(response.Body, answer))
+		answer = must(io.ReadAll(response.Body))
 	})
 	return resultText(answer), took
 }
