@@ -46,6 +46,7 @@ func TestPartsShareTheirCallAndFailAlone(t *testing.T) {
 	assert.Equal(t, []string{".env"}, details.Refused)
 
 	assert.Equal(t, "hold;hold;hold;", run("hold,hold,hold"), "pieces that do not fit together are done in turn")
+	assert.Equal(t, "too large;", s.OK("in_parts", harness.Args{"pieces": "hold", "hold": true}), "memory is shared")
 	assert.Equal(t, "last;", run("last,spin,spin"), "parts end with their call")
 
 	var calls sync.WaitGroup
@@ -59,6 +60,7 @@ func TestADataSetIsPreparedOnceWithNothingElseInReach(t *testing.T) {
 	home := install(t)
 	source := filepath.Join(home, "osv", "a.txt")
 	harness.Write(t, source, "first")
+	harness.Write(t, filepath.Join(home, "feeds", "a.txt"), "another set")
 	s := serve(t, home, "CORDON_LIMITS_CALL_SECONDS=1")
 	preparations := func() int {
 		found, err := audit.Search(s.AuditFile(), audit.Query{Tool: "data.prepare"})
@@ -66,7 +68,7 @@ func TestADataSetIsPreparedOnceWithNothingElseInReach(t *testing.T) {
 		return len(found.Records)
 	}
 	const refusals = "; denied: a run that prepares a data set has no files_read" +
-		"; denied: a run that prepares a data set has no policy_view"
+		"; denied: a run that prepares a data set has no policy_view; denied"
 
 	var calls sync.WaitGroup
 	for _, server := range []*harness.Server{s, s, serve(t, home)} {

@@ -65,3 +65,15 @@ func TestWhatDoesNotFitTheCallsMemoryIsRefused(t *testing.T) {
 	require.Len(t, coverage.Problems, 1)
 	assert.Contains(t, coverage.Problems[0], "than fit the call's memory")
 }
+
+func TestOnlyThePartThatTheGuestHasReachedMayOverfillTheQueue(t *testing.T) {
+	s := over(t, t.TempDir())
+	_, c, err := s.newCursor(0, 0)
+	require.NoError(t, err)
+	defer c.Close()
+	ahead := newPart()
+	go c.put(ahead, piece{rows: make([]byte, queueBytes+1)})
+	assert.Never(t, func() bool { return len(ahead.pieces) > 0 }, 200*time.Millisecond, 10*time.Millisecond)
+	close(ahead.reached)
+	assert.Eventually(t, func() bool { return len(ahead.pieces) > 0 }, time.Minute, time.Millisecond)
+}

@@ -14,6 +14,7 @@ const osv = sdk.Data("osv")
 
 type args struct {
 	Pieces string `json:"pieces,omitempty"`
+	Hold   bool   `json:"hold,omitempty"`
 }
 
 func init() {
@@ -51,6 +52,9 @@ func inParts(a args) (sdk.Text, error) {
 		out = fmt.Appendf(out, "%s%s;", outcome, sdk.CodeOf(err))
 		return string(piece) != "last"
 	})
+	if a.Hold {
+		held = make([]byte, 150<<20)
+	}
 	for _, piece := range sdk.List(a.Pieces) {
 		job.Add([]byte(piece))
 	}
@@ -70,7 +74,8 @@ func prepare(index io.Writer) error {
 	}
 	_, rootErr := sdk.ReadText("a.txt", 100)
 	_, policyErr := sdk.Policy()
-	fmt.Fprintf(index, "%s; %v; %v", text, rootErr, policyErr)
+	_, feedsErr := sdk.Data("feeds").Open("a.txt")
+	fmt.Fprintf(index, "%s; %v; %v; %v", text, rootErr, policyErr, sdk.CodeOf(feedsErr))
 	return err
 }
 
