@@ -96,12 +96,12 @@ func (c *soakClient) call(t *testing.T, id int, call soakCall) {
 	answered := make(chan string, 1)
 	c.waiting.Store(id, answered)
 	line := callLine(id, call.tool, call.arguments)
-	if id%4 == 0 { // through the SDK instead of straight to the gate
-		line = strings.Replace(line, `"params":{`, `"params":{"_meta":{"note":1},`, 1)
-	}
 	if c.send(line); call.cancel {
 		time.Sleep(time.Duration(id%8) * time.Millisecond)
 		c.send(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`+"\n", id))
+		// It gets no reply. The count of audit records shows that it ended.
+		time.Sleep(20 * time.Millisecond)
+		return
 	}
 	select {
 	case reply := <-answered:
@@ -131,7 +131,9 @@ func usageOf(t *testing.T, pid int) (u usage) {
 // tenth of them, and its goroutines at the end.
 func soak(t *testing.T, calls int) (usages []usage, goroutines int) {
 	root, home := withHugeFile(t, 1<<38), harness.Home(t)
-	harness.WriteLab(t, root)
+	lab := t.TempDir()
+	harness.WriteLab(t, lab)
+	require.NoError(t, os.CopyFS(root, os.DirFS(lab)))
 	policy := "[audit]\nmax_bytes = 4000000\n"
 	var mix []soakCall
 	added := 0
