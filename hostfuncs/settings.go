@@ -13,6 +13,8 @@ type Settings struct {
 	Semgrep SemgrepSettings `toml:"semgrep"`
 	OSV     DataSettings    `toml:"osv"`
 	Feeds   DataSettings    `toml:"feeds"`
+	Sigma   DataSettings    `toml:"sigma"`
+	YARA    DataSettings    `toml:"yara"`
 	Vault   VaultSettings   `toml:"vault"`
 
 	// Home is the state folder.
@@ -69,7 +71,7 @@ type SemgrepSettings struct {
 // DataSettings place a data set.
 type DataSettings struct {
 	// The folder that holds it. By default that is the one of its name in the state folder.
-	Path string `toml:"path" path:"true" example:"~/advisories"`
+	Path string `toml:"path" path:"true" example:"~/security-data/this-set"`
 }
 
 // VaultSettings limit the vault.
@@ -102,6 +104,8 @@ func DefaultSettings(home string) Settings {
 		Semgrep: SemgrepSettings{Enabled: true, Seconds: 50},
 		OSV:     DataSettings{Path: filepath.Join(home, "osv")},
 		Feeds:   DataSettings{Path: filepath.Join(home, "feeds")},
+		Sigma:   DataSettings{Path: filepath.Join(home, "sigma")},
+		YARA:    DataSettings{Path: filepath.Join(home, "yara")},
 		Vault:   VaultSettings{RetrievalsPerMinute: 120},
 	}
 }

@@ -36,7 +36,7 @@ var Family = hostfuncs.Table{
 
 // sets has the folder of each data set.
 func sets(s *hostfuncs.Settings) map[string]string {
-	return map[string]string{"osv": s.OSV.Path, "feeds": s.Feeds.Path}
+	return map[string]string{"osv": s.OSV.Path, "feeds": s.Feeds.Path, "sigma": s.Sigma.Path, "yara": s.YARA.Path}
 }
 
 func folders(s *hostfuncs.Settings) []string { return slices.Sorted(maps.Values(sets(s))) }
