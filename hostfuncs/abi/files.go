@@ -20,6 +20,8 @@ type Selection struct {
 	Exclude int `json:"exclude,omitempty"`
 	// SkipVCS leaves out version-control folders.
 	SkipVCS bool `json:"skip_vcs,omitempty"`
+	// Encoding is how a scan reads text: see ReadRequest.
+	Encoding string `json:"encoding,omitempty"`
 	// Cursor continues an earlier request; only Set is then read.
 	Cursor int `json:"cursor,omitempty"`
 	// Want is how many rows to gather before returning. 0 is a full batch.
@@ -141,9 +143,13 @@ type ReadRequest struct {
 	Set    string `json:"set,omitempty"`
 	Path   string `json:"path,omitempty"`
 	Handle int    `json:"handle,omitempty"`
-	// Text opens the file's text: unpacked if gzip, and UTF-8 if it has a BOM.
-	// Offsets then count bytes of that text.
-	Text bool `json:"text,omitempty"`
+	// Unpack opens what a gzip, zstd, xz or bzip2 file unpacks to, and any other file as it is.
+	// Text also turns that into UTF-8. Offsets then count bytes of the outcome.
+	Unpack bool `json:"unpack,omitempty"`
+	Text   bool `json:"text,omitempty"`
+	// Encoding is the WHATWG name of the text's encoding. Empty means that of its byte-order
+	// mark, or else UTF-8. Without Text, the request only checks the name.
+	Encoding string `json:"encoding,omitempty"`
 	// Keep returns a handle for further reads.
 	Keep bool `json:"keep,omitempty"`
 	// Offset counts from the end if it is negative.
@@ -162,9 +168,11 @@ type ReadResponse struct {
 	Modified int64 `json:"modified"`
 	Offset   int64 `json:"offset,omitempty"`
 	EOF      bool  `json:"eof,omitempty"`
-	// Decoded names what was undone, if anything: "gzip", "UTF-16" or both.
+	// Decoded names what was undone, if anything, such as "gzip" or "gzip, UTF-16".
 	Decoded string `json:"decoded,omitempty"`
-	Binary  bool   `json:"binary,omitempty"`
+	// Stream says that going backwards is slow: the file was decoded, or lies in a zip archive.
+	Stream bool `json:"stream,omitempty"`
+	Binary bool `json:"binary,omitempty"`
 	// Cut is why the text ends early, as in a damaged gzip file.
 	Cut string `json:"cut,omitempty"`
 	Payload

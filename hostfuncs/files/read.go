@@ -22,8 +22,10 @@ func (s *Session) Read(r abi.ReadRequest) (response abi.ReadResponse, err error)
 	}
 	t, ok := s.options.Handles.open[r.Handle].(*text)
 	switch {
+	case r.Encoding != "" && !r.Text:
+		return response, nil
 	case r.Handle == 0:
-		if t, err = s.openText(r.Path, r.Text); err != nil {
+		if t, err = s.openText(r.Path, r.Text || r.Unpack); err != nil {
 			return response, err
 		}
 		if !r.Keep {
@@ -35,6 +37,7 @@ func (s *Session) Read(r abi.ReadRequest) (response abi.ReadResponse, err error)
 		return response, errHandle(r.Handle)
 	}
 	response = abi.ReadResponse{Handle: r.Handle, Path: t.Path, Size: t.Size, Modified: t.Modified, Decoded: t.decoding(), Binary: t.binary}
+	response.Stream = t.decoded != nil
 	if response.Offset, err = t.seek(r); err != nil {
 		return response, s.refuse(t.Path, err, fmt.Sprintf("; it got to byte offset %d", response.Offset))
 	}

@@ -1,12 +1,14 @@
 package sdk
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"time"
 
 	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk/internal/link"
+	"cordon/modules/sdk/internal/walk"
 )
 
 type (
@@ -27,8 +29,25 @@ func Hash(path, algorithm string) (Digests, error) {
 	return link.Call[Digests](link.FilesHash, abi.HashRequest{Path: path, Algorithm: algorithm})
 }
 
+// UseEncoding sets the encoding, by its WHATWG name, in which the rest of the call reads and scans
+// text under the roots. It outranks a byte-order mark. An empty name changes nothing. Call it before
+// NewJob or a sweep, so that parts call it too. It needs files.read.
+func UseEncoding(name string) error {
+	if name == "" {
+		return nil
+	}
+	_, err := link.Call[abi.ReadResponse](link.FilesRead, abi.ReadRequest{Encoding: name})
+	if err == nil {
+		walk.Encoding = name
+	}
+	return err
+}
+
 // Read makes one request for part of a file. It needs files.read.
 func Read(request abi.ReadRequest) (abi.ReadResponse, error) {
+	if request.Text {
+		request.Encoding = cmp.Or(request.Encoding, walk.Encoding)
+	}
 	return link.Call[abi.ReadResponse](link.FilesRead, request)
 }
 
@@ -42,7 +61,7 @@ type File struct {
 	Modified time.Time
 	// Binary reports that a file opened as text does not look like text.
 	Binary bool
-	// Decoded reports that its text is a stream, in which going backwards is slow.
+	// Decoded reports that its content is a stream, in which going backwards is slow.
 	Decoded bool
 
 	read   link.Func
@@ -54,10 +73,15 @@ type File struct {
 // Open opens a file's raw bytes. It needs files.read.
 func Open(path string) (*File, error) { return open(link.FilesRead, abi.ReadRequest{Path: path}) }
 
-// OpenText opens a file's text: unpacked if it is gzip, and as UTF-8 if it has
-// a byte-order mark. Line endings are kept. It needs files.read.
+// OpenUnpacked opens the bytes that a gzip, zstd, xz or bzip2 file unpacks to, and
+// any other file's own bytes. It needs files.read.
+func OpenUnpacked(path string) (*File, error) {
+	return open(link.FilesRead, abi.ReadRequest{Path: path, Unpack: true})
+}
+
+// OpenText is OpenUnpacked for text, which it gives as UTF-8: see UseEncoding. It needs files.read.
 func OpenText(path string) (*File, error) {
-	return open(link.FilesRead, abi.ReadRequest{Path: path, Text: true})
+	return open(link.FilesRead, abi.ReadRequest{Path: path, Text: true, Encoding: walk.Encoding})
 }
 
 // ReadText returns a file's whole text, or a "too large" error past limit.
@@ -81,12 +105,12 @@ func open(f link.Func, request abi.ReadRequest) (*File, error) {
 	}
 	return &File{
 		Path: r.Path, Size: r.Size, Modified: time.Unix(0, r.Modified).UTC(), Binary: r.Binary,
-		Decoded: r.Decoded != "",
+		Decoded: r.Stream,
 		read:    f, set: request.Set, handle: r.Handle,
 	}, nil
 }
 
-// ReadAt implements io.ReaderAt. Going backwards in gzip or UTF-16 text decodes
+// ReadAt implements io.ReaderAt. Going backwards in a stream decodes
 // it again from the start.
 func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
 	for n < len(p) {

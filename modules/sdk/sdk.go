@@ -24,6 +24,7 @@ import (
 	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk/internal/codec"
 	"cordon/modules/sdk/internal/link"
+	"cordon/modules/sdk/internal/walk"
 	"cordon/modules/sdk/wire"
 )
 
@@ -100,7 +101,7 @@ func run(call abi.Call) (result []byte, err error) {
 		return nil, &Error{Code: NotFound, Message: "this module has no tool " + call.Tool}
 	}
 	outer, now := current, time.Now()
-	limits = call.Limits
+	limits, walk.Encoding = call.Limits, ""
 	current = callState{Call: call, started: now, wrapUp: now.Add(time.Duration(call.Milliseconds) * time.Millisecond)}
 	if call.Part {
 		current.becomePart()

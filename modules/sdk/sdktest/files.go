@@ -124,6 +124,9 @@ func (h *Host) scan(r abi.ScanRequest) (batch abi.Batch, err error) {
 func isBinary(content string) bool { return strings.Contains(content, "\x00") }
 
 func (h *Host) read(r abi.ReadRequest) (abi.ReadResponse, error) {
+	if r.Encoding != "" && !r.Text {
+		return abi.ReadResponse{}, nil // the files are UTF-8 already, whatever is named
+	}
 	file := r
 	if r.Handle != 0 {
 		file = h.handles[r.Handle-1]

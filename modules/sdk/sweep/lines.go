@@ -25,7 +25,7 @@ type Line struct {
 // IsPlainText is Divisible for a visitor that calls Lines.
 func IsPlainText(path string) bool {
 	f, err := sdk.Read(sdk.ReadRequest{Path: path, Text: true})
-	return err == nil && f.Decoded == "" && !f.Binary
+	return err == nil && !f.Stream && !f.Binary
 }
 
 // Lines visits a file's lines from At to End. A line over MaxLine comes in parts, cut

@@ -24,9 +24,15 @@ type Selection struct {
 	NamesOnly bool
 }
 
+// Encoding is the call's encoding for text under the roots.
+var Encoding string
+
 // Request compiles the globs. The tables open the request's body.
 func (s Selection) Request(set string) (selection abi.Selection, tables []byte, err error) {
 	selection = abi.Selection{Set: set, Path: s.Path, Depth: s.Depth, SkipVCS: s.SkipVCS}
+	if set == "" {
+		selection.Encoding = Encoding
+	}
 	if tables, err = appendGlobs(nil, s.Glob); err != nil {
 		return selection, nil, err
 	}
