@@ -1,5 +1,7 @@
 package main
 
+import "cordon/modules/internal/logs"
+
 // The meanings of codes, in our own words.
 
 var enumerations = map[string]map[string]string{
@@ -45,6 +47,8 @@ var messages = map[string]string{
 	"2312": "workstation not allowed", "2313": "unknown user or wrong password",
 	"4416": "read data", "4417": "write data", "4418": "append data", "4419": "read extended attributes",
 	"4420": "write extended attributes", "4421": "execute", "4422": "delete child", "4423": "read attributes", "4424": "write attributes",
+	"7680": "create child", "7681": "delete child", "7684": "read property", "7685": "write property",
+	"7688": "control access",
 	"8448": "success removed", "8449": "success added", "8450": "failure removed", "8451": "failure added",
 	"14592": "inbound", "14593": "outbound", "14674": "value added", "14675": "value deleted",
 }
@@ -72,11 +76,13 @@ var meanings = map[string]map[int]string{
 		4798: "user's groups listed", 4799: "group's members listed", 4907: "object's auditing changed", 5136: "directory object changed",
 		5140: "share accessed", 5145: "shared file checked", 5152: "packet blocked", 5156: "connection allowed", 5157: "connection blocked",
 	},
-	eventLog:       {104: "log cleared", 1100: "logging stopped", 1102: "Security log cleared"},
-	serviceManager: {7034: "service crashed", 7036: "service started or stopped", 7040: "service start type changed", 7045: "service installed"},
-	taskScheduler:  {106: "task created", 140: "task changed", 141: "task deleted", 200: "task started"},
-	powerShell:     {4103: "command ran", 4104: "script block"},
-	powerShellCore: {4103: "command ran", 4104: "script block"},
+	logs.SQLServer:     {18453: "SQL logon", 18454: "SQL logon", 18456: "failed SQL logon"},
+	logs.RemoteDesktop: {131: "remote desktop connection", 140: "failed remote desktop logon"},
+	eventLog:           {104: "log cleared", 1100: "logging stopped", 1102: "Security log cleared"},
+	serviceManager:     {7034: "service crashed", 7036: "service started or stopped", 7040: "service start type changed", 7045: "service installed"},
+	taskScheduler:      {106: "task created", 140: "task changed", 141: "task deleted", 200: "task started"},
+	powerShell:         {4103: "command ran", 4104: "script block"},
+	powerShellCore:     {4103: "command ran", 4104: "script block"},
 	sysmon: {
 		1: "process created", 2: "file time changed", 3: "network connection", 5: "process ended", 6: "driver loaded", 7: "image loaded",
 		8: "remote thread created", 10: "process opened", 11: "file created", 12: "registry key created or deleted",

@@ -136,7 +136,7 @@ func TestConformanceEVTXAgainstLibevtx(t *testing.T) {
 		require.True(t, ok, name)
 		records := strings.SplitAfter(out, "</Event>")
 		eachEvent(t, files[name], func(e *evtx.Event) {
-			want, err := evtx.ParseXML([]byte(records[0]))
+			want, err := evtx.ParseXML(records[0])
 			require.NoError(t, err, records[0])
 			records = records[1:]
 			for _, pair := range [][2][]evtx.Field{{want.System(), e.System()}, {want.Data(), e.Data()}} {

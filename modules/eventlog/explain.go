@@ -2,13 +2,13 @@ package main
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"cordon/modules/internal/evtx"
+	"cordon/modules/internal/logs"
 	"cordon/modules/sdk/record"
 )
 
@@ -51,16 +51,23 @@ func (a accounts) note(sid, name string, at time.Time) {
 	}
 }
 
-var messageCode = regexp.MustCompile(`%%\d+`)
+// explainIn is explain for a value of an event, whose other fields may say what it means.
+func (a accounts) explainIn(e *evtx.Event, field, value string) string {
+	if !strings.EqualFold(field, accessMask) {
+		return a.explain(field, value)
+	}
+	if e.Get("ObjectServer") == "DS" {
+		return beside(value, rightsIn("DS", value))
+	}
+	return beside(value, rightsIn(e.Get("ObjectType"), value))
+}
 
 // explain writes a value with its meaning beside it, if it is a code.
 func (a accounts) explain(field, value string) string {
 	var meaning string
 	switch {
-	case strings.HasPrefix(strings.TrimSpace(value), "%%"):
-		return messageCode.ReplaceAllStringFunc(strings.Join(strings.Fields(value), " "), func(code string) string {
-			return beside(code, messages[code[2:]])
-		})
+	case strings.HasPrefix(strings.TrimSpace(value), "%%"), strings.HasPrefix(value, "%{"), field == "Properties":
+		return explainList(value)
 	case isSID(value):
 		if meaning = wellKnownSIDs[value]; meaning == "" {
 			meaning = a[value].name
@@ -75,6 +82,9 @@ func (a accounts) explain(field, value string) string {
 func codeMeaning(field, value string) string {
 	if field == "status" || field == "substatus" || field == "reason" {
 		return statuses[strings.ToLower(value)]
+	}
+	if field == "grantedaccess" {
+		return rightsIn("Process", value)
 	}
 	return enumerations[field][value]
 }
@@ -108,9 +118,9 @@ func (e *event) explainToFilter(field, value string) string {
 		e.names.judge(naming{value, e.names.accounts[value].name})
 	}
 	if isIDField(field) {
-		return beside(value, meanings[e.Provider][e.ID])
+		return beside(value, meanings[e.Windows.Provider][e.Windows.ID])
 	}
-	return e.names.explain(field, value)
+	return e.names.explainIn(e.Windows, field, value)
 }
 
 func isIDField(name string) bool {
@@ -120,6 +130,10 @@ func isIDField(name string) bool {
 // meansAny reports whether the meaning of any code has one of some texts.
 func meansAny(c record.Choice) bool {
 	all := slices.Concat(slices.Collect(maps.Values(statuses)), slices.Collect(maps.Values(messages)))
+	all = slices.AppendSeq(slices.Concat(all, standardRights, []string{fullAccess}), maps.Values(directoryGUIDs))
+	for _, rights := range objectRights {
+		all = append(all, rights...)
+	}
 	for _, table := range enumerations {
 		all = slices.AppendSeq(all, maps.Values(table))
 	}
@@ -139,5 +153,8 @@ func beside(value, meaning string) string {
 // meaningOf says what a provider's event is about, if it is a common one.
 func meaningOf(provider, id string) string {
 	n, _ := strconv.Atoi(id) // no event is 0
+	if strings.HasPrefix(provider, logs.SQLServer) {
+		provider = logs.SQLServer
+	}
 	return meanings[provider][n]
 }

@@ -1,5 +1,5 @@
-// Command eventlog is the module behind query_event_log. It trusts nothing in
-// an event, which holds whatever an intruder typed.
+// Command eventlog is the module behind query_event_log and show_event. It trusts
+// nothing in an event, which holds whatever an intruder typed.
 package main
 
 import (
@@ -7,23 +7,29 @@ import (
 )
 
 type args struct {
-	Path     string `json:"path,omitempty" help:".evtx file, or a folder of them"`
+	Path     string `json:"path,omitempty" help:"A log, folder or archive"`
 	Channel  string `json:"channel,omitempty" help:"Live Windows channel, such as Security"`
-	Preset   string `json:"preset,omitempty" enum:"successful_logons,failed_logons,new_accounts,admin_group_changes,new_services,scheduled_tasks,log_cleared,powershell_script_blocks,process_creation,defender_detections"`
+	Preset   string `json:"preset,omitempty" enum:"logons,successful_logons,failed_logons,new_accounts,admin_group_changes,new_services,scheduled_tasks,log_cleared,powershell_script_blocks,process_creation,defender_detections"`
 	EventID  string `json:"event_id,omitempty" help:"Such as 4624,4625"`
-	Where    string `json:"where,omitempty" help:"Such as LogonType=10,TargetUserName!=SYSTEM. Also ~ (contains), <, >, a|b"`
+	Where    string `json:"where,omitempty" help:"Such as user=root,LogonType!=3. Also ~ (contains), <, >, a|b"`
 	Contains string `json:"contains,omitempty" help:"Text in any field"`
-	Fields   string `json:"fields,omitempty" help:"Columns, such as TargetUserName,IpAddress"`
+	Fields   string `json:"fields,omitempty" help:"Columns, such as user,source"`
 	Since    string `json:"since,omitempty" help:"ISO time, or an age such as 24h"`
 	Until    string `json:"until,omitempty"`
 	GroupBy  string `json:"group_by,omitempty" help:"Fields to count by; also hour, day"`
+	Distinct string `json:"distinct,omitempty" help:"A field to count in each group"`
+	Sort     string `json:"sort,omitempty" enum:"newest,oldest,count,rare"`
+	Limit    int    `json:"limit,omitempty" paging:"true"`
+	Timezone string `json:"timezone,omitempty" help:"Of times that have none"`
+	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty" help:"From a partial result"`
+	Resume   string `json:"resume,omitempty"`
 }
 
 func init() {
-	sdk.Tool("query_event_log",
-		"Query Windows event logs, flagged then newest first. With no filter, counts events by provider and id: start there.", queryEvents)
+	sdk.Tool("query_event_log", "Query any log: Windows, syslog, web, cloud, JSON, CSV. "+
+		"Start with no filter, for an overview. preset=logons says who got in.", queryEvents)
+	sdk.Tool("show_event", "Show one record whole and decoded, or what surrounds it.", showEvent)
 }
 
 func main() {}
@@ -42,13 +48,13 @@ func queryEvents(a args) (sdk.Text, error) {
 	if q.namedTooLate() {
 		q.result.Add("some events were filtered before their SID's name was known, so the count may be wrong: " +
 			"filter by the SID itself")
-		if !q.partial {
-			if again, err := ask(a, &blank, q.names.final()); err == nil && !again.partial {
+		if !q.covered.Partial {
+			if again, err := ask(a, &blank, q.names.final()); err == nil && !again.covered.Partial {
 				q = again
 			}
 		}
 	}
-	if err := q.Check(); err != nil && !q.partial {
+	if err := q.Check(); err != nil && !q.covered.Partial {
 		return nil, err
 	}
 	return q.report()
@@ -57,13 +63,8 @@ func queryEvents(a args) (sdk.Text, error) {
 // ask reads the events that the arguments choose.
 func ask(a args, result *sdk.Result, known *names) (*query, error) {
 	q, err := newQuery(a, result, known)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case a.Channel != "" && a.Path != "":
-		return nil, sdk.Errorf(sdk.Invalid, "give path for a saved log or channel for a live one, not both")
-	case a.Channel != "":
-		return q, q.readChannel()
 	}
-	return q, q.readFiles()
+	return q, q.read()
 }

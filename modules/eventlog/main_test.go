@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"cordon/modules/internal/logs"
 	"cordon/modules/internal/tabletest"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sdktest"
@@ -33,6 +34,7 @@ func made(at int, provider string, id uint16, fields ...string) specimen.Event {
 type result struct {
 	totals
 	tabletest.Table
+	Fields map[string]map[string]string `json:"fields"`
 }
 
 func tool(t *testing.T, events ...specimen.Event) tabletest.Tool[result] {
@@ -40,7 +42,7 @@ func tool(t *testing.T, events ...specimen.Event) tabletest.Tool[result] {
 }
 
 // Out of order, as real logs are.
-var logons = []specimen.Event{
+var someLogons = []specimen.Event{
 	specimen.Logon{Time: minute(2), User: "SYSTEM", SID: "S-1-5-18", Type: 5}.Event(),
 	specimen.Logon{Time: minute(4), User: "svc, backup", SID: memberSID, Type: 10, Address: "10.0.0.9"}.Event(),
 	specimen.Logon{Time: minute(1), User: "admin", Type: 10, Address: "203.0.113.7"}.Event(),
@@ -48,14 +50,14 @@ var logons = []specimen.Event{
 }
 
 func TestOverview(t *testing.T) {
-	r := tool(t, logons...).Ask()
+	r := tool(t, someLogons...).Ask()
 	assert.Equal(t, []string{"3|" + auditing + "|4624 (logon)", "1|" + auditing + "|4625 (failed logon)"}, tabletest.Rows(r.Table, r.Columns...))
 	assert.Equal(t, []string{"2026-03-14T12:01:00Z", "2026-03-14T12:04:00Z"}, []string{r.From, r.To})
 	assert.Equal(t, map[string]*presetCount{"successful_logons": {3, 1}, "failed_logons": {1, 0}}, r.Presets)
 }
 
 func TestFilters(t *testing.T) {
-	x := tool(t, logons...)
+	x := tool(t, someLogons...)
 	for filter, want := range map[string]string{
 		"event_id=4624, 4625": "2 4 1 3", "event_id=4625": "4", "contains=BACKUP": "2", "since=2026-03-14T12:03": "2 4", "until=2026-03-14T12:01": "3",
 		"where=LogonType=10,TargetUserName!=SYSTEM": "2 3", "where=logontype = 3|5": "4 1", "where=LogonType>3 AND LogonType<=5": "1",
@@ -67,19 +69,19 @@ func TestFilters(t *testing.T) {
 	}
 	for argument, words := range map[string]string{
 		"where=Logon=10": "LogonType", "fields=Nope": "has a field", "group_by=Nope": `"Nope"`, "where=LogonType": "write Field=value",
-		"where=LogonType>x": "whole number", "where=LogonType=3,10": "3|", "where=LogonType=3 OR LogonType=10": "no OR",
+		"where=LogonType>x": "needs a number", "where=LogonType=3,10": "3|", "where=LogonType=3 OR LogonType=10": "no OR",
 		"event_id=logon": "not a number", "since=last tuesday": "not a time", "path=b": "does not exist",
 	} {
 		x.Refuses(words, argument)
 	}
 	x.Refuses("not both", "path=a.evtx", "channel=Security")
-	x.Files["a.evtx"] = "text"
-	x.Refuses("not an .evtx event log", "path=a.evtx")
-	x.Refuses("not an .evtx event log")
+	x.Files["a.evtx"] = string(specimen.Noise(9000))
+	x.Refuses("neither text nor an .evtx event log", "path=a.evtx")
+	x.Refuses("cannot be read as a log: a.evtx")
 }
 
 func TestFiltersTakeWhatRowsShow(t *testing.T) {
-	x := tool(t, logons...)
+	x := tool(t, someLogons...)
 	for filter, want := range map[string]string{
 		"where=LogonType=remote desktop": "2 3", "where=LogonType!=Remote Desktop|service": "4", "where=LogonType=remote": "",
 		"where=Reason~wrong password": "4", "where=Reason=wrong password": "4", "where=id=failed logon": "4", "where=TargetUserSid=SYSTEM": "1",
@@ -99,7 +101,7 @@ func TestFiltersTakeWhatRowsShow(t *testing.T) {
 }
 
 func TestContainsLooksInNumbersTimesAndKnownSIDs(t *testing.T) {
-	x := tool(t, logons...)
+	x := tool(t, someLogons...)
 	for text, want := range map[string]int{"0XC000006A": 1, "absent|T12:04": 1, "4625": 1, "failed logon": 1} {
 		assert.Equal(t, want, x.Ask("contains="+text).Matched, text)
 	}
@@ -118,7 +120,7 @@ func TestFiltersKnowANameThatTheLogGivesLater(t *testing.T) {
 }
 
 func TestGroupsAndExplanations(t *testing.T) {
-	x := tool(t, logons...)
+	x := tool(t, someLogons...)
 	assert.Equal(t, []string{"2|10 (remote desktop)|2026-03-14T12:01:00Z|2026-03-14T12:04:00Z", "1|5 (service)|2026-03-14T12:02:00Z|2026-03-14T12:02:00Z"},
 		tabletest.Rows(x.Ask("event_id=4624", "group_by=LogonType,day").Table, "count", "LogonType", "first", "last"))
 	assert.Equal(t, "%%2080 (account disabled) %%9", accounts{}.explain("UserAccountControl", "\r\n\t\t%%2080\r\n\t\t%%9"))
@@ -144,7 +146,7 @@ func TestPresets(t *testing.T) {
 		made(9, auditing, 4688, `NewProcessName=C:\a.exe`),
 		made(8, defender, 1116, "Threat Name=Test"), cleared,
 		made(9, "Another", 1102), made(9, "Another", 1), made(9, "Another", 4624),
-	}, logons...)...)
+	}, someLogons...)...)
 	for preset, want := range map[string][]string{
 		"successful_logons":        {"TargetUserName", "admin|from a public address", "svc, backup|", "SYSTEM|"},
 		"failed_logons":            {"Reason", "0xc000006a (wrong password)|"},
@@ -160,7 +162,7 @@ func TestPresets(t *testing.T) {
 		assert.Equal(t, want[1:], tabletest.Rows(x.Ask("preset="+preset).Table, want[0], "flag"), preset)
 	}
 	assert.NotContains(t, x.Ask("preset=log_cleared", "contains=nobody").Gaps(), "auditing may be off")
-	assert.Contains(t, tool(t, logons...).Ask("preset=log_cleared").Gaps(), "auditing may be off")
+	assert.Contains(t, tool(t, someLogons...).Ask("preset=log_cleared").Gaps(), "auditing may be off")
 }
 
 func TestALongValueIsCutAroundTheMatch(t *testing.T) {
@@ -230,7 +232,7 @@ func TestLiveChannel(t *testing.T) {
 	assert.Equal(t, []string{"2026-03-14T12:02:00Z|" + memberSID + " (svc)", "2026-03-14T12:03:00Z|" + memberSID + " (svc)"}, tabletest.Rows(r.Table, "time", "MemberSid"))
 	assert.Regexp(t, "damaged .*: 1 unreadable record$", r.Gaps())
 	assert.Equal(t, sdk.EventsRequest{
-		Channel: "Security", IDs: []uint16{4728, 4729, 4732, 4733, 4756, 4757}, Providers: []string{auditing}, Since: minute(-720), Limit: livePage, Before: 7,
+		Channel: "Security", IDs: []uint16{4728, 4729, 4732, 4733, 4756, 4757}, Providers: []string{auditing}, Since: minute(-720), Limit: logs.LivePage, Before: 7,
 	}, requests[1])
 	x.Refuses("no such channel", "channel=Other")
 

@@ -8,18 +8,20 @@ import (
 
 	"cordon/modules/internal/evtx"
 	"cordon/modules/internal/ioc"
+	"cordon/modules/internal/logs"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 )
 
 // Providers. An id means nothing without one: 1102 and 1 are used by dozens.
 const (
-	auditing       = "Microsoft-Windows-Security-Auditing"
+	auditing       = logs.Auditing
 	eventLog       = "Microsoft-Windows-Eventlog"
 	serviceManager = "Service Control Manager"
 	taskScheduler  = "Microsoft-Windows-TaskScheduler"
 	powerShell     = "Microsoft-Windows-PowerShell"
 	powerShellCore = "PowerShellCore"
-	sysmon         = "Microsoft-Windows-Sysmon"
+	sysmon         = logs.Sysmon
 	defender       = "Microsoft-Windows-Windows Defender"
 )
 
@@ -32,10 +34,12 @@ type source struct {
 type preset struct {
 	name    string
 	sources []source
+	// outcome, if set, chooses the logons that went that way, in a log of any format.
+	outcome string
 	only    func(*evtx.Event) bool
-	columns []string
+	columns string
 	// tallies are the fields whose commonest values lead the result.
-	tallies []string
+	tallies string
 	// flag gives the reason to look at an event first, if there is one.
 	flag func(*evtx.Event) string
 	// needs says what must be on for the events to exist, and where they go.
@@ -44,24 +48,39 @@ type preset struct {
 
 var groupChanges = []int{4728, 4729, 4732, 4733, 4756, 4757}
 
-var presets = []preset{{
+// otherLogons are the Windows events that say for themselves how a logon went.
+var otherLogons = []source{{logs.OpenSSH, []int{4}}}
+
+const logonsNeed = "a log of sshd, sudo, a cloud's sign-ins, or Windows' Security log with Audit Logon"
+
+var logonsPreset = &preset{
+	name: "logons",
+	sources: append([]source{{auditing, []int{4624, 4625, 4768, 4771, 4776}}, {logs.RemoteDesktop, []int{140}},
+		{logs.SQLServer, []int{18453, 18454, 18456}}}, otherLogons...),
+	columns: "user,source,outcome",
+	needs:   logonsNeed,
+}
+
+var presets = []*preset{{
 	name:    "successful_logons",
-	sources: []source{{auditing, []int{4624}}},
-	columns: []string{"TargetUserName", "TargetDomainName", "LogonType", "IpAddress", "WorkstationName", "TargetLogonId"},
-	tallies: []string{"TargetUserName", "LogonType", "IpAddress"},
+	sources: append([]source{{auditing, []int{4624, 4768}}, {logs.SQLServer, []int{18453, 18454}}}, otherLogons...),
+	outcome: logs.Success,
+	columns: "TargetUserName,TargetDomainName,LogonType,IpAddress,WorkstationName,TargetLogonId",
+	tallies: "TargetUserName,LogonType,IpAddress",
 	flag:    flagLogon,
-	needs:   "Audit Logon (success), in the Security log",
+	needs:   logonsNeed + " (success)",
 }, {
-	name:    "failed_logons",
-	sources: []source{{auditing, []int{4625, 4771, 4776}}},
-	only:    func(e *evtx.Event) bool { return e.ID != 4776 || e.Get("Status") != "0x0" },
-	columns: []string{"TargetUserName", "LogonType", "IpAddress", "WorkstationName", "Reason"},
-	tallies: []string{"IpAddress", "TargetUserName", "Reason"},
-	needs:   "Audit Logon (failure), in the Security log",
+	name: "failed_logons",
+	sources: append([]source{{auditing, []int{4625, 4768, 4771, 4776}}, {logs.RemoteDesktop, []int{140}},
+		{logs.SQLServer, []int{18456}}}, otherLogons...),
+	outcome: logs.Failure,
+	columns: "TargetUserName,LogonType,IpAddress,WorkstationName,Reason",
+	tallies: "IpAddress,TargetUserName,Reason",
+	needs:   logonsNeed + " (failure). For a server that takes only keys, use preset=logons",
 }, {
 	name:    "new_accounts",
 	sources: []source{{auditing, []int{4720, 4741}}},
-	columns: []string{"TargetUserName", "TargetDomainName", "TargetSid", "SubjectUserName"},
+	columns: "TargetUserName,TargetDomainName,TargetSid,SubjectUserName",
 	flag: func(e *evtx.Event) string {
 		return when(e.ID == 4720 && strings.HasSuffix(e.Get("TargetUserName"), "$"), "a user named like a computer, which hides it")
 	},
@@ -70,31 +89,31 @@ var presets = []preset{{
 	name:    "admin_group_changes",
 	sources: []source{{auditing, groupChanges}},
 	only:    isAdminGroup,
-	columns: []string{"TargetUserName", "MemberSid", "MemberName", "SubjectUserName"},
+	columns: "TargetUserName,MemberSid,MemberName,SubjectUserName",
 	flag:    func(e *evtx.Event) string { return when(e.ID%2 == 0, "member added") },
 	needs:   "Audit Security Group Management, in the Security log",
 }, {
 	name:    "new_services",
 	sources: []source{{serviceManager, []int{7045}}, {auditing, []int{4697}}},
-	columns: []string{"ServiceName", "ImagePath", "StartType", "AccountName"},
-	flag:    func(e *evtx.Event) string { return flagAutorun(imagePathField.in(e)) },
+	columns: "ServiceName,ImagePath,StartType,AccountName",
+	flag:    func(e *evtx.Event) string { return flagAutorun(e.Get("ImagePath") + e.Get("ServiceFileName")) },
 	needs:   "the System log, or Audit Security System Extension in the Security log",
 }, {
 	name:    "scheduled_tasks",
 	sources: []source{{auditing, []int{4698, 4699, 4700, 4701, 4702}}, {taskScheduler, []int{106, 140, 141}}},
-	columns: []string{"TaskName", "TaskCommand", "User"},
-	flag:    func(e *evtx.Event) string { return flagAutorun(taskCommandField.in(e)) },
+	columns: "TaskName,TaskCommand,User",
+	flag:    func(e *evtx.Event) string { return flagAutorun(e.Get("TaskContent")) },
 	needs:   "Audit Other Object Access Events in the Security log, or Microsoft-Windows-TaskScheduler/Operational",
 }, {
 	name:    "log_cleared",
 	sources: []source{{eventLog, []int{1102, 104}}},
-	columns: []string{"Channel", "SubjectUserName", "SubjectDomainName"},
+	columns: "Channel,SubjectUserName,SubjectDomainName",
 	flag:    func(*evtx.Event) string { return "earlier events are gone" },
 	needs:   "the Security log for its own clearing, and the System log for any other's",
 }, {
 	name:    "powershell_script_blocks",
 	sources: []source{{powerShell, []int{4104}}, {powerShellCore, []int{4104}}},
-	columns: []string{"ScriptBlockText", "Path", "MessageNumber", "MessageTotal", "UserID"},
+	columns: "ScriptBlockText,Path,MessageNumber,MessageTotal,UserID",
 	flag: func(e *evtx.Event) string {
 		return cmp.Or(firstSign(commandSigns, e.Get("ScriptBlockText")), when(e.Get("Level") == "3", "PowerShell marked it as suspicious"))
 	},
@@ -102,15 +121,15 @@ var presets = []preset{{
 }, {
 	name:    "process_creation",
 	sources: []source{{auditing, []int{4688}}, {sysmon, []int{1}}},
-	columns: []string{"Image", "CommandLine", "ParentImage", "User"},
-	tallies: []string{"Image"},
+	columns: "Image,CommandLine,ParentImage,User",
+	tallies: "Image",
 	flag:    flagProcess,
 	needs:   "Audit Process Creation in the Security log, or Sysmon",
 }, {
 	name:    "defender_detections",
 	sources: []source{{defender, []int{1006, 1007, 1008, 1015, 1116, 1117, 1118, 1119}}},
-	columns: []string{"Threat Name", "Severity Name", "Path", "Action Name", "Process Name"},
-	tallies: []string{"Threat Name"},
+	columns: "Threat Name,Severity Name,Path,Action Name,Process Name",
+	tallies: "Threat Name",
 	flag: func(e *evtx.Event) string {
 		return when(e.ID == 1008 || e.ID == 1118 || e.ID == 1119, "Defender failed to deal with it")
 	},
@@ -120,8 +139,7 @@ var presets = []preset{{
 // presetsByID lists the presets that may select an event.
 var presetsByID = func() map[int][]*preset {
 	byID := map[int][]*preset{}
-	for i := range presets {
-		p := &presets[i]
+	for _, p := range presets {
 		for _, s := range p.sources {
 			for _, id := range s.ids {
 				if !slices.Contains(byID[id], p) {
@@ -133,10 +151,20 @@ var presetsByID = func() map[int][]*preset {
 	return byID
 }()
 
+// presetsFor lists the presets that may select an entry.
+func presetsFor(e *logs.Entry) []*preset {
+	if e.Windows == nil {
+		return presets[:2]
+	}
+	return presetsByID[e.Windows.ID]
+}
+
 // presetNamed returns nil for no name.
 func presetNamed(name string) (*preset, error) {
-	if i := slices.IndexFunc(presets, func(p preset) bool { return p.name == name }); i >= 0 {
-		return &presets[i], nil
+	for _, p := range append([]*preset{logonsPreset}, presets...) {
+		if p.name == name {
+			return p, nil
+		}
 	}
 	if name != "" {
 		return nil, sdk.Errorf(sdk.Invalid, "there is no preset %q", name)
@@ -144,13 +172,22 @@ func presetNamed(name string) (*preset, error) {
 	return nil, nil
 }
 
-func (p *preset) selects(e *evtx.Event) bool {
-	for _, s := range p.sources {
-		if slices.Contains(s.ids, e.ID) && strings.EqualFold(s.provider, e.Provider) {
-			return p.only == nil || p.only(e)
-		}
+func (p *preset) selects(e *logs.Entry) bool {
+	isFrom := func(s source) bool { return e.IsFrom(s.provider, s.ids...) }
+	switch {
+	case p == logonsPreset:
+		return e.IsLogon()
+	case e.Windows != nil && !slices.ContainsFunc(p.sources, isFrom):
+		return false
+	case p.outcome != "":
+		return e.IsLogon() && logs.Outcome.Value(e) == p.outcome
 	}
-	return false
+	return e.Windows != nil && (p.only == nil || p.only(e.Windows))
+}
+
+// talliedFields adds, for logons, the names that every format answers to.
+func (p *preset) talliedFields() []*record.Field {
+	return record.ParseFields(p.tallies + when(p.outcome != "", ",source,user"))
 }
 
 // checkIDs refuses ids that leave nothing of the preset.
@@ -169,12 +206,16 @@ func (p *preset) checkIDs(ids []int) error {
 		p.name, slices.Compact(own))
 }
 
-func (p *preset) flagOf(e *evtx.Event) string {
-	if p == nil || p.flag == nil {
-		return ""
+func flagOf(e *logs.Entry) string {
+	for _, p := range presetsFor(e) {
+		if e.Windows != nil && p.flag != nil && p.selects(e) {
+			return p.flag(e.Windows)
+		}
 	}
-	return p.flag(e)
+	return ""
 }
+
+func weightOf(e *logs.Entry) int { return min(len(flagOf(e)), 1) }
 
 func when(condition bool, reason string) string {
 	if condition {

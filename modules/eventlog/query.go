@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"cordon/modules/internal/evidence"
-	"cordon/modules/internal/evtx"
+	"cordon/modules/internal/logs"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
+	"cordon/modules/sdk/sweep"
 )
 
 // A query is the arguments, parsed, and what has been found so far.
@@ -16,29 +16,38 @@ type query struct {
 	args args
 	*record.Answer
 	result *sdk.Result
+	reader *logs.Reader
 
 	preset   *preset
 	ids      []int
 	period   record.Period
 	contains record.Choice
 	fields   []*record.Field
-	// overview is set when there is no record.
+	// overview is set when there is no filter.
 	overview bool
+	// logons is set when the result has a verdict on them.
+	logons *logons
 
 	// event is the record being read.
-	event  event
-	names  *names
-	damage evidence.Damage
-	files  int
-	// partial says that only part of the path or the channel was read.
-	partial bool
+	event   event
+	names   *names
+	covered logs.Covered
 }
 
 func newQuery(a args, result *sdk.Result, known *names) (q *query, err error) {
+	unfiltered := args{
+		Path: a.Path, Channel: a.Channel, Timezone: a.Timezone, Encoding: a.Encoding, Offset: a.Offset, Resume: a.Resume,
+	}
 	q = &query{
-		args: a, result: result, names: known, event: event{names: known},
+		args: a, result: result, names: known, event: event{names: known}, overview: a == unfiltered,
 		contains: record.NewChoice(a.Contains), fields: record.ParseFields(a.Fields),
-		overview: a == args{Path: a.Path, Channel: a.Channel, Offset: a.Offset, Resume: a.Resume},
+	}
+	if a.Limit < 0 {
+		return nil, sdk.Errorf(sdk.Invalid, "limit cannot be negative; leave it out for a full page")
+	}
+	result.Limit = a.Limit
+	if q.reader, err = logs.NewReader(a.Encoding, a.Timezone); err != nil {
+		return nil, err
 	}
 	if q.preset, err = presetNamed(a.Preset); err != nil {
 		return nil, err
@@ -52,110 +61,179 @@ func newQuery(a args, result *sdk.Result, known *names) (q *query, err error) {
 	if q.period, err = record.ParsePeriod(a.Since, a.Until, result.Now()); err != nil {
 		return nil, err
 	}
-	where, err := record.ParseWhere(a.Where)
+	plan, err := q.plan()
 	if err != nil {
 		return nil, err
 	}
-	q.Answer, err = record.NewAnswer(q.plan(where), result)
+	if q.overview || q.preset == logonsPreset && len(plan.GroupBy) == 0 && q.fields == nil {
+		q.logons = newLogons()
+	}
+	q.Answer, err = record.NewAnswer(plan, result)
 	return q, err
 }
 
-func (q *query) plan(where []*record.Comparison) record.Query {
-	plan := record.Query{
-		Filter: record.And{q.period, containing(q.args.Contains)}, Where: where,
-		GroupBy: record.ParseFields(q.args.GroupBy),
+func (q *query) plan() (plan record.Query, err error) {
+	plan = record.Query{
+		Filter: record.And{q.period, containing(q.args.Contains)}, Order: record.Order(q.args.Sort),
+		// The formats of the matches decide the columns.
+		Tallies: []*record.Field{formatOf},
 	}
-	plan.Typed = slices.Concat(q.fields, plan.GroupBy)
-	if q.overview {
-		plan.GroupBy, plan.Tallies = record.ParseFields("Provider,EventID"),
-			[]*record.Field{inPresets, flaggedInPresets}
+	if plan.Where, err = record.ParseWhere(q.args.Where); err != nil {
+		return plan, err
+	}
+	if err := q.planGroups(&plan); err != nil {
+		return plan, err
 	}
 	if len(q.ids) > 0 {
-		plan.Scope = append(plan.Scope,
-			record.Func(func(r record.Record) bool { return slices.Contains(q.ids, eventOf(r).ID) }))
+		plan.Scope = append(plan.Scope, record.Func(func(r record.Record) bool {
+			return entryOf(r).Windows != nil && slices.Contains(q.ids, entryOf(r).Windows.ID)
+		}))
 	}
 	if p := q.preset; p != nil {
-		plan.Scope = append(plan.Scope, record.Func(func(r record.Record) bool { return p.selects(eventOf(r)) }))
-		plan.Label = record.Derived("flag", func(r record.Record) []string { return []string{p.flagOf(eventOf(r))} })
-		plan.Weigh = func(r record.Record) int { return min(len(p.flagOf(eventOf(r))), 1) }
+		plan.Scope = append(plan.Scope, record.Func(func(r record.Record) bool { return p.selects(entryOf(r)) }))
+		plan.Label, plan.Weigh = flagField, func(r record.Record) int { return weightOf(entryOf(r)) }
 		if len(plan.GroupBy) == 0 {
-			plan.Tallies = record.ParseFields(strings.Join(p.tallies, ","))
+			plan.Tallies = append(plan.Tallies, p.talliedFields()...)
 		}
 	}
-	return plan
+	return plan, nil
+}
+
+func (q *query) planGroups(plan *record.Query) error {
+	plan.GroupBy = record.ParseFields(q.args.GroupBy)
+	distinct := record.ParseFields(q.args.Distinct)
+	plan.Typed = slices.Concat(q.fields, plan.GroupBy, distinct)
+	byCount := plan.Order == record.Commonest || plan.Order == record.Rarest
+	switch {
+	case len(distinct) > 1:
+		return sdk.Errorf(sdk.Invalid, "distinct takes one field, such as distinct=user with group_by=source")
+	case len(distinct) == 1 && len(plan.GroupBy) == 0:
+		plan.GroupBy = distinct
+	case len(distinct) == 1:
+		plan.Distinct = distinct[0]
+	case len(plan.GroupBy) > 0:
+	case byCount && q.fields != nil:
+		plan.GroupBy = q.fields
+	case q.overview:
+		plan.GroupBy, plan.Tallies = kindOfEvent, overviewTallies
+	case byCount && q.preset != logonsPreset:
+		plan.GroupBy = kindOfEvent
+	}
+	return nil
 }
 
 func parseIDs(argument string) (ids []int, err error) {
 	for _, text := range sdk.List(strings.NewReplacer(" ", ",", "|", ",").Replace(argument)) {
 		id, err := strconv.ParseUint(text, 10, 16)
 		if err != nil {
-			return nil, sdk.Errorf(sdk.Invalid,
-				"event_id %q is not a number from 0 to 65535; write 4625 or 4624,4625, and use where for a range", text)
+			return nil, sdk.Errorf(sdk.Invalid, "event_id %q is not a number from 0 to 65535; write 4625 or "+
+				"4624,4625. It is for Windows logs: use where for any other, and for a range", text)
 		}
 		ids = append(ids, int(id))
 	}
 	return ids, nil
 }
 
-// An overview counts the events of each preset, and those that it flags.
-var (
-	inPresets        = presetsWhere(func(*preset, *evtx.Event) bool { return true })
-	flaggedInPresets = presetsWhere(func(p *preset, e *evtx.Event) bool { return p.flagOf(e) != "" })
-)
+// read adds the records of the path or the channel to the answer.
+func (q *query) read() error {
+	if err := q.readInto(q.pass()); err != nil {
+		return err
+	}
+	q.Report(&q.result.Gaps)
+	if q.args.Channel != "" {
+		return q.learnAccounts()
+	}
+	if q.covered.Files == 0 && !q.covered.Partial {
+		causes := append(q.result.Sentences(), "give path for a saved log, or channel for a live one")
+		return sdk.Errorf(sdk.NotFound, "no log could be read there; %s", strings.Join(causes, "; "))
+	}
+	return nil
+}
 
-func presetsWhere(holds func(*preset, *evtx.Event) bool) *record.Field {
-	var found []string
-	return record.Derived("preset", func(r record.Record) []string {
-		found = found[:0]
-		e := eventOf(r)
-		for _, p := range presetsByID[e.ID] {
-			if p.selects(e) && holds(p, e) {
-				found = append(found, p.name)
+func (q *query) pass() logs.Pass {
+	pass := logs.Pass{
+		Path: q.args.Path, Channel: q.args.Channel, Resume: q.args.Resume, Narrowed: q.narrowed(),
+		Tallies: []sweep.Tally{q.Tally()}, Full: q.Full,
+		Visit: func(e *logs.Entry) {
+			if q.Add(q.see(e), &e.Place) && q.logons != nil && e.IsLogon() {
+				q.logons.add(e)
 			}
-		}
-		return found
-	})
+		},
+	}
+	if q.logons != nil {
+		pass.Tallies = append(pass.Tallies, q.logons)
+		pass.Full = func() bool { return q.Full() || q.logons.full() }
+	}
+	return pass
 }
 
-// containing reads the contains argument, which looks in every value as it is stored and as a row shows it.
-func containing(argument string) record.Predicate {
-	if argument == "" {
-		return record.And{}
+// readInto makes a pass that also learns the names of accounts.
+//
+// A part knows only the names in its own range. Where that could change what
+// a filter said, namedTooLate finds it, as it does for a name that comes later.
+func (q *query) readInto(pass logs.Pass) (err error) {
+	pass.Tallies = append(pass.Tallies, q.names)
+	if q.names.settled { // only a call's first reading has parts
+		pass.Tallies = nil
 	}
-	stored, choice := record.Contains(argument), record.NewChoice(argument)
-	cell := &record.Plain{Cells: make([]string, 1)}
-	isStored := func(f evtx.Field) bool {
-		cell.Cells[0] = f.Value
-		return stored.Holds(cell)
-	}
-	// Most searches could match no code's meaning, and are spared explaining every value.
-	inCodes := strings.ContainsAny(argument, "()") || meansAny(choice)
-	// What an account's SID or an event id means depends on more than the field, so each event tries those.
-	sieve := evtx.NewSieve(func(f evtx.Field) bool {
-		switch sid := isSID(f.Value); {
-		case isStored(f), sid && wellKnownSIDs[f.Value] == "", (inCodes || sid) && isIDField(f.Name):
-			return true
-		default:
-			return (inCodes || sid) && record.Has(choice, accounts(nil).explain(f.Name, f.Value))
-		}
-	})
-	sieve.NoNumbers = !inCodes && !slices.ContainsFunc(strings.Split(argument, "|"), evtx.MayBeInNumber)
-	return record.Func(func(r record.Record) bool {
-		e := r.(*event)
-		isShown := func(f evtx.Field) bool { return record.Has(choice, e.explainToFilter(f.Name, f.Value)) }
-		fields := sieve.Sift(e.Event)
-		return slices.ContainsFunc(fields, isStored) || slices.ContainsFunc(fields, isShown)
-	})
+	q.covered, err = q.reader.Read(q.result, pass)
+	return err
 }
 
-// namedTooLate reports whether a filter would judge some SID otherwise now that the whole log has been read.
-func (q *query) namedTooLate() bool {
-	for n := range q.names.judged {
-		then, now := accounts{n.sid: {name: n.name}}.explain("", n.sid), q.names.explain("", n.sid)
-		differs := func(c *record.Comparison) bool { return c.FitsExplained(then) != c.FitsExplained(now) }
-		if record.Has(q.contains, then) != record.Has(q.contains, now) || slices.ContainsFunc(q.Where, differs) {
-			return true
-		}
+// see takes the entry that is being read.
+func (q *query) see(e *logs.Entry) *event {
+	if e.Windows != nil && !q.names.settled {
+		q.names.learn(e.Windows)
 	}
-	return false
+	q.event.Entry = e
+	return &q.event
+}
+
+// Load implements record.Loader.
+func (q *query) Load(at record.Place) (_ record.Record, err error) {
+	q.event.Entry, err = q.reader.LoadEntry(at)
+	return &q.event, err
+}
+
+// narrowed has the host narrow a live channel by id, provider and time. The query still applies every filter.
+func (q *query) narrowed() logs.Narrowed {
+	n := logs.Narrowed{IDs: q.ids, Period: q.period}
+	if q.preset == nil {
+		return n
+	}
+	n.IDs = nil
+	for _, s := range q.preset.sources {
+		n.IDs, n.Providers = append(n.IDs, s.ids...), append(n.Providers, s.provider)
+	}
+	if slices.Contains(n.Providers, logs.SQLServer) { // each instance has a name of its own
+		n.Providers = nil
+	}
+	return n
+}
+
+// learnAccounts fetches live events that name accounts, because those of a group
+// change give only the member's SID.
+func (q *query) learnAccounts() error {
+	isGroupChange := func(id int) bool { return slices.Contains(groupChanges, id) }
+	wanted := q.args.Preset == "admin_group_changes" || slices.ContainsFunc(q.ids, isGroupChange)
+	if !wanted || q.InScope == 0 || q.result.Resume != "" || sdk.TimeIsShort() {
+		return nil
+	}
+	request := sdk.EventsRequest{
+		Channel: q.args.Channel, IDs: []uint16{4720, 4722, 4724, 4738}, Providers: []string{auditing},
+		Limit: logs.LivePage,
+	}
+	_, err := q.reader.ReadPage(request, func(e *logs.Entry) { q.names.learn(e.Windows) })
+	if sdk.CodeOf(err) == sdk.Timeout {
+		return nil // the answer stands without the names
+	}
+	return err
+}
+
+// path is the argument that makes another call read the same logs.
+func (q *query) path() (name, value string) {
+	if q.args.Channel != "" {
+		return "channel", q.args.Channel
+	}
+	return "path", q.args.Path
 }

@@ -69,8 +69,8 @@ func flagAutorun(command string) string {
 }
 
 func flagProcess(e *evtx.Event) string {
-	image := imageField.in(e)
+	image := e.Get("Image") + e.Get("NewProcessName")
 	isShell := slices.Contains(shells, strings.ToLower(image[strings.LastIndexByte(image, '\\')+1:]))
 	return cmp.Or(firstSign(commandSigns, e.Get("CommandLine")),
-		when(isShell, firstSign(officeSigns, parentImageField.in(e))), firstSign(folderSigns, image))
+		when(isShell, firstSign(officeSigns, e.Get("ParentImage"))), firstSign(folderSigns, image))
 }

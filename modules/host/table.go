@@ -128,7 +128,7 @@ func (t *table) query(result *sdk.Result, a args) (*record.Answer, error) {
 		}
 	}
 	q := record.Query{
-		GroupBy: groupBy, Typed: groupBy, Label: record.Named("risk"), OldestFirst: true,
+		GroupBy: groupBy, Typed: groupBy, Label: record.Named("risk"), Order: record.GravestThenOldest,
 		Weigh: func(r record.Record) int { return r.(*row).level },
 	}
 	// Models often write *chrome* for chrome.

@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +13,7 @@ import (
 )
 
 // A Result is one page of a tool's answer. As JSON it has the tool's totals, then
-// not_checked and note, then the rows, then next_offset and resume.
+// not_checked and note, then the rows, then next_offset, resume and next.
 //
 // Start one with NewResult before reading any file, add its gaps as they turn up,
 // and end with Table, List, Object, Lines or Closing.
@@ -22,6 +23,10 @@ type Result struct {
 	Note string
 	// Resume, if set, is the argument that gets the next part of a job that stopped early.
 	Resume string
+	// Next, if set, is the one call most worth making now. Write it with CallOf.
+	Next string
+	// Limit, if set, is the most rows that the page may have.
+	Limit int
 
 	offset    int
 	firstPage time.Time
@@ -53,6 +58,31 @@ func newResult(offset int, request abi.ContinueRequest) (*Result, error) {
 		r.Add("no first page of this exact query is known, so rows may repeat or be missing if the files have changed")
 	}
 	return r, err
+}
+
+// CallOf writes a call so that it can be copied: the tool, then each name and value. Empty values are left out.
+// Give it only fixed words, paths and refs, and no other text from the evidence.
+func CallOf(tool string, namesAndValues ...string) string {
+	for pair := range slices.Chunk(namesAndValues, 2) {
+		name, value := pair[0], pair[1]
+		if strings.ContainsAny(value, " \t\r\n\"") {
+			value = strconv.Quote(value)
+		}
+		if value != "" {
+			tool += " " + name + "=" + value
+		}
+	}
+	return tool
+}
+
+// WithoutResume is for a tool that has no such argument. If the job stopped early, its gap gives this advice instead.
+func (r *Result) WithoutResume(advice string) {
+	for i, stop := range r.stops {
+		if cause, _, advisesResume := strings.Cut(stop, "; call again with resume"); advisesResume {
+			r.stops[i] = cause + "; " + advice
+		}
+	}
+	r.Resume = ""
 }
 
 // Offset returns the number of the page's first row, from 0.
@@ -139,7 +169,7 @@ func (r *Result) page(totals any, opening string, total int, row func(int) ([]by
 
 // fill returns the rows from the offset on that fit in room. There is at least one, so that paging advances.
 func (r *Result) fill(total, room int, row func(int) ([]byte, error)) (rows [][]byte, err error) {
-	for i := r.offset; i < min(total, r.offset+mostRows()); i++ {
+	for i := r.offset; i < min(total, r.offset+min(cmp.Or(r.Limit, mostRows()), mostRows())); i++ {
 		text, err := row(i)
 		room -= len(text) + len(",")
 		if err != nil || room < 0 && len(rows) > 0 {
@@ -175,7 +205,8 @@ func (r *Result) encode(totals any, opening string, rows [][]byte, next int) (Te
 	onward, _ := JSON(struct {
 		NextOffset int    `json:"next_offset,omitempty"`
 		Resume     string `json:"resume,omitempty"`
-	}{next, r.Resume})
+		Next       string `json:"next,omitempty"`
+	}{next, r.Resume, r.Next})
 	members := [][]byte{lead[1 : len(lead)-1], gaps[1 : len(gaps)-1], nil, onward[1 : len(onward)-1]}
 	if opening != "" {
 		members[2] = slices.Concat([]byte(opening), bytes.Join(rows, []byte(",")), []byte("]"))

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cordon/modules/internal/logs"
 	"cordon/modules/sdk/record"
 )
 
@@ -12,24 +13,20 @@ import (
 const maxLevel = 16
 
 var (
-	timestamp      = record.Named("timestamp")
 	ruleLevel      = record.Named("rule.level")
-	techniqueIDs   = record.Named("rule.mitre.id")
-	techniqueNames = record.Named("rule.mitre.technique")
+	techniqueIDs   = firstListOf("rule.mitre.id", "wazuh.rule.mitre.id", "wazuh.rule.mitre.technique.id")
+	techniqueNames = firstListOf("rule.mitre.technique", "wazuh.rule.mitre.technique.name")
 
-	ruleID      = firstOf("rule", "rule.id")
-	description = firstOf("description", "rule.description")
-	agentName   = firstOf("agent", "agent.name")
-	agentID     = firstOf("agent id", "agent.id")
-	agentIP     = firstOf("agent address", "agent.ip")
-	source      = firstOf("source", "data.srcip", "data.src_ip", "data.win.eventdata.ipAddress",
-		"data.win.eventdata.sourceIp", "data.aws.sourceIPAddress", "data.office365.ClientIP")
-	user = firstOf("user", "data.dstuser", "data.srcuser",
-		"data.win.eventdata.targetUserName", "data.win.eventdata.user")
-	detail = firstOf("log", "full_log", "data.win.eventdata.commandLine",
-		"data.win.eventdata.imagePath", "syscheck.path")
+	ruleID      = record.Derived("rule", record.Named("rule.id").Values)
+	description = record.Derived("description", record.Named("rule.description").Values)
+	agentName   = common("agent", logs.Host)
+	agentID     = record.Named("agent.id")
+	agentIP     = record.Named("agent.ip")
+	source      = common("source", logs.Source)
+	user        = common("user", logs.User)
+	detail      = common("log", record.Named("message"))
 
-	level = record.Derived("level", func(r record.Record) []string { return levelNames[r.(*alert).level:][:1] })
+	level = record.Derived("level", func(r record.Record) []string { return levelNames[levelOf(r):][:1] })
 	// technique counts an alert under each of its techniques, and namedTechnique says what they are called.
 	technique      = record.Derived("technique", techniqueIDs.Values)
 	namedTechnique = record.Derived("named technique", func(r record.Record) []string {
@@ -47,41 +44,41 @@ var (
 	levelNames = strings.Fields("0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16")
 )
 
-// firstOf returns a field with the first value that Wazuh's decoders put at any of some paths.
-func firstOf(name string, paths ...string) *record.Field {
-	fields := record.ParseFields(strings.Join(paths, ","))
+// common returns, under another name, a field that package logs maps.
+func common(name string, f *record.Field) *record.Field {
+	var value [1]string
 	return record.Derived(name, func(r record.Record) []string {
-		for _, f := range fields {
-			values := f.Values(r)
-			for i, value := range values {
-				if value != "" && value != "-" { // Windows writes that where it has none
-					return values[i : i+1]
-				}
-			}
-		}
-		return nil
+		value[0] = r.(*logs.Entry).Common(f)
+		return value[:]
 	})
 }
 
-// An alert is the last line read.
-type alert struct {
-	record.JSON
-	level int
+// firstListOf returns a field with the values of the first of some fields that has any.
+func firstListOf(names ...string) *record.Field {
+	fields := record.ParseFields(strings.Join(names, ","))
+	return record.Derived(names[0], func(r record.Record) (values []string) {
+		for i := 0; i < len(fields) && len(values) == 0; i++ {
+			values = fields[i].Values(r)
+		}
+		return values
+	})
 }
 
-// The indexer's exports wrap each alert.
-func newAlert() *alert { return &alert{JSON: record.JSON{Wrapper: "_source"}} }
+// namedLevels has, for each of Wazuh 5's words, a level that Wazuh 4's dashboard calls the same.
+var namedLevels = map[string]int{"informational": 0, "low": 3, "medium": 7, "high": 12, "critical": 15}
 
-// parse returns nil for a line that is not an alert.
-func (a *alert) parse(line string) record.Record {
-	if !a.Read(line) || ruleID.Value(a) == "" {
-		return nil
+// levelOf returns -1 for a record that has no level.
+func levelOf(r record.Record) int {
+	text := ruleLevel.Value(r)
+	if level, err := strconv.Atoi(strings.TrimSuffix(text, ".0")); err == nil && level <= maxLevel {
+		return level
 	}
-	var levelErr, timeErr error
-	a.level, levelErr = strconv.Atoi(strings.TrimSuffix(ruleLevel.Value(a), ".0"))
-	a.When, timeErr = record.ParseTime(timestamp.Value(a))
-	if levelErr != nil || timeErr != nil || a.level < 0 || a.level > maxLevel {
-		return nil
+	if level, isNamed := namedLevels[strings.ToLower(text)]; isNamed {
+		return level
 	}
-	return a
+	return -1
+}
+
+func isAlert(e *logs.Entry) bool {
+	return !e.Time().IsZero() && ruleID.Value(e) != "" && levelOf(e) >= 0
 }

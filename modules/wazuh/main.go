@@ -5,11 +5,12 @@ package main
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"cordon/modules/internal/logs"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
+	"cordon/modules/sdk/sweep"
 )
 
 type args struct {
@@ -21,6 +22,7 @@ type args struct {
 	Since    string `json:"since,omitempty" help:"ISO time, or an age such as 24h"`
 	Until    string `json:"until,omitempty"`
 	GroupBy  string `json:"group_by,omitempty" help:"Any of rule,agent,source,user,technique,level,hour,day"`
+	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
 	Resume   string `json:"resume,omitempty" help:"From a partial result"`
 }
@@ -62,16 +64,30 @@ func queryAlerts(a args) (sdk.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	read, err := answer.ReadFiles(result, alerts, a.Path, a.Resume)
+	reader, err := logs.NewReader(a.Encoding, "")
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case answer.Records == 0 && answer.Unparsed > 0 && !read.Partial():
-		return nil, sdk.Errorf(sdk.Invalid, "no Wazuh alert in %s, from %s on: each must be one line of JSON "+
-			"with timestamp, rule.id and rule.level, as in alerts.json",
-			sdk.Count(answer.Unparsed, "line"), answer.FirstUnparsed.Ref())
-	case read.Files == 0 && !read.Partial():
+	read, err := reader.ReadFiles(result, logs.Pass{
+		Path: a.Path, Resume: a.Resume, Wanted: wantedFiles(result),
+		Tallies: []sweep.Tally{answer.Tally()}, Full: answer.Full,
+		Visit: func(e *logs.Entry) {
+			if isAlert(e) {
+				answer.Add(e, &e.Place)
+			} else {
+				reader.Unparsed.Add(e.Place)
+			}
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	switch unparsed := reader.Unparsed; {
+	case answer.Records == 0 && unparsed.Count > 0 && !read.Partial:
+		return nil, sdk.Errorf(sdk.Invalid, "no Wazuh alert in %s, from %s on: each must be JSON with a time, "+
+			"rule.id and rule.level. For any other log, call %s", sdk.Count(unparsed.Count, "line"),
+			unparsed.First.Ref(), sdk.CallOf("query_event_log", "path", a.Path))
+	case read.Files == 0 && !read.Partial:
 		result.Add("no .json or .json.gz file could be read here")
 	case answer.Matched == 0 && answer.Records > 0:
 		result.Note = "no alert passes every filter; group_by=agent or group_by=day with no filter shows what there is"
@@ -83,7 +99,7 @@ func queryAlerts(a args) (sdk.Text, error) {
 	if len(answer.GroupBy) > 0 {
 		return groupTable(result, answer, t)
 	}
-	return alertTable(result, answer, t, record.NewChoice(a.Contains))
+	return alertTable(result, reader, answer, t, record.NewChoice(a.Contains))
 }
 
 func totalsOf(a *record.Answer, files int) totals {
@@ -100,18 +116,17 @@ func totalsOf(a *record.Answer, files int) totals {
 	return t
 }
 
-func alertTable(result *sdk.Result, a *record.Answer, t totals, around record.Choice) (sdk.Text, error) {
+func alertTable(result *sdk.Result, reader *logs.Reader, a *record.Answer, t totals,
+	around record.Choice,
+) (sdk.Text, error) {
 	fields := []*record.Field{ruleID, description, agentName, source, user, detail}
-	columns := slices.Concat([]string{"time", "level"}, record.NamesOf(fields), []string{"line"})
-	return a.Table(result, alerts, t, columns, func(r record.Record, hit record.Hit) sdk.Row {
+	columns := slices.Concat([]string{"time", "level"}, record.NamesOf(fields), []string{"line", "ref"})
+	return a.Table(result, reader, t, columns, func(r record.Record, hit record.Hit) sdk.Row {
 		row := sdk.Row{sdk.Stamp(hit.Time), hit.Weight}
 		for _, f := range fields {
 			row = append(row, around.Excerpt(f.Value(r), maxCell))
 		}
-		if t.Files == 1 {
-			return append(row, hit.Number)
-		}
-		return append(row, hit.Path+":"+strconv.FormatInt(hit.Number, 10))
+		return append(row, hit.Number, hit.Ref())
 	})
 }
 

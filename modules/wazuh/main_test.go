@@ -117,10 +117,12 @@ func FuzzAlert(f *testing.F) {
 	f.Add(windowsAlert)
 	f.Add(`{"_source":` + windowsAlert + "}")
 	f.Fuzz(func(t *testing.T, line string) {
-		if r := alerts.Parse(line); r != nil {
-			require.True(t, json.Valid([]byte(line)))
-			require.NotEmpty(t, ruleID.Value(r))
-			require.NotEmpty(t, level.Value(r))
+		x := tool(t, map[string]string{"a.json": line})
+		text, err := x.Call("query_wazuh_alerts", `{"path":"a.json","group_by":"rule,level,technique"}`)
+		var r result
+		if err == nil {
+			require.NoError(t, json.Unmarshal([]byte(text), &r))
+			require.NotContains(t, tabletest.Rows(r.Table, "rule"), "")
 		}
 	})
 }

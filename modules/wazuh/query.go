@@ -24,12 +24,12 @@ var groupings = map[string]*record.Field{
 func (a args) query(now time.Time) (q record.Query, err error) {
 	q = record.Query{
 		Tallies: []*record.Field{level}, Label: description,
-		Weigh: func(r record.Record) int { return r.(*alert).level },
+		Weigh: levelOf,
 	}
 	if q.Filter, err = a.filter(now); err != nil {
 		return q, err
 	}
-	if a == (args{Path: a.Path, Offset: a.Offset, Resume: a.Resume}) {
+	if a == (args{Path: a.Path, Encoding: a.Encoding, Offset: a.Offset, Resume: a.Resume}) {
 		a.GroupBy = "rule"
 	}
 	for _, name := range sdk.List(strings.ToLower(a.GroupBy)) {
@@ -57,9 +57,9 @@ func (a args) filter(now time.Time) (record.And, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter := record.And{record.Func(func(r record.Record) bool { return r.(*alert).level >= a.MinLevel }), period}
+	filter := record.And{record.Func(func(r record.Record) bool { return levelOf(r) >= a.MinLevel }), period}
 	if rules := choices(a.Rule); rules != nil {
-		if strings.Trim(strings.Join(rules, ""), "0123456789") != "" {
+		if strings.Trim(strings.Join(rules, ""), "0123456789abcdef-") != "" { // Wazuh 5's are UUIDs
 			return nil, sdk.Errorf(sdk.Invalid,
 				"rule takes ids, such as 5710,5712; for words in a description or technique use contains")
 		}

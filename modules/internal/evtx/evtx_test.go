@@ -149,14 +149,14 @@ const liveEvent = `<Event xmlns='http://schemas.microsoft.com/win/2004/08/events
 <EventData><Data Name='ProcessId'>0x10</Data><Data Name='Name'>a&amp;b` + "\x01" + `</Data><Data Name='Empty'/></EventData></Event>`
 
 func TestParseXML(t *testing.T) {
-	e, err := ParseXML([]byte(liveEvent))
+	e, err := ParseXML(liveEvent)
 	require.NoError(t, err)
-	assert.Equal(t, []Field{{"ProcessId", "0x10"}, {"Name", "a&b␁"}, {"Empty", ""}}, e.Data())
+	assert.Equal(t, []Field{{"ProcessId", "0x10"}, {"Name", "a&b\x01"}, {"Empty", ""}}, e.Data())
 	assert.Equal(t, []any{noon, "P", 7}, []any{e.Time, e.Provider, e.ID})
 	assert.Equal(t, []string{"4", "0x10", "0x10"}, []string{e.Get("ProcessID"), e.Get("ProcessId"), e.Get("processid")})
 
 	for _, bad := range []string{"", "<Event/>", liveEvent[:200], strings.Repeat("<a>", 100)} {
-		_, err := ParseXML([]byte(bad))
+		_, err := ParseXML(bad)
 		assert.Error(t, err, bad)
 	}
 }
@@ -182,7 +182,7 @@ func FuzzEVTX(f *testing.F) {
 func FuzzEventXML(f *testing.F) {
 	f.Add([]byte(liveEvent))
 	f.Fuzz(func(t *testing.T, source []byte) {
-		if e, err := ParseXML(source); err == nil {
+		if e, err := ParseXML(string(source)); err == nil {
 			require.NotEmpty(t, e.System())
 		}
 	})

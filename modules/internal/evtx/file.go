@@ -76,6 +76,9 @@ type File struct {
 	event   Event
 }
 
+// UnknownSize is the size of a log that is a stream. Its Chunks are known once reading has reached its end.
+const UnknownSize = 1 << 60
+
 // Open reads a log's header. Faults found now and later are added to damage.
 func Open(source io.ReaderAt, size int64, damage *Damage) (*File, error) {
 	f := &File{source: source, size: size, damage: damage, buffer: make([]byte, chunkSize), chunk: newChunk()}
@@ -122,6 +125,11 @@ func (f *File) ReadChunk(index int, visit func(*Event)) error {
 	data, err := f.read(ChunkOffset(index), chunkSize)
 	if err != nil {
 		return err
+	}
+	if len(data) == 0 && f.size == UnknownSize {
+		f.Chunks = index
+		f.damage.MissingChunks += max(f.claimed-index, 0)
+		return nil
 	}
 	end, sound := f.checkChunk(index, data)
 	f.chunk.reset(data)

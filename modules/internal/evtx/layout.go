@@ -51,7 +51,8 @@ func layout(root *element) []slot {
 	return containerSlots(slots, root)
 }
 
-var systemNames = map[string]string{"Name": "Provider", "Guid": "ProviderGuid", "SystemTime": "TimeCreated"}
+// SystemNames has the fields of System that are not named as their attribute is.
+var SystemNames = map[string]string{"Name": "Provider", "Guid": "ProviderGuid", "SystemTime": "TimeCreated"}
 
 func systemSlots(slots []slot, system *element) []slot {
 	for _, e := range system.children {
@@ -59,7 +60,7 @@ func systemSlots(slots []slot, system *element) []slot {
 			slots = append(slots, slot{system: true, name: literal(e.name), value: e.content})
 		}
 		for _, a := range e.attributes {
-			name, renamed := systemNames[a.name]
+			name, renamed := SystemNames[a.name]
 			if !renamed {
 				name = a.name
 			}

@@ -154,6 +154,20 @@ func (e *Event) Find(k *Key) (value string, found bool) {
 	return value, best != noMatch
 }
 
+// AppendValues is Find for a field that may repeat.
+func (e *Event) AppendValues(values []string, k *Key) []string {
+	best, before := noMatch, len(values)
+	e.each(k, func(f Field, r rank) {
+		if r < best {
+			values, best = values[:before], r
+		}
+		if r == best {
+			values = append(values, f.Value)
+		}
+	})
+	return values
+}
+
 // EachData visits, in order, the fields of Data whose names are spelt exactly as in a key.
 func (e *Event) EachData(k *Key, visit func(Field)) {
 	e.each(k, func(f Field, r rank) {

@@ -4,6 +4,8 @@ package tabletest
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,6 +23,7 @@ type Table struct {
 	Rows       []sdk.Row
 	NextOffset int `json:"next_offset"`
 	Resume     string
+	Next       string
 }
 
 // Gaps returns the gaps as one text.
@@ -44,7 +47,7 @@ func arguments(pairs []string) string {
 	members := make([]string, len(pairs))
 	for i, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
-		if name != "offset" && name != "min_level" {
+		if _, err := strconv.Atoi(value); err != nil || !slices.Contains([]string{"offset", "min_level", "limit"}, name) {
 			quoted, _ := json.Marshal(value) // a string always encodes
 			value = string(quoted)
 		}

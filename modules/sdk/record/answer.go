@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +19,8 @@ type Query struct {
 	Where []*Comparison
 	// GroupBy, if set, counts the matches by these fields, in place of listing them.
 	GroupBy []*Field
+	// Distinct, if set, has its different values counted in each of those groups.
+	Distinct *Field
 	// Tallies counts the matches by each of these fields as well.
 	Tallies []*Field
 	// Typed are fields that the caller named, beside those in Where. Check wants some record to have each.
@@ -29,8 +30,7 @@ type Query struct {
 	Weigh func(Record) int
 	// Label, if set, describes a group by its gravest record.
 	Label *Field
-	// OldestFirst puts rows of one weight in the order of their times, and then as they were read.
-	OldestFirst bool
+	Order Order
 }
 
 // A Hit is a match that may be shown. Its Place finds it again: keeping each one would not fit in memory.
@@ -52,11 +52,9 @@ type Answer struct {
 	Groups *Groups
 	// Tallied has the groups of each of Tallies.
 	Tallied []*Groups
-	// Unparsed counts the lines that are no records, from FirstUnparsed on.
-	Unparsed      int
-	FirstUnparsed Place
+	// Unparsed counts the lines that are no records.
+	Unparsed Unparsed
 
-	lastUnparsed Place
 	// timeless counts the records in the scope that have no time.
 	timeless int
 	// missing are the typed fields that no record has had, and offered some that they did have.
@@ -76,61 +74,57 @@ func NewAnswer(q Query, page *sdk.Result) (*Answer, error) {
 	for _, f := range q.Tallies {
 		a.Tallied = append(a.Tallied, newGroups(f))
 	}
-	a.Rows = sdk.NewTop(page, func(x, y Hit) int {
-		if x.Weight != y.Weight {
-			return y.Weight - x.Weight
-		}
-		order := x.Time.Compare(y.Time)
-		if order == 0 {
-			order = cmp.Or(strings.Compare(x.Path, y.Path), cmp.Compare(x.Offset, y.Offset),
-				cmp.Compare(x.Number, y.Number))
-		}
-		if q.OldestFirst {
-			return order
-		}
-		return -order
-	})
+	a.Groups.order, a.Rows = q.Order, sdk.NewTop(page, q.Order.compareHits)
 	return a, nil
 }
 
-// Add takes one record.
-func (a *Answer) Add(r Record, at *Place) {
-	when := r.Time()
-	a.Records++
+// Add takes one record, and reports whether it matched.
+func (a *Answer) Add(r Record, at *Place) (matched bool) {
+	when, n := r.Time(), 1
+	if repeater, ok := r.(Repeater); ok {
+		n = repeater.Repeats()
+	}
+	a.Records += n
 	a.Read.Add(when)
 	if !a.Scope.Holds(r) {
-		return
+		return false
 	}
-	a.InScope++
+	a.InScope += n
 	if when.IsZero() {
-		a.timeless++
+		a.timeless += n
 	}
 	if len(a.missing) > 0 {
 		a.noteFields(r)
 	}
 	if !a.passes(r) {
-		return
+		return false
 	}
-	a.Matched++
+	a.Matched += n
 	a.Span.Add(when)
-	weight := 0
+	hit := Hit{Place: *at, Time: when}
 	if a.Weigh != nil {
-		weight = a.Weigh(r)
+		hit.Weight = a.Weigh(r)
 	}
-	a.Flagged += min(weight, 1)
+	a.Flagged += n * min(hit.Weight, 1)
 	for _, tally := range a.Tallied {
 		for _, g := range tally.of(r) {
-			g.Count++
+			g.add(&hit, n)
 		}
 	}
 	if len(a.GroupBy) == 0 {
-		a.Rows.Add(Hit{*at, when, weight})
-		return
+		a.Rows.Add(hit)
+		return true
 	}
 	for _, g := range a.Groups.of(r) {
-		a.count(g, r, weight)
-		g.Add(when)
+		if isExample := g.add(&hit, n); isExample && a.Label != nil {
+			const longest = 200
+			g.Label = strings.Clone(sdk.Clip(a.Label.Value(r), longest))
+		}
+		if a.Distinct != nil {
+			a.Groups.noteDistinct(g, a.Distinct.Values(r))
+		}
 	}
+	return true
 }
 
 func (a *Answer) passes(r Record) bool {
@@ -140,29 +134,6 @@ func (a *Answer) passes(r Record) bool {
 		}
 	}
 	return a.Filter.Holds(r)
-}
-
-func (a *Answer) count(g *Group, r Record, weight int) {
-	g.Count++
-	if g.Count == 1 || weight > g.Weight {
-		g.Weight = weight
-		if a.Label != nil {
-			const longest = 200
-			g.Label = strings.Clone(sdk.Clip(a.Label.Value(r), longest))
-		}
-	}
-}
-
-// Reject counts a line that is not a record. The parts of a very long one count once.
-func (a *Answer) Reject(at Place) {
-	if at.Path == a.lastUnparsed.Path && at.Number == a.lastUnparsed.Number {
-		return
-	}
-	if a.Unparsed == 0 {
-		a.FirstUnparsed = at
-	}
-	a.Unparsed++
-	a.lastUnparsed = at
 }
 
 // Full reports that the groups hold their share of a call's memory, so that reading should stop.
@@ -178,7 +149,7 @@ func (a *Answer) Full() bool {
 func (a *Answer) noteFields(r Record) {
 	a.missing = slices.DeleteFunc(a.missing, func(f *Field) bool { return len(f.Values(r)) > 0 })
 	const sampled = 2000
-	if len(a.missing) == 0 || a.InScope > sampled {
+	if len(a.missing) == 0 || a.InScope > sampled && len(a.offered) > 0 {
 		return
 	}
 	a.offer(r.Names())
@@ -189,6 +160,14 @@ func (a *Answer) offer(names []string) {
 		if len(a.offered) < MaxFields && !slices.Contains(a.offered, name) {
 			a.offered = append(a.offered, name)
 		}
+	}
+}
+
+// Report adds the answer's own gaps.
+func (a *Answer) Report(gaps *sdk.Gaps) {
+	a.Unparsed.Report(gaps)
+	if a.timeless > 0 && slices.ContainsFunc(a.Filter, isBounded) {
+		gaps.NotChecked("since and until left out " + sdk.Count(a.timeless, "record") + " with no readable time")
 	}
 }
 

@@ -19,7 +19,7 @@ func NewChoice(argument string) (c Choice) {
 	if slices.Contains(texts, "") || strings.Contains(argument, " |") || strings.Contains(argument, "| ") {
 		texts = []string{argument}
 	}
-	for _, text := range texts {
+	for _, text := range withUnescaped(texts) {
 		c = append(c, NewText(text))
 	}
 	return c

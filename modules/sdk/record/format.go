@@ -16,7 +16,11 @@ type Format interface {
 	Accepts(path string) bool
 	// Read adds the records of the sweep's file to an answer, from where the sweep is until it stops.
 	Read(s *sweep.Sweep, a *Answer) error
-	// Load reads one record again.
+	Loader
+}
+
+// A Loader reads one record again.
+type Loader interface {
 	Load(at Place) (Record, error)
 }
 
@@ -59,25 +63,27 @@ func (a *Answer) read(result *sdk.Result, format Format, path, resume string,
 	if err := run(s); err != nil {
 		return nil, err
 	}
-	if a.Unparsed > 0 {
-		result.Add(sdk.Count(a.Unparsed, "line") + " could not be parsed, the first at " + a.FirstUnparsed.Ref())
-	}
-	if a.timeless > 0 && slices.ContainsFunc(a.Filter, isBounded) {
-		result.NotChecked("since and until left out " + sdk.Count(a.timeless, "record") + " with no readable time")
-	}
+	a.Report(&result.Gaps)
 	return s, nil
 }
 
 // Table ends a result with the rows of an answer. Each is read again, for row to lay it out.
-func (a *Answer) Table(result *sdk.Result, format Format, totals any, columns []string,
+func (a *Answer) Table(result *sdk.Result, format Loader, totals any, columns []string,
+	row func(Record, Hit) sdk.Row,
+) (sdk.Text, error) {
+	return Table(result, format, totals, columns, a.Rows.Len(), a.Rows.At, row)
+}
+
+// Table is Answer.Table for hits that the caller has put in order.
+func Table(result *sdk.Result, format Loader, totals any, columns []string, total int, hitAt func(i int) Hit,
 	row func(Record, Hit) sdk.Row,
 ) (sdk.Text, error) {
 	var failure error
-	text, err := result.Table(totals, columns, a.Rows.Len(), func(i int) sdk.Row {
-		hit := a.Rows.At(i)
+	text, err := result.Table(totals, columns, total, func(i int) sdk.Row {
+		hit := hitAt(i)
 		r, err := format.Load(hit.Place)
 		if err == nil && !r.Time().Equal(hit.Time) {
-			err = errChanged(hit.Place)
+			err = ErrChanged(hit.Place)
 		}
 		if err != nil {
 			failure = err
@@ -91,7 +97,8 @@ func (a *Answer) Table(result *sdk.Result, format Format, totals any, columns []
 	return text, err
 }
 
-func errChanged(at Place) error {
+// ErrChanged is the error for a record that is no longer in its place.
+func ErrChanged(at Place) error {
 	return sdk.Errorf(sdk.Failed, "%s changed while it was being read; ask again, or query a copy", at.Path)
 }
 
@@ -118,14 +125,14 @@ func (l Lines) Read(s *sweep.Sweep, a *Answer) error {
 	defer f.Close()
 	at := Place{Path: s.At.Path}
 	s.Lines(f, func(line sweep.Line) {
-		text := trimLine(line.Text)
+		text := TrimLine(line.Text)
 		if text == "" {
 			return
 		}
 		at.Number, at.Offset, at.Length, at.Text = line.Number, line.Offset, int64(len(line.Text)), ""
 		r := l.Parse(text)
 		if r == nil {
-			a.Reject(at)
+			a.Unparsed.Add(at)
 			return
 		}
 		const longestKept = 8 << 10
@@ -137,8 +144,8 @@ func (l Lines) Read(s *sweep.Sweep, a *Answer) error {
 	return nil
 }
 
-// trimLine drops a line's ending, and the zeros that a crash leaves before it.
-func trimLine(line []byte) string { return string(bytes.TrimSpace(bytes.TrimLeft(line, "\x00"))) }
+// TrimLine drops a line's ending, and the zeros that a crash leaves before it.
+func TrimLine(line []byte) string { return string(bytes.TrimSpace(bytes.TrimLeft(line, "\x00"))) }
 
 // Load implements Format.
 func (l Lines) Load(at Place) (Record, error) {
@@ -147,12 +154,12 @@ func (l Lines) Load(at Place) (Record, error) {
 		if err != nil {
 			return nil, err
 		}
-		at.Text = trimLine(line.Body)
+		at.Text = TrimLine(line.Body)
 	}
 	if r := l.Parse(at.Text); r != nil {
 		return r, nil
 	}
-	return nil, errChanged(at)
+	return nil, ErrChanged(at)
 }
 
 // Pattern returns the format of lines that match a regular expression, whose named

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -13,13 +12,46 @@ import (
 type Group struct {
 	Count int
 	Span
-	// Weight is that of its gravest record, and Label is that record's.
-	Weight int
-	Label  string
+	// Weight is that of its gravest record. Example is the first such that was read, and Label is that record's.
+	Weight  int
+	Example Place
+	Label   string
 	// Earliest and Latest are the first and last lines that Tally counted.
 	Earliest, Latest Sighting
 
-	key string
+	key      string
+	distinct map[string]struct{}
+}
+
+// add counts a hit n times, and reports whether it has become the group's example.
+func (g *Group) add(hit *Hit, n int) (isExample bool) {
+	isExample = g.Count == 0 || hit.Weight > g.Weight
+	if isExample {
+		g.Weight, g.Example = hit.Weight, hit.Place
+		g.Example.Text = ""
+	}
+	g.Count += n
+	g.Add(hit.Time)
+	return isExample
+}
+
+// Distinct returns how many different values the query's Distinct field had.
+func (g *Group) Distinct() int { return len(g.distinct) }
+
+func (g *Groups) noteDistinct(group *Group, values []string) {
+	for _, value := range values {
+		value = Unmapped(value)
+		if _, known := group.distinct[value]; known || value == "" {
+			continue
+		}
+		if group.distinct == nil {
+			const mapBytes = 200
+			group.distinct, g.bytes = map[string]struct{}{}, g.bytes+mapBytes
+		}
+		const entryBytes = 48
+		group.distinct[strings.Clone(value)] = struct{}{}
+		g.bytes += len(value) + entryBytes
+	}
 }
 
 // OpeningBytes of a log's line hold its time.
@@ -41,8 +73,8 @@ func (s *Sighting) Opening() string { return string(s.opening[:s.size]) }
 func (g *Group) Values() []string {
 	var values []string
 	for key := g.key; key != ""; {
-		end := 4 + int(binary.BigEndian.Uint32([]byte(key[:4])))
-		values, key = append(values, key[4:end]), key[end:]
+		value := firstValue(key)
+		values, key = append(values, value), key[lengthBytes+len(value):]
 	}
 	return values
 }
@@ -50,6 +82,7 @@ func (g *Group) Values() []string {
 // Groups counts records by the values of some fields.
 type Groups struct {
 	fields []*Field
+	order  Order
 	byKey  map[string]*Group
 	// inOrder has them as they first came.
 	inOrder []*Group
@@ -108,6 +141,7 @@ func (g *Groups) combine(r Record, fields []*Field, key []byte) {
 	}
 	for _, value := range values {
 		if len(g.touched) < maxCombinations {
+			value = Unmapped(value)
 			g.combine(r, fields[1:], append(binary.BigEndian.AppendUint32(key, uint32(len(value))), value...))
 		}
 	}
@@ -116,7 +150,7 @@ func (g *Groups) combine(r Record, fields []*Field, key []byte) {
 func (g *Groups) find(key []byte) *Group {
 	group := g.byKey[string(key)]
 	if group == nil && (g.most == 0 || len(g.byKey) < g.most) {
-		const groupBytes = 320
+		const groupBytes = 400
 		group = &Group{key: string(key)}
 		g.byKey[group.key], g.inOrder = group, append(g.inOrder, group)
 		g.bytes += len(key) + groupBytes
@@ -127,28 +161,32 @@ func (g *Groups) find(key []byte) *Group {
 // Len returns the number of groups.
 func (g *Groups) Len() int { return len(g.byKey) }
 
-// Ranked returns the groups for a page: the gravest first, then the largest, then by their values.
+// All returns the groups as they first came.
+func (g *Groups) All() []*Group { return g.inOrder }
+
+// Ranked returns the groups for a page, in the query's Order: by default the gravest first, then the largest.
 func (g *Groups) Ranked(page *sdk.Result) *sdk.Top[*Group] {
-	top := sdk.NewTop(page, func(a, b *Group) int {
-		if order := cmp.Or(b.Weight-a.Weight, b.Count-a.Count); order != 0 {
-			return order
-		}
-		return compareKeys(a.key, b.key)
-	})
+	top := sdk.NewTop(page, g.compare)
 	for _, group := range g.inOrder {
 		top.Add(group)
 	}
 	return top
 }
 
+// A key is a group's values, each after its length.
+const lengthBytes = 4
+
+func firstValue(key string) string {
+	return key[lengthBytes:][:binary.BigEndian.Uint32([]byte(key[:lengthBytes]))]
+}
+
 func compareKeys(a, b string) int {
 	for a != "" {
-		endA := 4 + int(binary.BigEndian.Uint32([]byte(a[:4])))
-		endB := 4 + int(binary.BigEndian.Uint32([]byte(b[:4])))
-		if order := strings.Compare(a[4:endA], b[4:endB]); order != 0 {
+		valueA, valueB := firstValue(a), firstValue(b)
+		if order := strings.Compare(valueA, valueB); order != 0 {
 			return order
 		}
-		a, b = a[endA:], b[endB:]
+		a, b = a[lengthBytes+len(valueA):], b[lengthBytes+len(valueB):]
 	}
 	return 0
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unsafe"
 )
 
 // JSON is a Record over one line of JSON. A field is a path with dots, and a list
@@ -101,12 +102,62 @@ func (j *JSON) Any(test func(string) bool) (passed bool) {
 
 // Names implements Record.
 func (j *JSON) Names() (names []string) {
-	j.each = func(string) {
-		if name := strings.Join(j.keys, "."); len(names) < MaxFields && !slices.Contains(names, name) {
+	j.Each(func(keys []string, _ string) {
+		if name := strings.Join(keys, "."); len(names) < MaxFields && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
+	})
+	return names
+}
+
+// Each visits every string, number and boolean, with the keys that lead to it, but for the Wrapper.
+// The visitor must ask nothing else of the record.
+func (j *JSON) Each(visit func(keys []string, value string)) {
+	j.each = func(raw string) {
+		keys := j.keys
+		if len(keys) > 1 && keys[0] == j.Wrapper && j.Wrapper != "" {
+			keys = keys[1:]
+		}
+		visit(keys, unquote(raw))
 	}
 	j.skim(j.line, &j.wanted)
 	j.each = nil
-	return names
+}
+
+// EndOfJSON returns the length of the string, object or array that opens text, or 0 if that does not
+// end there. It only matches quotes and brackets: JSON.Read checks the rest.
+func EndOfJSON(text []byte) int {
+	line, depth := unsafe.String(unsafe.SliceData(text), len(text)), 0
+	for i := 0; i < len(line); {
+		switch line[i] {
+		case '"':
+			i = endOfAnyString(line, i)
+		case '{', '[':
+			i, depth = i+1, depth+1
+		case '}', ']':
+			i, depth = i+1, depth-1
+		default:
+			i++
+		}
+		if i < 0 || depth == 0 {
+			return max(i, 0)
+		}
+	}
+	return 0
+}
+
+// endOfAnyString is endOfString, but passes over what JSON forbids in one.
+func endOfAnyString(line string, i int) int {
+	if end := endOfString(line, i); end >= 0 {
+		return end
+	}
+	for i++; i < len(line); i++ {
+		switch line[i] {
+		case '"':
+			return i + 1
+		case '\\':
+			i++
+		}
+	}
+	return -1
 }

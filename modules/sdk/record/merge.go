@@ -1,6 +1,7 @@
 package record
 
 import (
+	"maps"
 	"slices"
 
 	"cordon/modules/sdk/sweep"
@@ -18,17 +19,14 @@ func (a share) Encode(w *wire.Writer) {
 	for _, n := range a.counts() {
 		w.Int(*n)
 	}
-	a.Read.encode(w)
-	a.Span.encode(w)
-	a.FirstUnparsed.encode(w)
-	w.Int(a.Unparsed)
+	a.Read.Encode(w)
+	a.Span.Encode(w)
+	a.Unparsed.Encode(w)
 	hits, others := a.Rows.Kept()
 	w.Int(others)
 	w.Int(len(hits))
 	for _, hit := range hits {
-		hit.encode(w)
-		w.Time(hit.Time)
-		w.Int(hit.Weight)
+		hit.Encode(w)
 	}
 	for _, groups := range append([]*Groups{a.Groups}, a.Tallied...) {
 		groups.encode(w)
@@ -45,19 +43,16 @@ func (a share) Merge(r *wire.Reader, linesBefore int64) {
 	for _, n := range a.counts() {
 		*n += r.Int()
 	}
-	a.Read.Merge(decodeSpan(r))
-	a.Span.Merge(decodeSpan(r))
-	if first := decodePlace(r, linesBefore); a.Unparsed == 0 {
-		a.FirstUnparsed = first
-	}
-	a.Unparsed += r.Int()
+	a.Read.Merge(DecodeSpan(r))
+	a.Span.Merge(DecodeSpan(r))
+	a.Unparsed.Merge(r, linesBefore)
 	a.Rows.Pass(r.Int())
 	for range r.Int() {
-		a.Rows.Add(Hit{decodePlace(r, linesBefore), r.Time(), r.Int()})
+		a.Rows.Add(DecodeHit(r, linesBefore))
 	}
-	a.Groups.merge(r)
+	a.Groups.merge(r, linesBefore)
 	for _, tally := range a.Tallied {
-		tally.merge(r)
+		tally.merge(r, linesBefore)
 	}
 	missing := r.Texts()
 	a.missing = slices.DeleteFunc(a.missing, func(f *Field) bool { return !slices.Contains(missing, f.Name) })
@@ -72,14 +67,29 @@ func (a share) counts() []*int {
 	return []*int{&a.Records, &a.InScope, &a.Matched, &a.Flagged, &a.timeless}
 }
 
-func (s Span) encode(w *wire.Writer) {
+// Encode writes a span for DecodeSpan.
+func (s Span) Encode(w *wire.Writer) {
 	w.Time(s.First)
 	w.Time(s.Last)
 }
 
-func decodeSpan(r *wire.Reader) Span { return Span{r.Time(), r.Time()} }
+// DecodeSpan reads a span.
+func DecodeSpan(r *wire.Reader) Span { return Span{r.Time(), r.Time()} }
 
-func (p Place) encode(w *wire.Writer) {
+// Encode writes a hit for DecodeHit.
+func (h *Hit) Encode(w *wire.Writer) {
+	h.Place.Encode(w)
+	w.Time(h.Time)
+	w.Int(h.Weight)
+}
+
+// DecodeHit reads the hit of a part that began after some lines.
+func DecodeHit(r *wire.Reader, linesBefore int64) Hit {
+	return Hit{DecodePlace(r, linesBefore), r.Time(), r.Int()}
+}
+
+// Encode writes a place for DecodePlace.
+func (p Place) Encode(w *wire.Writer) {
 	w.Text(p.Path)
 	w.Int64(p.Number)
 	w.Int64(p.Offset)
@@ -87,7 +97,8 @@ func (p Place) encode(w *wire.Writer) {
 	w.Text(p.Text)
 }
 
-func decodePlace(r *wire.Reader, linesBefore int64) Place {
+// DecodePlace reads the place of a part that began after some lines.
+func DecodePlace(r *wire.Reader, linesBefore int64) Place {
 	return Place{Path: r.Text(), Number: linesBefore + r.Int64(), Offset: r.Int64(), Length: r.Int64(), Text: r.Text()}
 }
 
@@ -96,20 +107,24 @@ func (g *Groups) encode(w *wire.Writer) {
 	for _, group := range g.inOrder {
 		w.Text(group.key)
 		w.Int(group.Count)
-		group.encode(w)
+		group.Span.Encode(w)
 		w.Int(group.Weight)
+		group.Example.Encode(w)
 		w.Text(group.Label)
+		w.Texts(slices.Collect(maps.Keys(group.distinct)))
 	}
 }
 
-func (g *Groups) merge(r *wire.Reader) {
+func (g *Groups) merge(r *wire.Reader, linesBefore int64) {
 	for range r.Int() {
 		group := g.find(r.Bytes())
-		other := Group{Count: r.Int(), Span: decodeSpan(r), Weight: r.Int(), Label: r.Text()}
+		other := Group{Count: r.Int(), Span: DecodeSpan(r), Weight: r.Int()}
+		other.Example, other.Label = DecodePlace(r, linesBefore), r.Text()
 		if group.Count == 0 || other.Weight > group.Weight {
-			group.Weight, group.Label = other.Weight, other.Label
+			group.Weight, group.Example, group.Label = other.Weight, other.Example, other.Label
 		}
 		group.Count += other.Count
 		group.Merge(other.Span)
+		g.noteDistinct(group, r.Texts())
 	}
 }

@@ -35,6 +35,12 @@ type Explainer interface {
 	Explain(f *Field, value string) string
 }
 
+// A Repeater is a Record that may stand for several, as "message repeated 5 times" does.
+type Repeater interface {
+	// Repeats is how many it counts as: at least 1.
+	Repeats() int
+}
+
 // A Place is where a record is.
 type Place struct {
 	Path string
@@ -56,6 +62,8 @@ type Field struct {
 	Index int
 	// derive computes it. For a named field, that is only for a record that lacks one.
 	derive func(Record) []string
+	// isClock marks time, hour and day.
+	isClock bool
 }
 
 var fields = map[string]*Field{}
@@ -65,6 +73,7 @@ func Named(name string) *Field {
 	f := fields[name]
 	if f == nil {
 		f = &Field{Name: name, Index: len(fields), derive: clockField(strings.ToLower(name))}
+		f.isClock = f.derive != nil
 		fields[name] = f
 	}
 	return f
@@ -119,6 +128,16 @@ func (f *Field) Value(r Record) string {
 		return values[0]
 	}
 	return ""
+}
+
+// Unmapped writes ::ffff:10.0.0.9, as Kerberos events have it, as 10.0.0.9. Any other value stays as it is.
+func Unmapped(value string) string {
+	const prefix = "::ffff:"
+	if len(value) > len(prefix) && value[0] == ':' && strings.EqualFold(value[:len(prefix)], prefix) &&
+		strings.Count(value, ".") == 3 {
+		return value[len(prefix):]
+	}
+	return value
 }
 
 // NamesOf returns the names of some fields.

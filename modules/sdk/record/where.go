@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+	"math"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -49,7 +51,7 @@ func ParseWhere(where string) ([]*Comparison, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, value := range values {
+		for _, value := range withUnescaped(values) {
 			test, err := newTest(operator, value)
 			if err != nil {
 				return nil, err
@@ -82,6 +84,17 @@ func (c *Comparison) cutValues(text string) (values []string, rest string, err e
 	return values, rest, nil
 }
 
+// withUnescaped adds, for each value that may have been copied from JSON, the text that it stands for there.
+func withUnescaped(values []string) []string {
+	for _, value := range values {
+		bare := strings.NewReplacer(`\\`, "", `\"`, "").Replace(value)
+		if bare != value && !strings.Contains(bare, `\`) {
+			values = append(values, strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(value))
+		}
+	}
+	return values
+}
+
 func newTest(operator, want string) (func(string) bool, error) {
 	limit, numeric := number(want)
 	if network, err := netip.ParsePrefix(want); err == nil &&
@@ -94,14 +107,7 @@ func newTest(operator, want string) (func(string) bool, error) {
 		text := NewText(want)
 		return func(value string) bool { return Index(text, value) >= 0 }, nil
 	case "<", "<=", ">", ">=":
-		if !numeric {
-			return nil, sdk.Errorf(sdk.Invalid, "%s needs a whole number, not %q; for times use since and until",
-				operator, want)
-		}
-		return func(value string) bool {
-			n, ok := number(value)
-			return ok && (n == limit && len(operator) == 2 || n != limit && (n < limit) == (operator[0] == '<'))
-		}, nil
+		return newOrderTest(operator, want)
 	}
 	if strings.Contains(want, "*") {
 		return wildcard(strings.Split(strings.ToLower(want), "*")), nil
@@ -114,8 +120,30 @@ func newTest(operator, want string) (func(string) bool, error) {
 			n, ok := number(value)
 			return ok && n == limit
 		}
-		return strings.EqualFold(value, want) || strings.TrimPrefix(value, "::ffff:") == want
+		return strings.EqualFold(value, want) || Unmapped(value) == Unmapped(want)
 	}, nil
+}
+
+func newOrderTest(operator, want string) (func(string) bool, error) {
+	if _, isNumber := compareNumbers(want, want); !isNumber {
+		return nil, sdk.Errorf(sdk.Invalid, "%s needs a number, not %q; for times use since and until", operator, want)
+	}
+	return func(value string) bool {
+		order, isNumber := compareNumbers(value, want)
+		return isNumber && (order == 0 && len(operator) == 2 || order != 0 && (order < 0) == (operator[0] == '<'))
+	}, nil
+}
+
+// compareNumbers is exact for whole numbers, and takes fractions and negative ones too.
+func compareNumbers(a, b string) (order int, areNumbers bool) {
+	wholeA, isWholeA := number(a)
+	wholeB, isWholeB := number(b)
+	if isWholeA && isWholeB {
+		return cmp.Compare(wholeA, wholeB), true
+	}
+	realA, errA := strconv.ParseFloat(a, 64)
+	realB, errB := strconv.ParseFloat(b, 64)
+	return cmp.Compare(realA, realB), errA == nil && errB == nil && !math.IsNaN(realA-realB)
 }
 
 func wildcard(parts []string) func(string) bool {

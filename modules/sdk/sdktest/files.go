@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"cordon/hostfuncs/abi"
 )
@@ -121,7 +122,11 @@ func (h *Host) scan(r abi.ScanRequest) (batch abi.Batch, err error) {
 	return batch, err
 }
 
-func isBinary(content string) bool { return strings.Contains(content, "\x00") }
+// isBinary, like the real host, lets text have a stray NUL.
+func isBinary(content string) bool {
+	nuls := strings.Count(content, "\x00")
+	return nuls*100 > len(content) || nuls > 0 && !utf8.ValidString(content)
+}
 
 func (h *Host) read(r abi.ReadRequest) (abi.ReadResponse, error) {
 	if r.Encoding != "" && !r.Text {

@@ -14,6 +14,13 @@ const MaxLine = 1 << 20
 // block is shared by every file: a guest has one thread.
 var block []byte
 
+func sharedBlock() []byte {
+	if block == nil {
+		block = make([]byte, MaxLine)
+	}
+	return block
+}
+
 // A Line is a line of text without its "\n", or a part of a very long one.
 type Line struct {
 	// Text is valid only during the visit.
@@ -32,9 +39,7 @@ func IsPlainText(path string) bool {
 // between words, all with its number. Text that ends early, as in a damaged gzip
 // file, is visited and the fault noted.
 func (s *Sweep) Lines(f *sdk.File, visit func(Line)) {
-	if block == nil {
-		block = make([]byte, MaxLine)
-	}
+	block := sharedBlock()
 	if s.midLine {
 		s.skipToLine(f)
 	}

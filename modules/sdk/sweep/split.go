@@ -115,7 +115,7 @@ func (s *splitter) send(spans []span) {
 	}
 	first := spans[0]
 	if !s.shared || first.from.Path == "" || !sdk.TimeIsShort() {
-		s.job.Add(encodeSpans(spans))
+		s.job.Add(encodePiece(spans, nil))
 		s.shared = true
 		return
 	}
@@ -176,11 +176,18 @@ func (s *splitter) settle(one span, err error) {
 // work runs in a part.
 func (s *splitter) work(piece []byte) ([]byte, error) {
 	s.Result.Gaps = sdk.Gaps{}
-	s.read(decodeSpans(piece))
+	spans, earlier := decodePiece(piece)
+	for _, seen := range earlier {
+		s.copies.note(seen)
+	}
+	s.copies.inPart = true
+	s.read(spans)
 	if s.err != nil {
 		return nil, s.err
 	}
 	var w wire.Writer
+	encodeSightings(&w, s.copies.fresh)
+	w.Int(s.Copies)
 	w.Text(s.stopped)
 	w.Text(s.lost)
 	w.Text(s.Result.Note)
@@ -194,7 +201,7 @@ func (s *splitter) work(piece []byte) ([]byte, error) {
 }
 
 func (s *splitter) merge(piece, outcome []byte, err error) (more bool) {
-	spans := decodeSpans(piece)
+	spans, _ := decodePiece(piece)
 	first := spans[0]
 	var linesBefore int64
 	switch {
@@ -210,9 +217,13 @@ func (s *splitter) merge(piece, outcome []byte, err error) (more bool) {
 		return false
 	}
 	s.begun = true
+	var rest *wire.Reader
+	if err == nil {
+		rest, err = s.withoutCopies(spans, outcome)
+	}
 	switch {
 	case err == nil:
-		s.take(&wire.Reader{Data: outcome}, linesBefore)
+		s.take(rest, linesBefore)
 	case len(spans) > 1 && sdk.CodeOf(err) != sdk.Timeout:
 		return s.oneByOne(spans)
 	default:
@@ -224,10 +235,31 @@ func (s *splitter) merge(piece, outcome []byte, err error) (more bool) {
 	return !s.Stopped() && s.err == nil
 }
 
+// withoutCopies takes the sightings off an outcome, and returns the rest. A part cannot know what the
+// pieces before it held. So if it has counted any of that, the piece is done again by a part that is told.
+func (s *splitter) withoutCopies(spans []span, outcome []byte) (*wire.Reader, error) {
+	rest := &wire.Reader{Data: outcome}
+	fresh := decodeSightings(rest)
+	var earlier []sighting
+	for missed := s.copies.missed(fresh); len(missed) > 0; missed = s.copies.missed(fresh) {
+		earlier = append(earlier, missed...)
+		again, err := s.job.Alone(encodePiece(spans, earlier))
+		if err != nil {
+			return nil, err
+		}
+		rest = &wire.Reader{Data: again}
+		fresh = decodeSightings(rest)
+	}
+	for _, seen := range fresh {
+		s.copies.note(seen)
+	}
+	return rest, nil
+}
+
 // oneByOne repeats a piece that failed, so that one file does not cost the others their result.
 func (s *splitter) oneByOne(spans []span) bool {
 	for _, one := range spans {
-		piece := encodeSpans([]span{one})
+		piece := encodePiece([]span{one}, nil)
 		outcome, err := s.job.Alone(piece)
 		if !s.merge(piece, outcome, err) {
 			return false
@@ -238,6 +270,7 @@ func (s *splitter) oneByOne(spans []span) bool {
 
 // take merges what work wrote.
 func (s *splitter) take(r *wire.Reader, linesBefore int64) {
+	s.Copies += r.Int()
 	s.stopped, s.lost = r.Text(), r.Text()
 	s.Result.Note = cmp.Or(r.Text(), s.Result.Note)
 	s.Files += r.Int()
@@ -253,34 +286,4 @@ func (s *splitter) take(r *wire.Reader, linesBefore int64) {
 	for _, tally := range s.Tallies {
 		tally.Merge(r, linesBefore)
 	}
-}
-
-func (p Position) encode(w *wire.Writer) {
-	w.Text(p.Path)
-	w.Int64(p.Offset)
-	w.Int64(p.Lines)
-}
-
-func decodePosition(r *wire.Reader) Position { return Position{r.Text(), r.Int64(), r.Int64()} }
-
-func encodeSpans(spans []span) []byte {
-	var w wire.Writer
-	for _, one := range spans {
-		one.from.encode(&w)
-		w.Int64(one.end)
-		w.Bool(one.later)
-		for _, n := range []int{one.skipped.Excluded, one.skipped.Links, one.skipped.Special, one.skipped.Withheld} {
-			w.Int(n)
-		}
-	}
-	return w.Data
-}
-
-func decodeSpans(piece []byte) (spans []span) {
-	for r := (&wire.Reader{Data: piece}); len(r.Data) > 0; {
-		one := span{from: decodePosition(r), end: r.Int64(), later: r.Bool()}
-		one.skipped = sdk.Coverage{Excluded: r.Int(), Links: r.Int(), Special: r.Int(), Withheld: r.Int()}
-		spans = append(spans, one)
-	}
-	return spans
 }

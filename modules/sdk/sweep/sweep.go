@@ -25,8 +25,8 @@ type Sweep struct {
 	Tallies []Tally
 	// Divisible, if set, says whether the visitor can start anywhere in a large file, and stop at End.
 	Divisible func(path string) bool
-	// Files counts those that were read.
-	Files int
+	// Files counts those that were read, and Copies the records that IsCopy has found.
+	Files, Copies int
 	// Result takes the gaps.
 	Result *sdk.Result
 
@@ -36,6 +36,7 @@ type Sweep struct {
 	stopped string
 	// midLine says that At may be inside a line, which is then another part's.
 	midLine bool
+	copies  copies
 }
 
 // New prepares a sweep, from the start or from an earlier result's Resume. It
@@ -52,6 +53,9 @@ func New(result *sdk.Result, path, resume string) (*Sweep, error) {
 
 // Single reports whether the path names one file.
 func (s *Sweep) Single() bool { return s.single }
+
+// InLaterRange reports whether another part reads the file before At.
+func (s *Sweep) InLaterRange() bool { return s.midLine }
 
 // Stopped reports whether the sweep has ended early.
 func (s *Sweep) Stopped() bool { return s.stopped != "" }
@@ -93,6 +97,9 @@ func (s *Sweep) RunFile(visit func() error) error {
 }
 
 func (s *Sweep) end(err error) error {
+	if s.copies.overflowed || s.resumed && len(s.copies.firstFile) > 0 {
+		s.Result.Add("this is too much to compare at once, so a record that is in two files may count twice")
+	}
 	switch {
 	case s.Stopped():
 		s.Result.Incomplete(s.stopped +

@@ -1,0 +1,213 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"cordon/modules/internal/logs"
+	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
+	"cordon/modules/sdk/wire"
+)
+
+// logons answers "did anyone get in". It is a sweep.Tally, and takes its records in any order.
+type logons struct {
+	bySource map[string]*client
+	// texts has each user, host and path once, and numbers finds them.
+	texts   []string
+	numbers map[string]int32
+	bytes   int
+}
+
+// A client is one source of logons.
+type client struct {
+	source                        string
+	failures, attempts, successes int
+	// users are those that it failed to log on as.
+	users map[int32]struct{}
+	span  record.Span
+	// earliest are its first failures, in order, and entries the successes that may be the first after them.
+	earliest, entries []logon
+	isLocal           bool
+}
+
+type logon struct {
+	// time is in nanoseconds since 1970.
+	time, number     int64
+	path, user, host int32
+}
+
+// guesses is how many failures are more than a mistyped password.
+const guesses = 5
+
+func newLogons() *logons { return &logons{bySource: map[string]*client{}, numbers: map[string]int32{}} }
+
+func (l *logons) full() bool { return l.bytes > 48<<20 }
+
+func (l *logons) number(text string) int32 {
+	n, known := l.numbers[text]
+	if !known {
+		const entryBytes = 64
+		n, text = int32(len(l.texts)), strings.Clone(text)
+		l.texts, l.numbers[text], l.bytes = append(l.texts, text), n, l.bytes+len(text)+entryBytes
+	}
+	return n
+}
+
+func (l *logons) client(source string) *client {
+	c := l.bySource[source]
+	if c == nil {
+		const clientBytes = 600
+		c = &client{source: strings.Clone(source), users: map[int32]struct{}{}}
+		l.bySource[c.source], l.bytes = c, l.bytes+len(source)+clientBytes
+	}
+	return c
+}
+
+var logonType = record.Named("LogonType")
+
+func (l *logons) add(e *logs.Entry) {
+	const longest = 200
+	if kind := logonType.Value(e); e.Windows != nil && (kind == "0" || kind == "5") { // Windows, and its services
+		return
+	}
+	user, host := sdk.Clip(logs.User.Value(e), longest), sdk.Clip(logs.Host.Value(e), longest)
+	source := sdk.Clip(logs.Source.Value(e), longest)
+	isLocal := source == "" || source == "127.0.0.1" || source == "::1"
+	if isLocal {
+		source = "local: " + user + when(host != "", " on "+host)
+	}
+	c := l.client(source)
+	c.isLocal = isLocal
+	one := logon{e.Time().UnixNano(), e.Place.Number, l.number(e.Place.Path), l.number(user), l.number(host)}
+	switch logs.Outcome.Value(e) {
+	case logs.Success:
+		c.successes += e.Repeats()
+		l.noteSuccess(c, one)
+		return
+	case logs.Failure:
+		c.failures += e.Repeats()
+	default:
+		c.attempts += e.Repeats()
+	}
+	c.span.Add(e.Time())
+	l.noteUser(c, one.user)
+	for range min(e.Repeats(), guesses) {
+		c.noteFailure(one)
+	}
+}
+
+func (l *logons) noteUser(c *client, user int32) {
+	if _, known := c.users[user]; !known && l.texts[user] != "" {
+		c.users[user], l.bytes = struct{}{}, l.bytes+16
+	}
+}
+
+func compareLogons(a, b logon) int {
+	return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.number, b.number))
+}
+
+func (c *client) noteFailure(one logon) {
+	at, _ := slices.BinarySearchFunc(c.earliest, one, compareLogons)
+	if at < guesses {
+		c.earliest = slices.Insert(c.earliest[:min(len(c.earliest), guesses-1)], at, one)
+	}
+}
+
+// noteSuccess drops one that cannot be the first after the failures, whatever is read later.
+func (l *logons) noteSuccess(c *client, one logon) {
+	if n := len(c.entries); n > 0 && len(c.earliest) == guesses {
+		last := c.entries[n-1]
+		if compareLogons(last, c.earliest[guesses-1]) > 0 && compareLogons(one, last) >= 0 {
+			return
+		}
+	}
+	const logonBytes = 48
+	c.entries, l.bytes = append(c.entries, one), l.bytes+logonBytes
+}
+
+// failed counts the client's failures. A server that takes only keys logs none, but does log the attempts.
+func (c *client) failed() int { return cmp.Or(c.failures, c.attempts) }
+
+func (c *client) isGuessing() bool { return c.failed() >= guesses || len(c.users) >= 3 }
+
+// gotIn returns the first success after the client's fifth failure, or else after its first.
+// So a password that was mistyped a week before an attack does not hide how the attack ended.
+func (c *client) gotIn() (first logon, found bool) {
+	if len(c.earliest) == 0 {
+		return first, false
+	}
+	if len(c.earliest) == guesses {
+		first, found = c.firstAfter(c.earliest[guesses-1])
+	}
+	if !found {
+		first, found = c.firstAfter(c.earliest[0])
+	}
+	return first, found
+}
+
+func (c *client) firstAfter(failure logon) (first logon, found bool) {
+	for _, one := range c.entries {
+		if compareLogons(one, failure) > 0 && (!found || compareLogons(one, first) < 0) {
+			first, found = one, true
+		}
+	}
+	return first, found
+}
+
+// Encode implements sweep.Tally.
+func (l *logons) Encode(w *wire.Writer) {
+	w.Texts(l.texts)
+	w.Int(len(l.bySource))
+	for _, c := range l.bySource {
+		w.Text(c.source)
+		w.Bool(c.isLocal)
+		for _, n := range []int{c.failures, c.attempts, c.successes, len(c.users)} {
+			w.Int(n)
+		}
+		for user := range c.users {
+			w.Int(int(user))
+		}
+		c.span.Encode(w)
+		encodeLogons(w, c.earliest)
+		encodeLogons(w, c.entries)
+	}
+}
+
+func encodeLogons(w *wire.Writer, all []logon) {
+	w.Int(len(all))
+	for _, one := range all {
+		for _, n := range []int64{one.time, one.number, int64(one.path), int64(one.user), int64(one.host)} {
+			w.Int64(n)
+		}
+	}
+}
+
+// Merge implements sweep.Tally.
+func (l *logons) Merge(r *wire.Reader, linesBefore int64) {
+	var own []int32
+	for _, text := range r.Texts() {
+		own = append(own, l.number(text))
+	}
+	decode := func() logon {
+		return logon{r.Int64(), linesBefore + r.Int64(), own[r.Int()], own[r.Int()], own[r.Int()]}
+	}
+	for range r.Int() {
+		c := l.client(r.Text())
+		c.isLocal = r.Bool()
+		c.failures += r.Int()
+		c.attempts += r.Int()
+		c.successes += r.Int()
+		for range r.Int() {
+			l.noteUser(c, own[r.Int()])
+		}
+		c.span.Merge(record.DecodeSpan(r))
+		for range r.Int() {
+			c.noteFailure(decode())
+		}
+		for range r.Int() {
+			l.noteSuccess(c, decode())
+		}
+	}
+}

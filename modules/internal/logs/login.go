@@ -1,0 +1,139 @@
+package logs
+
+import (
+	"maps"
+	"strings"
+
+	"cordon/modules/sdk/record"
+)
+
+// A login is what a line of sshd, sudo, su, login or PAM says about who tried to get in.
+type login struct {
+	isRead                         bool
+	user, source, outcome, command string
+}
+
+var (
+	programField = record.Named("program")
+	messageField = record.Named("message")
+)
+
+// withLogins adds the fields that come from a record's program and message.
+func withLogins(own fieldMap) fieldMap {
+	all := fieldMap{
+		"user":    func(e *Entry) string { return e.loginOf().user },
+		"source":  func(e *Entry) string { return e.loginOf().source },
+		"outcome": func(e *Entry) string { return e.loginOf().outcome },
+		"command": func(e *Entry) string { return e.loginOf().command },
+	}
+	maps.Copy(all, own)
+	return all
+}
+
+func (e *Entry) loginOf() *login {
+	if !e.login.isRead {
+		e.login = readLogin(programField.Value(e), messageField.Value(e))
+	}
+	return &e.login
+}
+
+func readLogin(program, message string) (l login) {
+	switch program = program[strings.LastIndexByte(program, '/')+1:]; {
+	case strings.Contains(message, "authentication failure;"):
+		l = pamFailure(message)
+	case strings.HasPrefix(program, "sshd"):
+		l = sshLogin(message)
+	case program == "sudo":
+		l = sudoLogin(message)
+	case program == "su" || program == "login":
+		l = consoleLogin(message)
+	case strings.Contains(message, " SRC="): // the kernel's firewall
+		l.source = wordAfter(message, " SRC=")
+	}
+	if l.user == "" && strings.Contains(message, "): session ") {
+		l.user, _, _ = strings.Cut(wordAfter(message, " for user "), "(")
+	}
+	l.isRead, l.source = true, record.Unmapped(l.source)
+	return l
+}
+
+func wordAfter(text, mark string) string {
+	_, rest, _ := strings.Cut(text, mark)
+	word, _, _ := strings.Cut(rest, " ")
+	return word
+}
+
+func pamFailure(message string) login {
+	l := login{outcome: Attempt, source: wordAfter(message, " rhost="), user: wordAfter(message, " user=")}
+	if by := wordAfter(message, " ruser="); by != "" && l.source == "" {
+		l.user = by
+	}
+	return l
+}
+
+// sshLogin goes by the last " from " of a failure: the user's name comes before it, and is the client's to choose.
+func sshLogin(message string) login {
+	switch verb, rest, _ := strings.Cut(message, " "); {
+	case verb == "Accepted" && strings.Contains(rest, " for "):
+		return login{outcome: Success, user: wordAfter(rest, " for "), source: wordAfter(rest, " from ")}
+	case verb == "Failed" && strings.HasPrefix(rest[strings.IndexByte(rest+" ", ' '):], " for "):
+		_, who, _ := strings.Cut(rest, " for ")
+		return userFrom(Failure, who)
+	case verb == "Invalid" && strings.HasPrefix(rest, "user "):
+		return userFrom(Attempt, rest[len("user "):])
+	case strings.HasPrefix(message, "error: PAM: Authentication failure for "):
+		_, who, _ := strings.Cut(rest, " for ")
+		return userFrom(Attempt, who)
+	}
+	// Most other lines end in "ADDRESS port N", with the user before it if there is one.
+	at := strings.LastIndex(message, " port ")
+	if at < 0 || strings.HasPrefix(message, "Server listening") {
+		return login{}
+	}
+	space := strings.LastIndexByte(message[:at], ' ')
+	l := login{source: message[space+1 : at]}
+	before, user, _ := strings.Cut(message[:max(space, 0)], " user ")
+	l.user = strings.TrimSuffix(user, " from")
+	if strings.HasSuffix(before, " authenticating") && !strings.HasPrefix(before, "Disconnecting") {
+		l.outcome = Attempt
+	}
+	return l
+}
+
+// userFrom reads "[invalid user ]NAME from ADDRESS...".
+func userFrom(outcome, text string) login {
+	// What follows the protocol describes a key, whose certificate the client also names.
+	if end := strings.LastIndex(text, " ssh2: "); end >= 0 && strings.Contains(text[end:], "-CERT ") {
+		text = text[:end]
+	}
+	at := strings.LastIndex(text, " from ")
+	if at < 0 {
+		return login{}
+	}
+	user := strings.TrimPrefix(strings.TrimPrefix(text[:at], "invalid user "), "illegal user ")
+	return login{outcome: outcome, user: user, source: wordAfter(text[at:], " from ")}
+}
+
+// sudoLogin reads "alice : [why not ; ]TTY=pts/0 ; PWD=/ ; USER=root ; COMMAND=/bin/sh".
+func sudoLogin(message string) login {
+	user, rest, _ := strings.Cut(strings.TrimSpace(message), " : ")
+	details, command, ran := strings.Cut(rest, "COMMAND=")
+	if !ran {
+		return login{}
+	}
+	opening, _, _ := strings.Cut(details, " ;")
+	return login{outcome: verdict(strings.Contains(opening, "=")), user: user, command: command}
+}
+
+// consoleLogin reads su's "[FAILED SU ](to root) alice on pts/0", and login's lines.
+func consoleLogin(message string) login {
+	switch rest, failed := strings.CutPrefix(message, "FAILED SU "); {
+	case strings.HasPrefix(rest, "(to "):
+		return login{outcome: verdict(!failed), user: wordAfter(rest, ") ")}
+	case strings.HasPrefix(message, "FAILED LOGIN"):
+		return login{outcome: Failure, user: strings.Trim(wordAfter(message, " FOR "), "',")}
+	case strings.HasPrefix(message, "ROOT LOGIN"):
+		return login{outcome: Success, user: "root"}
+	}
+	return login{}
+}
