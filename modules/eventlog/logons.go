@@ -22,14 +22,19 @@ type logons struct {
 
 // A client is one source of logons.
 type client struct {
-	source                        string
-	failures, attempts, successes int
-	// users are those that it failed to log on as.
-	users map[int32]struct{}
-	span  record.Span
+	source             string
+	failures, attempts tries
+	successes          int
+	span               record.Span
 	// earliest are its first failures, in order, and entries the successes that may be the first after them.
 	earliest, entries []logon
 	isLocal           bool
+}
+
+// tries counts logons, and the users that they were for.
+type tries struct {
+	count int
+	users map[int32]struct{}
 }
 
 type logon struct {
@@ -59,7 +64,7 @@ func (l *logons) client(source string) *client {
 	c := l.bySource[source]
 	if c == nil {
 		const clientBytes = 600
-		c = &client{source: strings.Clone(source), users: map[int32]struct{}{}}
+		c = &client{source: strings.Clone(source)}
 		l.bySource[c.source], l.bytes = c, l.bytes+len(source)+clientBytes
 	}
 	return c
@@ -87,20 +92,26 @@ func (l *logons) add(e *logs.Entry) {
 		l.noteSuccess(c, one)
 		return
 	case logs.Failure:
-		c.failures += e.Repeats()
+		l.count(&c.failures, e.Repeats(), one.user)
 	default:
-		c.attempts += e.Repeats()
+		l.count(&c.attempts, e.Repeats(), one.user)
 	}
 	c.span.Add(e.Time())
-	l.noteUser(c, one.user)
 	for range min(e.Repeats(), guesses) {
 		c.noteFailure(one)
 	}
 }
 
-func (l *logons) noteUser(c *client, user int32) {
-	if _, known := c.users[user]; !known && l.texts[user] != "" {
-		c.users[user], l.bytes = struct{}{}, l.bytes+16
+func (l *logons) count(t *tries, n int, users ...int32) {
+	t.count += n
+	for _, user := range users {
+		if _, known := t.users[user]; known || l.texts[user] == "" {
+			continue
+		}
+		if t.users == nil {
+			t.users = map[int32]struct{}{}
+		}
+		t.users[user], l.bytes = struct{}{}, l.bytes+16
 	}
 }
 
@@ -127,10 +138,15 @@ func (l *logons) noteSuccess(c *client, one logon) {
 	c.entries, l.bytes = append(c.entries, one), l.bytes+logonBytes
 }
 
-// failed counts the client's failures. A server that takes only keys logs none, but does log the attempts.
-func (c *client) failed() int { return cmp.Or(c.failures, c.attempts) }
+// failed returns the client's failures. A server that takes only keys logs none, but does log the attempts.
+func (c *client) failed() tries {
+	if c.failures.count == 0 {
+		return c.attempts
+	}
+	return c.failures
+}
 
-func (c *client) isGuessing() bool { return c.failed() >= guesses || len(c.users) >= 3 }
+func (c *client) isGuessing() bool { return c.failed().count >= guesses || len(c.failed().users) >= 3 }
 
 // gotIn returns the first success after the client's fifth failure, or else after its first.
 // So a password that was mistyped a week before an attack does not hide how the attack ended.
@@ -163,11 +179,13 @@ func (l *logons) Encode(w *wire.Writer) {
 	for _, c := range l.bySource {
 		w.Text(c.source)
 		w.Bool(c.isLocal)
-		for _, n := range []int{c.failures, c.attempts, c.successes, len(c.users)} {
-			w.Int(n)
-		}
-		for user := range c.users {
-			w.Int(int(user))
+		w.Int(c.successes)
+		for _, t := range []tries{c.failures, c.attempts} {
+			w.Int(t.count)
+			w.Int(len(t.users))
+			for user := range t.users {
+				w.Int(int(user))
+			}
 		}
 		c.span.Encode(w)
 		encodeLogons(w, c.earliest)
@@ -196,11 +214,12 @@ func (l *logons) Merge(r *wire.Reader, linesBefore int64) {
 	for range r.Int() {
 		c := l.client(r.Text())
 		c.isLocal = r.Bool()
-		c.failures += r.Int()
-		c.attempts += r.Int()
 		c.successes += r.Int()
-		for range r.Int() {
-			l.noteUser(c, own[r.Int()])
+		for _, t := range []*tries{&c.failures, &c.attempts} {
+			l.count(t, r.Int())
+			for range r.Int() {
+				l.count(t, 0, own[r.Int()])
+			}
 		}
 		c.span.Merge(record.DecodeSpan(r))
 		for range r.Int() {

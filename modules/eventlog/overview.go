@@ -81,8 +81,10 @@ func (q *query) overviewTable(t totals) (sdk.Text, error) {
 	q.result.Limit = firstPage
 	t.Formats, t.Presets, t.StandsOut = q.Tallied[byFormat].Counts(), q.presetCounts(), q.standsOut()
 	t.Hosts = q.topOf(logs.Host, q.Tallied[byHost], 150)
-	if all := q.Tallied[byHost].Len(); all > len(t.Hosts) && t.Hosts != nil {
-		t.AllHosts = all
+	hosts := q.Tallied[byHost].Counts()
+	delete(hosts, "")
+	if len(hosts) > len(t.Hosts) {
+		t.AllHosts = len(hosts)
 	}
 	var err error
 	if t.Fields, err = q.sampleFields(); err != nil {
@@ -107,7 +109,7 @@ func (q *query) standsOut() (rows []sdk.Row) {
 	name, path := q.path()
 	if sources := q.logons.ranked(q.result); sources.Len() > 0 && sources.At(0).isGuessing() {
 		worst := sources.At(0)
-		rows = append(rows, sdk.Row{q.logons.verdict(worst), worst.failed(), q.logons.refOf(worst)})
+		rows = append(rows, sdk.Row{q.logons.verdict(worst), worst.failed().count, q.logons.refOf(worst)})
 		q.result.Next = sdk.CallOf("query_event_log", name, path, "preset", logonsPreset.name)
 	}
 	flags := slices.DeleteFunc(slices.Clone(q.Tallied[byFlag].All()), func(g *record.Group) bool {

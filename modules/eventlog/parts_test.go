@@ -34,6 +34,9 @@ func randomLog(random *rand.Rand, records int) string {
 			events[i] = specimen.Logon{Time: minute(at), User: fmt.Sprint("user", n%7), Type: 3}.Event()
 		}
 	}
+	for i := range events {
+		events[i].Computer = fmt.Sprint("PC", records) // so that no event of one log is a copy of another's
+	}
 	log := specimen.EVTX(events)
 	log[42] += byte(random.IntN(2)) // it claims a chunk that is missing
 	if random.IntN(2) == 0 {

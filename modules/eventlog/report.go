@@ -122,15 +122,15 @@ func (q *query) commonest() map[string][]sdk.Row {
 
 // topOf returns as many of a field's commonest values as fit, or none if no record had the field.
 func (q *query) topOf(field *record.Field, tally *record.Groups, room int) (rows []sdk.Row) {
-	if all := tally.All(); len(all) == 1 && all[0].Values()[0] == "" {
-		return nil
-	}
 	groups := tally.Ranked(q.result)
 	for n := range groups.Len() {
 		g := groups.At(n)
+		if g.Values()[0] == "" {
+			continue
+		}
 		row := sdk.Row{sdk.Clip(q.explainGrouped(field.Name, g.Values()[0]), 100), g.Count}
 		room -= sdk.Size(row) + len(",")
-		if room < 0 && n > 0 {
+		if room < 0 && rows != nil {
 			break
 		}
 		rows = append(rows, row)

@@ -160,8 +160,8 @@ func (s *sheet) lay(totals any, middle []column, rows int) (names []string) {
 
 // row has the longest values give way until the row fits its share of the page.
 func (s *sheet) row(e *event) sdk.Row {
-	const shortest = 100
-	for limit := max(s.share, shortest); ; limit = max(limit*7/8, shortest) {
+	const shortest = 60
+	for limit := max(s.share, shortest); ; limit = max(limit*3/4, shortest) {
 		row := make(sdk.Row, len(s.columns))
 		for i, c := range s.columns {
 			row[i] = c.cell(e, limit)
@@ -182,7 +182,7 @@ func (s *sheet) row(e *event) sdk.Row {
 func (s *sheet) thin(row sdk.Row, mayGo func(name string) bool) {
 	for at, cell := range row {
 		data, isData := cell.(object)
-		for i := len(data) - 1; isData && i > 0 && sdk.Size(row) > s.share; i-- {
+		for i := len(data) - 1; isData && i >= 0 && sdk.Size(row) > s.share; i-- {
 			if data[i].Name != moreFields && mayGo(data[i].Name) && !s.isAskedFor(data[i]) {
 				data = data.without(i)
 				row[at] = data

@@ -25,14 +25,14 @@ func (l *logons) ranked(page *sdk.Result) *sdk.Top[outcome] {
 	top := sdk.NewTop(page, func(a, b outcome) int {
 		switch {
 		case a.brokeIn() == b.brokeIn():
-			return cmp.Or(b.failed()-a.failed(), b.successes-a.successes, strings.Compare(a.source, b.source))
+			return cmp.Or(b.failed().count-a.failed().count, b.successes-a.successes, strings.Compare(a.source, b.source))
 		case a.brokeIn():
 			return -1
 		}
 		return 1
 	})
 	for _, c := range l.bySource {
-		if c.failed() > 0 || !c.isLocal {
+		if c.failed().count > 0 || !c.isLocal {
 			success, hasSuccess := c.gotIn()
 			top.Add(outcome{c, success, hasSuccess})
 		}
@@ -41,7 +41,7 @@ func (l *logons) ranked(page *sdk.Result) *sdk.Top[outcome] {
 }
 
 func (l *logons) verdict(o outcome) string {
-	failed := o.source + " failed " + sdk.Count(o.failed(), "logon") + " for " + sdk.Count(len(o.users), "user")
+	failed := o.source + " failed " + sdk.Count(o.failed().count, "logon") + " for " + sdk.Count(len(o.failed().users), "user")
 	if !o.hasSuccess {
 		return failed + ", with no success after"
 	}
@@ -85,7 +85,7 @@ func (q *query) logonTable(usual totals) (sdk.Text, error) {
 	t := logonTotals{totals: usual, Sources: sources.Len()}
 	t.Flagged = 0
 	for _, c := range l.bySource {
-		t.Failures += c.failed()
+		t.Failures += c.failed().count
 		if _, found := c.gotIn(); found {
 			t.GotIn++
 		}
@@ -102,8 +102,8 @@ func (q *query) logonTable(usual totals) (sdk.Text, error) {
 		"success_after", "user", "host", "ref"}
 	return q.result.Table(t, columns, sources.Len(), func(i int) sdk.Row {
 		o := sources.At(i)
-		isSuccess := o.hasSuccess || o.failed() == 0
-		return sdk.Row{o.source, o.failed(), len(o.users), sdk.Stamp(o.span.First), sdk.Stamp(o.span.Last), o.successes,
+		isSuccess := o.hasSuccess || o.failed().count == 0
+		return sdk.Row{o.source, o.failed().count, len(o.failed().users), sdk.Stamp(o.span.First), sdk.Stamp(o.span.Last), o.successes,
 			when(o.hasSuccess, o.success.stamp()), when(isSuccess, l.texts[o.example().user]),
 			l.texts[o.example().host], l.refOf(o)}
 	})

@@ -11,6 +11,7 @@
 package evtx
 
 import (
+	"hash/crc32"
 	"strconv"
 	"time"
 )
@@ -159,4 +160,30 @@ func (e *Event) setHeader(name, value string, hasID *bool) {
 			e.Time = t.UTC()
 		}
 	}
+}
+
+// Checksum sums the event's values without decoding them. It is the same wherever in a log the record lies,
+// but not for the record and its XML.
+func (e *Event) Checksum() (sum uint32) {
+	if len(e.runs) == 0 {
+		for _, f := range e.data {
+			sum = crc32.Update(sum, crc32.IEEETable, []byte(f.Value))
+		}
+		return sum
+	}
+	for i := range e.runs {
+		var from, to int
+		for _, v := range e.runs[i].values {
+			// A nested fragment holds offsets, and has a run of its own.
+			if v.kind == kindFragment {
+				continue
+			}
+			if v.start != to {
+				sum, from = crc32.Update(sum, crc32.IEEETable, e.chunk.data[from:to]), v.start
+			}
+			to = v.end
+		}
+		sum = crc32.Update(sum, crc32.IEEETable, e.chunk.data[from:to])
+	}
+	return sum
 }

@@ -70,8 +70,13 @@ func isLetterRune(r rune) bool { return r > 0x7f || isLetter(byte(r)) }
 
 // nameColumns gives each column a name of its own. Event Viewer gives its last, the message, none.
 func (r *csvRow) nameColumns(samples []string) {
-	hasExtra := func(text string) bool { return len(r.split(text)) == len(r.columns)+1 }
-	if len(samples) > 0 && !slices.ContainsFunc(samples, func(text string) bool { return !hasExtra(text) }) {
+	withExtra := 0
+	for _, text := range samples {
+		if len(r.split(text)) == len(r.columns)+1 {
+			withExtra++
+		}
+	}
+	if withExtra*2 > len(samples) {
 		r.columns = append(r.columns, "Message")
 	}
 	for i, name := range r.columns {

@@ -50,14 +50,22 @@ func (e *Entry) Time() time.Time { return e.when }
 // Repeats implements record.Repeater.
 func (e *Entry) Repeats() int { return e.repeats }
 
-// Values implements record.Record. The format's own field of that name wins over a common one.
+// Values implements record.Record. The record's own field of a name wins over a common one. But source, user
+// and outcome mean the same in every known format, whatever else a record calls so: Event Viewer's Source is
+// the provider.
 func (e *Entry) Values(f *record.Field) []string {
-	if values := e.Own(f); len(values) > 0 {
-		return values
+	isReserved := (f == Source || f == User || f == Outcome) && !e.Format.isUnknown
+	if !isReserved {
+		if values := e.Own(f); len(values) > 0 {
+			return values
+		}
 	}
 	if value := e.Common(f); value != "" {
 		e.values = append(e.values[:0], value)
 		return e.values
+	}
+	if isReserved && e.Windows == nil {
+		return e.Own(f)
 	}
 	return nil
 }

@@ -41,7 +41,8 @@ type Format struct {
 	// marks are what a JSON or CSV record must all have, to be of this format.
 	marks []getter
 	time  getter
-	// timeField names where the time was found, in a format that is not known.
+	// isUnknown marks a format whose fields are only guessed at, and timeField is where its time was found.
+	isUnknown bool
 	timeField string
 	// toWindows, if set, takes a Windows event out of a record that exports one.
 	toWindows func(*Entry) (system, data []Field)

@@ -18,7 +18,7 @@ type keyedRecord interface {
 // If it knows none, it makes one of that name. It also returns the fields that hold JSON.
 func identify(name string, probe keyedRecord, samples []string) (format *Format, jsonCells []string) {
 	const enough = 8
-	unknown := &Format{Name: name, Event: unknownEvent, mapped: unknownFields, time: absent}
+	unknown := &Format{Name: name, Event: unknownEvent, mapped: unknownFields, time: absent, isUnknown: true}
 	for _, text := range samples[:min(len(samples), enough)] {
 		if !probe.Read(text) {
 			continue

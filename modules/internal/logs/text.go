@@ -12,7 +12,7 @@ var Text = &Format{
 	Name:    "text",
 	Event:   fields("format,file"),
 	Columns: fields("message"),
-	mapped:  unknownFields,
+	mapped:  unknownFields, isUnknown: true,
 }
 
 func plainText(f *file) layout {
@@ -42,9 +42,8 @@ func (w *withPairs) Values(f *record.Field) []string {
 	if !strings.Contains(message, f.Name) {
 		return nil
 	}
-	// The common names are the format's to give: PAM's user= is not always the user of the line.
 	for name, value := range pairsIn(message) {
-		if name == f.Name && !strings.HasPrefix(message, "pam_") {
+		if name == f.Name {
 			w.found = append(w.found, strings.Trim(value, `"`))
 		}
 	}

@@ -64,7 +64,7 @@ func (e *Entry) IsFrom(provider string, ids ...int) bool {
 
 var (
 	targetUser  = first("TargetUserName")
-	actingUser  = first("SubjectUserName,UserContext,UserName,AccountName")
+	actingUser  = first("User,SubjectUserName,UserContext,UserName,AccountName")
 	status      = first("Status")
 	subStatus   = first("SubStatus")
 	workstation = first("Workstation")
@@ -160,7 +160,7 @@ func recordID(event *evtx.Event) int64 {
 	return id
 }
 
-// identity is the same for the copies of one Windows event. Exports keep its time only to the millisecond.
+// identity is the same for the copies of one Windows event, and differs if one of them was edited.
 // It is zero for an event that has no record id.
 func identity(event *evtx.Event) uint64 {
 	id := recordID(event)
@@ -171,10 +171,10 @@ func identity(event *evtx.Event) uint64 {
 	channel, _ := event.Find(channelKey)
 	var buffer [128]byte
 	text := append(append(buffer[:0], computer...), channel...)
-	for _, n := range []int64{id, event.Time.UnixMilli(), int64(event.ID)} {
+	for _, n := range []int64{id, event.Time.UnixNano(), int64(event.ID)} {
 		text = binary.LittleEndian.AppendUint64(text, uint64(n))
 	}
 	sum := fnv.New64a()
-	sum.Write(text)
+	sum.Write(binary.LittleEndian.AppendUint32(text, event.Checksum()))
 	return sum.Sum64()
 }

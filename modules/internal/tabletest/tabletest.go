@@ -43,6 +43,11 @@ func New[Result any](t testing.TB, name string, files map[string]string) Tool[Re
 	return Tool[Result]{host, t, name}
 }
 
+// Beside returns another tool of the same module, on the same host.
+func Beside[Result, Other any](other Tool[Other], name string) Tool[Result] {
+	return Tool[Result]{other.Host, other.t, name}
+}
+
 func arguments(pairs []string) string {
 	members := make([]string, len(pairs))
 	for i, pair := range pairs {
