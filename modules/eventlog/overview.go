@@ -130,7 +130,7 @@ func (q *query) sampleFields() (map[string]object, error) {
 	const mostFormats, longest = 4, 40
 	samples, kinds := map[string]object{}, slices.Clone(q.Groups.All())
 	slices.SortStableFunc(kinds, func(a, b *record.Group) int { return b.Count - a.Count })
-	share := sdk.Limits().ResultBytes / 10 / min(max(len(q.formats()), 1), mostFormats)
+	share := sdk.Limits().ResultBytes / 6 / min(max(len(q.formats()), 1), mostFormats)
 	for _, kind := range kinds {
 		format := kind.Values()[0]
 		if samples[format] != nil || len(samples) == mostFormats {
@@ -157,7 +157,8 @@ func sampleOrder(e *logs.Entry) []string {
 	names := record.NamesOf(slices.Concat(e.Format.Columns, []*record.Field{logs.User, logs.Source, logs.Outcome}))
 	var unique []string
 	for _, name := range append(names, e.Names()...) {
-		if !slices.Contains(unique, name) {
+		isInRows := slices.ContainsFunc(e.Format.Event, func(f *record.Field) bool { return f.Name == name })
+		if !slices.Contains(unique, name) && !isMinor(name) && !isInRows {
 			unique = append(unique, name)
 		}
 	}

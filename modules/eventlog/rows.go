@@ -57,7 +57,7 @@ func (q *query) fieldColumns(fields ...*record.Field) (columns []column) {
 			for i, value := range values {
 				values[i] = e.show(f.Name, value)
 			}
-			return q.contains.Excerpt(strings.Join(values, ", "), limit)
+			return q.excerpt(f.Name, strings.Join(values, ", "), limit)
 		}})
 	}
 	return columns
@@ -140,10 +140,10 @@ func (q *query) eventTable(t totals) (sdk.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := s.lay(t, middle, min(q.Rows.Len(), rows))
 	if q.args.Offset == 0 && q.Flagged > 0 && q.Order == record.GravestThenNewest {
 		q.result.Next = sdk.CallOf("show_event", "ref", q.Rows.At(0).Ref())
 	}
+	names := s.lay(t, middle, min(q.Rows.Len(), cmp.Or(q.args.Limit, rows), rows))
 	return q.Table(q.result, q, t, names, func(r record.Record, _ record.Hit) sdk.Row { return s.row(r.(*event)) })
 }
 
@@ -153,62 +153,15 @@ func (s *sheet) lay(totals any, middle []column, rows int) (names []string) {
 	for _, c := range s.columns {
 		names = append(names, c.name)
 	}
-	const roomForNext = 300
-	s.share = (s.result.Room(totals, names)-roomForNext)/max(rows, 1) - len(",")
+	s.share = s.result.Room(totals, names)/max(rows, 1) - len(",")
 	return names
 }
 
-// row has the longest values give way until the row fits its share of the page.
-func (s *sheet) row(e *event) sdk.Row {
-	const shortest = 60
-	for limit := max(s.share, shortest); ; limit = max(limit*3/4, shortest) {
-		row := make(sdk.Row, len(s.columns))
-		for i, c := range s.columns {
-			row[i] = c.cell(e, limit)
-		}
-		if sdk.Size(row) > s.share {
-			s.thin(row, isMinor)
-		}
-		if limit == shortest {
-			s.thin(row, func(string) bool { return true })
-		}
-		if limit == shortest || sdk.Size(row) <= s.share {
-			return row
-		}
-	}
-}
-
-// thin drops fields from the end of a row's data until it fits. Those that the filters matched stay.
-func (s *sheet) thin(row sdk.Row, mayGo func(name string) bool) {
-	for at, cell := range row {
-		data, isData := cell.(object)
-		for i := len(data) - 1; isData && i >= 0 && sdk.Size(row) > s.share; i-- {
-			if data[i].Name != moreFields && mayGo(data[i].Name) && !s.isAskedFor(data[i]) {
-				data = data.without(i)
-				row[at] = data
-			}
-		}
-	}
-}
-
-func (s *sheet) isAskedFor(f logs.Field) bool {
-	isFiltered := func(c *record.Comparison) bool { return strings.EqualFold(c.Field.Name, f.Name) }
-	return s.args.Contains != "" && record.Has(s.contains, f.Value) || slices.ContainsFunc(s.Where, isFiltered)
-}
-
-// minorFields seldom say what happened. show_event has them.
-var minorFields = strings.Fields("RuleName UtcTime FileVersion Description Product Company OriginalFileName " +
-	"TerminalSessionId CurrentDirectory Hashes CreationUtcTime Initiated SourceIsIpv6 DestinationIsIpv6 " +
-	"SourcePortName DestinationPortName SourceHostname SourceThreadId KeyLength TransmittedServices " +
-	"ImpersonationLevel VirtualAccount LmPackageName SubjectDomainName HandleId")
-
-func isMinor(name string) bool {
-	return slices.Contains(minorFields, name) || strings.HasSuffix(strings.ToLower(name), "guid")
-}
+const dataName = "data"
 
 // dataColumn has a record's own fields, or the main ones of a format that has very many.
 func (s *sheet) dataColumn() column {
-	return column{"data", func(e *event, limit int) any {
+	return column{dataName, func(e *event, limit int) any {
 		var data object
 		fields := e.Fields()
 		if e.Format.Columns != nil {
@@ -226,7 +179,7 @@ func (s *sheet) dataColumn() column {
 			case len(data) >= record.MaxFields && !s.isAskedFor(f) || len(data) >= 2*record.MaxFields:
 				left++
 			default:
-				shown := s.contains.Excerpt(e.show(f.Name, f.Value), limit)
+				shown := s.excerpt(f.Name, e.show(f.Name, f.Value), limit)
 				data = append(data, logs.Field{Name: sdk.Clip(f.Name, limit), Value: shown})
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"cordon/modules/internal/logs"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
 )
@@ -94,6 +95,9 @@ func (q *query) logonTable(usual totals) (sdk.Text, error) {
 		t.Verdict = l.verdict(sources.At(0))
 		q.result.Next = when(sources.At(0).hasSuccess,
 			sdk.CallOf("show_event", "ref", l.refOf(sources.At(0)), "view", "session"))
+	}
+	if formats := q.Tallied[0].Counts(); len(formats) > 1 && formats[logs.Wazuh.Name] > 0 {
+		q.result.Add("a logon that is both in a log and in Wazuh's alerts counts twice; ask for one of the two")
 	}
 	if q.covered.Partial {
 		q.result.Add("a success in one part is not set against the failures in another")

@@ -73,7 +73,7 @@ func TestTwelveSysmonRowsFitAPage(t *testing.T) {
 		"User=admin", long("Hashes"), long("ParentImage"), long("ParentCommandLine"))
 	r := tool(t, slices.Repeat([]specimen.Event{e}, 30)...).Ask("event_id=1")
 	assert.GreaterOrEqual(t, len(r.Rows), 12)
-	assert.Regexp(t, `CommandLine:.*Image:.*User:admin`, tabletest.Rows(r.Table, "data")[0])
+	assert.Regexp(t, `CommandLine:.*Image:`, tabletest.Rows(r.Table, "data")[0])
 }
 
 func TestMasksAndReplicationRightsAreExplained(t *testing.T) {

@@ -217,7 +217,7 @@ func zeekStream(e *Entry) string {
 	return cmp.Or(e.stream, name)
 }
 
-var unknownEvent = fields("format,event")
+var unknownEvent = fields("file,event")
 
 // unknownFields maps the usual names in JSON and tables of no known format.
 var unknownFields = fieldMap{

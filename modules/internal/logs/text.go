@@ -10,7 +10,7 @@ import (
 // Text is any other text. Each line is a record, and has a time if it opens with one.
 var Text = &Format{
 	Name:    "text",
-	Event:   fields("format,file"),
+	Event:   fields("file,event"),
 	Columns: fields("message"),
 	mapped:  unknownFields, isUnknown: true,
 }
