@@ -129,7 +129,7 @@ func valueIn(fields []evtx.Field, name string) string {
 
 func TestConformanceEVTXAgainstLibevtx(t *testing.T) {
 	files, export := tabletest.PublicData(t, "evtx.tar.xz"), tabletest.Oracle(t, "evtxexport")
-	files["specimen"] = string(specimen.EVTX(logons))
+	files["specimen"] = string(specimen.EVTX(someLogons))
 	var fields agreement
 	for _, name := range []string{"security.evtx", "system.evtx", "sysmon.evtx", "new-user-security.evtx", "specimen"} {
 		out, ok := export([]byte(files[name]), "-f", "xml")
@@ -141,8 +141,7 @@ func TestConformanceEVTXAgainstLibevtx(t *testing.T) {
 			records = records[1:]
 			for _, pair := range [][2][]evtx.Field{{want.System(), e.System()}, {want.Data(), e.Data()}} {
 				for _, f := range pair[0] {
-					got := valueIn(pair[1], f.Name)
-					fields.check(t, f.Value, strings.ReplaceAll(got, "\x03", "␃"), name+" "+e.Get("EventRecordID")+" "+f.Name) // XML cannot hold it
+					fields.check(t, f.Value, valueIn(pair[1], f.Name), name+" "+e.Get("EventRecordID")+" "+f.Name)
 				}
 			}
 		})

@@ -26,14 +26,23 @@ type piece struct {
 
 const noHole = -1
 
-func literal(s string) text { return text{{s, noHole}} }
+// spare are pieces for literal to hand out. An event's XML needs dozens, and one allocation each is slow.
+var spare text
 
-// layout lists the fields of a whole event, or of a fragment nested in one.
-func layout(root *element) []slot {
-	if root.name != "Event" {
-		return dataSlots(nil, root)
+func literal(s string) text {
+	if len(spare) == 0 {
+		spare = make(text, 64)
 	}
-	var slots []slot
+	t := spare[:1:1]
+	t[0], spare = piece{s, noHole}, spare[1:]
+	return t
+}
+
+// layout appends the fields of a whole event, or of a fragment nested in one.
+func layout(slots []slot, root *element) []slot {
+	if root.name != "Event" {
+		return dataSlots(slots, root)
+	}
 	for _, section := range root.children {
 		switch section.name {
 		case "System":

@@ -45,7 +45,7 @@ type decodedValue struct {
 }
 
 func newTemplate(root *element) *template {
-	t := &template{slots: layout(root)}
+	t := &template{slots: layout(nil, root)}
 	for i := range t.slots {
 		s := &t.slots[i]
 		s.hole, s.plainHole = noHole, noHole

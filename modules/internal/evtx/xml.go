@@ -14,7 +14,8 @@ var errNotXML = errors.New("not a whole <Event> element")
 // It is no general reader of XML, for Windows writes control characters as they are, which none accepts.
 // Refusing them would let whoever picks a user name hide the event.
 func ParseXML(source string) (*Event, error) {
-	var open []*element
+	open := make([]*element, 0, 8)
+	scratch.used = 0
 	for rest := source; ; {
 		at := strings.IndexByte(rest, '<')
 		if at < 0 {
@@ -38,7 +39,7 @@ func ParseXML(source string) (*Event, error) {
 			name, rest, isClosed = strings.Cut(rest[1:], ">")
 			ok = isClosed && len(open) > 0 && open[len(open)-1].name == localName(strings.TrimSpace(name))
 		default:
-			e := new(element)
+			e := newElement()
 			rest, isClosed, ok = e.readTag(rest)
 			if n := len(open); n > 0 {
 				open[n-1].children = append(open[n-1].children, e)
@@ -54,6 +55,27 @@ func ParseXML(source string) (*Event, error) {
 			open = open[:len(open)-1]
 		}
 	}
+}
+
+// scratch is what each ParseXML uses again. No Event refers to it.
+var scratch struct {
+	elements []*element
+	used     int
+	slots    []slot
+}
+
+func newElement() *element {
+	const mostKept = 256
+	if scratch.used == mostKept {
+		return new(element)
+	}
+	if scratch.used == len(scratch.elements) {
+		scratch.elements = append(scratch.elements, new(element))
+	}
+	e := scratch.elements[scratch.used]
+	scratch.used++
+	e.attributes, e.content, e.children = e.attributes[:0], e.content[:0], e.children[:0]
+	return e
 }
 
 func (e *element) addText(text string) { e.content = append(e.content, piece{text, noHole}) }
@@ -142,9 +164,11 @@ func characterCode(name string) (rune, bool) {
 }
 
 func eventOf(root *element) (*Event, error) {
-	var e Event
-	for _, s := range layout(root) {
-		e.add(&s, s.name.literals(), s.value.literals())
+	scratch.slots = layout(scratch.slots[:0], root)
+	e := Event{system: make([]Field, 0, 16), data: make([]Field, 0, len(scratch.slots))}
+	for i := range scratch.slots {
+		s := &scratch.slots[i]
+		e.add(s, s.name.literals(), s.value.literals())
 	}
 	return NewEvent(e.system, e.data)
 }

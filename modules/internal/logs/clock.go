@@ -20,10 +20,14 @@ type clock struct {
 	assumed
 }
 
+// assumed is what a clock has made of the times that it has read.
 type assumed struct {
 	noZone, guessedOrder, mixedOrder bool
 	// years are the earliest and latest that were assumed.
 	years [2]int
+
+	lastHour  hourOf
+	lastStart time.Time
 }
 
 // A dateOrder says how to read 03/04/2026.
@@ -73,20 +77,39 @@ func (c *clock) settle(s *stamp) time.Time {
 	if s.isNumericDay {
 		c.orderDate(s)
 	}
+	c.noZone = c.noZone || !s.hasZone
+	// A log's records come mostly in order, and finding the hour is most of the work.
+	hour := hourOf{s.year, s.month, s.day, s.hour, s.offset, s.hasZone}
+	if hour != c.lastHour || c.lastStart.IsZero() {
+		c.lastHour, c.lastStart = hour, c.startOf(hour)
+	}
+	if c.lastStart.IsZero() {
+		return time.Time{}
+	}
+	return time.Unix(c.lastStart.Unix()+int64(s.minute*60+s.second), int64(s.ns)).UTC()
+}
+
+// hourOf is the part of a stamp that calendars and zones bear on.
+type hourOf struct {
+	year, month, day, hour, offset int
+	hasZone                        bool
+}
+
+// startOf returns the zero time for a date that no calendar has.
+func (c *clock) startOf(h hourOf) time.Time {
 	zone := c.zone
-	if s.hasZone {
+	if h.hasZone {
 		zone = time.UTC
 	}
 	in := func(year int) time.Time {
-		t := time.Date(year, time.Month(s.month), s.day, s.hour, s.minute, s.second, s.ns, zone)
-		if s.month < 1 || s.month > 12 || s.day < 1 || s.day > 28 && t.Day() != s.day {
+		t := time.Date(year, time.Month(h.month), h.day, h.hour, 0, 0, 0, zone)
+		if int(t.Month()) != h.month || h.day < 1 || h.day > 31 {
 			return time.Time{}
 		}
-		return t.Add(-time.Duration(s.offset) * time.Second).UTC()
+		return t.Add(-time.Duration(h.offset) * time.Second)
 	}
-	c.noZone = c.noZone || !s.hasZone
-	if s.year != 0 {
-		return in(s.year)
+	if h.year != 0 {
+		return in(h.year)
 	}
 	const leapYearsApart = 8
 	for year := c.latest.Year(); year >= c.latest.Year()-leapYearsApart; year-- {

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
+	"cordon/modules/sdk"
+	"cordon/modules/sdk/scan"
 	"cordon/modules/sdk/sweep"
 )
 
@@ -51,7 +54,23 @@ func sniffCSV(f *file, head string) (layout, bool) {
 		return parse(text, e)
 	}
 	l.cutter, l.isGuess = func(int64) sweep.Cutter { return row.cut }, len(samples) == 0
+	l.divisible = f.hasRowsOfOneLine
 	return l, true
+}
+
+// hasRowsOfOneLine has the host look for a line with an odd number of quotes.
+func (f *file) hasRowsOfOneLine() bool {
+	openQuote, err := scan.Compile(`^[^"]*"([^"]*"[^"]*")*[^"]*$`)
+	if err != nil {
+		return false
+	}
+	found := false
+	options := scan.Options{Selection: sdk.Selection{Path: f.Path}, MaxText: 1, Want: 1}
+	covered, err := openQuote.Lines(options, func(*scan.Line) bool {
+		found = true
+		return false
+	})
+	return err == nil && !found && !covered.TimedOut
 }
 
 // areNames reports whether some cells could be a header, and not a sentence or a row of data.
@@ -107,7 +126,7 @@ func (r *csvRow) split(text string) []string {
 		case end < 0:
 			return nil
 		case end > 0:
-			r.cells = append(r.cells, strings.ReplaceAll(text[1:end-1], `""`, `"`))
+			r.cells = append(r.cells, undoubled(text[1:end-1]))
 			start = end
 		}
 		next := strings.IndexByte(text[start:], r.delimiter)
@@ -122,6 +141,22 @@ func (r *csvRow) split(text string) []string {
 		}
 		text = text[start+next+1:]
 	}
+}
+
+// undoubled undoubles a cell's quotes. JSON in a cell has too many for strings.ReplaceAll to be quick.
+func undoubled(cell string) string {
+	if strings.IndexByte(cell, '"') < 0 {
+		return cell
+	}
+	plain, n := make([]byte, len(cell)), 0
+	for at := 0; at < len(cell); at++ {
+		plain[n] = cell[at]
+		n++
+		if cell[at] == '"' {
+			at++
+		}
+	}
+	return unsafe.String(&plain[0], n)
 }
 
 // quotedLength measures the quoted cell that opens text. It is 0 for a cell that is not

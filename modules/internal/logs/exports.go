@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cordon/modules/internal/evtx"
+	"cordon/modules/sdk/record"
 	"cordon/modules/sdk/sweep"
 )
 
@@ -94,23 +95,36 @@ func (e *Entry) becomeWindows(convert func(*Entry) (system, data []Field)) bool 
 	return true
 }
 
+// eachPath visits the values of a record that is JSON, with the keys that lead to each.
+func eachPath(e *Entry, visit func(keys []string, value string)) {
+	if j, isJSON := e.own.(*record.JSON); isJSON {
+		j.Each(visit)
+		return
+	}
+	for _, f := range fieldsOf(e.own) {
+		visit(strings.Split(f.Name, "."), f.Value)
+	}
+}
+
 // fromDump reads the JSON that follows the XML, as evtx_dump and Chainsaw write it.
 func fromDump(e *Entry) (system, data []Field) {
-	for _, f := range fieldsOf(e.own) {
-		path := strings.Split(strings.TrimSuffix(f.Name, ".#text"), ".")
-		if len(path) < 3 || path[0] != "Event" || path[len(path)-1] == "xmlns" {
-			continue
+	eachPath(e, func(keys []string, value string) {
+		if keys[len(keys)-1] == "#text" {
+			keys = keys[:len(keys)-1]
 		}
-		name := path[len(path)-1]
-		switch {
-		case path[1] == "System":
-			system = append(system, Field{Name: cmp.Or(evtx.SystemNames[name], name), Value: f.Value})
+		if len(keys) < 3 || keys[0] != "Event" {
+			return
+		}
+		switch name := keys[len(keys)-1]; {
+		case name == "xmlns" || keys[1] == "RenderingInfo":
+		case keys[1] == "System":
+			system = append(system, Field{Name: cmp.Or(evtx.SystemNames[name], name), Value: value})
 		case name == "Data":
-			data = append(data, Field{Value: f.Value})
-		case path[1] != "RenderingInfo":
-			data = append(data, Field{Name: name, Value: f.Value})
+			data = append(data, Field{Value: value})
+		default:
+			data = append(data, Field{Name: name, Value: value})
 		}
-	}
+	})
 	return system, data
 }
 
@@ -122,7 +136,8 @@ func systemFields(renames ...string) func(*Entry) []Field {
 		name, from, _ := strings.Cut(rename, "=")
 		names, getters = append(names, name), append(getters, first(from))
 	}
-	return func(e *Entry) (system []Field) {
+	return func(e *Entry) []Field {
+		system := make([]Field, 0, len(names))
 		for i, get := range getters {
 			if value := get(e); value != "" {
 				system = append(system, Field{Name: names[i], Value: value})
@@ -140,13 +155,11 @@ var (
 )
 
 func fromWinlogbeat(e *Entry) (system, data []Field) {
-	for _, f := range fieldsOf(e.own) {
-		for _, section := range []string{"winlog.event_data.", "winlog.user_data."} {
-			if name, isData := strings.CutPrefix(f.Name, section); isData {
-				data = append(data, Field{Name: name, Value: f.Value})
-			}
+	eachPath(e, func(keys []string, value string) {
+		if len(keys) == 3 && keys[0] == "winlog" && (keys[1] == "event_data" || keys[1] == "user_data") {
+			data = append(data, Field{Name: keys[2], Value: value})
 		}
-	}
+	})
 	return winlogbeatSystem(e), data
 }
 

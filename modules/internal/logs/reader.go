@@ -143,6 +143,16 @@ func (f *file) cut(s *sweep.Sweep, visit func(text string, at record.Place)) {
 		})
 		return
 	}
+	if f.numbering == byLine && s.InRange() {
+		s.Lines(f.File, func(line sweep.Line) {
+			text := bytes.TrimRight(line.Text, "\r")
+			at.Number, at.Offset, at.Length = line.Number, line.Offset, int64(len(text))
+			if len(text) > 0 {
+				visit(string(text), at)
+			}
+		})
+		return
+	}
 	cutter, skippedLines := f.cutter(s.At.Offset), int64(0)
 	counting := func(text []byte, atEnd bool) (skip, length int) {
 		skip, length = cutter(text, atEnd)

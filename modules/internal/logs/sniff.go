@@ -31,7 +31,8 @@ type layout struct {
 	// cutter, if set, cuts the text into records from an offset on. Otherwise each line is one.
 	cutter    func(offset int64) sweep.Cutter
 	numbering numbering
-	// divisible, if set, reports whether reading can start in the middle of the file.
+	// divisible, if set, reports whether reading can start in the middle of the file. Where records are
+	// numbered by line, it also promises that each is one line.
 	divisible func() bool
 	// seek, if set, readies parse for a line that does not follow the last one that it saw.
 	seek func(offset int64) error

@@ -88,6 +88,8 @@ type Groups struct {
 	inOrder []*Group
 	bytes   int
 	most    int
+	// last is the group last found, which is often the next.
+	last *Group
 	// key and touched are scratch space.
 	key     []byte
 	touched []*Group
@@ -148,6 +150,9 @@ func (g *Groups) combine(r Record, fields []*Field, key []byte) {
 }
 
 func (g *Groups) find(key []byte) *Group {
+	if g.last != nil && g.last.key == string(key) {
+		return g.last
+	}
 	group := g.byKey[string(key)]
 	if group == nil && (g.most == 0 || len(g.byKey) < g.most) {
 		const groupBytes = 400
@@ -155,6 +160,7 @@ func (g *Groups) find(key []byte) *Group {
 		g.byKey[group.key], g.inOrder = group, append(g.inOrder, group)
 		g.bytes += len(key) + groupBytes
 	}
+	g.last = group
 	return group
 }
 

@@ -54,6 +54,9 @@ func New(result *sdk.Result, path, resume string) (*Sweep, error) {
 // Single reports whether the path names one file.
 func (s *Sweep) Single() bool { return s.single }
 
+// InRange reports whether other parts read the rest of the file.
+func (s *Sweep) InRange() bool { return s.midLine || s.End != fileDone }
+
 // InLaterRange reports whether another part reads the file before At.
 func (s *Sweep) InLaterRange() bool { return s.midLine }
 
