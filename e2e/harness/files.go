@@ -12,8 +12,9 @@ import (
 // root. A module's code then meets the real host without being built for Wasm.
 func RealFiles(t testing.TB, root string) *sdktest.Host {
 	host, handles := sdktest.New(), new(files.Handles)
-	t.Cleanup(func() { _ = handles.Close() })
-	s := files.NewTree(files.Config{Roots: []string{root}}).Session(t.Context(), files.Options{Handles: handles})
+	options := files.Options{Handles: handles, Archives: files.NewArchives(t.Context(), files.Options{}, t.TempDir())}
+	t.Cleanup(func() { _, _ = handles.Close(), options.Archives.Close() })
+	s := files.NewTree(files.Config{Roots: []string{root}}).Session(t.Context(), options)
 	sdktest.Handle(host, "files_list", s.List)
 	sdktest.Handle(host, "files_read", s.Read)
 	sdktest.Handle(host, "files_scan", s.Scan)

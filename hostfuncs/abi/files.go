@@ -1,6 +1,9 @@
 package abi
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // MaxReadBytes is the most that one read returns.
 const MaxReadBytes = 4 << 20
@@ -20,6 +23,8 @@ type Selection struct {
 	Exclude int `json:"exclude,omitempty"`
 	// SkipVCS leaves out version-control folders.
 	SkipVCS bool `json:"skip_vcs,omitempty"`
+	// Archives says which zip and tar files are folders. Empty means none.
+	Archives Entering `json:"archives,omitempty"`
 	// Encoding is how a scan reads text: see ReadRequest.
 	Encoding string `json:"encoding,omitempty"`
 	// Cursor continues an earlier request; only Set is then read.
@@ -27,6 +32,17 @@ type Selection struct {
 	// Want is how many rows to gather before returning. 0 is a full batch.
 	Want int `json:"want,omitempty"`
 }
+
+// Entering says which archives a walk enters.
+type Entering string
+
+// The choices of archives.
+const (
+	// EnterNamed enters one that Path names. Those under Path are entries, and gaps.
+	EnterNamed Entering = "named"
+	// EnterAll also enters those under Path that are named like archives.
+	EnterAll Entering = "all"
+)
 
 // ListRequest asks for the entries under a path, depth first and by name.
 type ListRequest struct {
@@ -45,6 +61,9 @@ type ScanRequest struct {
 	Count bool `json:"count,omitempty"`
 	// MaxText is the most text to return of each line, around the match.
 	MaxText int `json:"max_text,omitempty"`
+	// BeyondASCII says that a match can depend on which other character some bytes
+	// stand for. Files that are not valid in their encoding are then reported.
+	BeyondASCII bool `json:"beyond_ascii,omitempty"`
 	// Hints let the host skip text that cannot match.
 	Hints []Hint `json:"hints,omitempty"`
 	Payload
@@ -110,10 +129,33 @@ type Coverage struct {
 	FirstBinary string `json:"first_binary,omitempty"`
 	// Problems names the first few unreadable paths, with the cause.
 	Problems []string `json:"problems,omitempty"`
+	// Archives names those that were not entered, and Misread the files whose bytes contradict
+	// their reading. Each holds up to MaxNamed, and one more if there are more.
+	Archives []string  `json:"archives,omitempty"`
+	Misread  []Misread `json:"misread,omitempty"`
 
 	// TimedOut is set when the deadline ended the walk, at Reached.
 	TimedOut bool   `json:"timed_out,omitempty"`
 	Reached  string `json:"reached,omitempty"`
+}
+
+// MaxNamed is how many archives, and how many misread files, are worth naming.
+const MaxNamed = 5
+
+// Misread is a file that is not all in the encoding in which it was read.
+type Misread struct {
+	Path string `json:"path"`
+	// Try is the encoding that would read the rest.
+	Try string `json:"try"`
+}
+
+func appendNamed[T comparable](named, more []T) []T {
+	for _, one := range more {
+		if len(named) <= MaxNamed && !slices.Contains(named, one) {
+			named = append(slices.Clip(named), one)
+		}
+	}
+	return named
 }
 
 // Add accumulates another part of the same walk.
@@ -132,6 +174,8 @@ func (c *Coverage) Add(o Coverage) {
 	c.FirstBinary = cmp.Or(c.FirstBinary, o.FirstBinary)
 	const maxProblems = 3
 	c.Problems = append(c.Problems, o.Problems[:max(0, min(len(o.Problems), maxProblems-len(c.Problems)))]...)
+	c.Archives = appendNamed(c.Archives, o.Archives)
+	c.Misread = appendNamed(c.Misread, o.Misread)
 	c.TimedOut = c.TimedOut || o.TimedOut
 	if o.Reached != "" {
 		c.Reached = o.Reached
@@ -173,6 +217,10 @@ type ReadResponse struct {
 	// Stream says that going backwards is slow: the file was decoded, or lies in a zip archive.
 	Stream bool `json:"stream,omitempty"`
 	Binary bool `json:"binary,omitempty"`
+	// Archive marks a zip or tar file. It has no text, and if it is compressed it is not unpacked.
+	Archive bool `json:"archive,omitempty"`
+	// Misread has the file if what was read of it so far contradicts its encoding.
+	Misread []Misread `json:"misread,omitempty"`
 	// Cut is why the text ends early, as in a damaged gzip file.
 	Cut string `json:"cut,omitempty"`
 	Payload

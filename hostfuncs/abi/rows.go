@@ -25,21 +25,27 @@ type Entry struct {
 	Kind Kind
 	// Withheld marks a credential file, which can be listed but not read.
 	Withheld bool
-	Size     int64
+	// Archive marks a folder that is a zip or tar file. Only a Selection with Archives meets one.
+	Archive bool
+	Size    int64
 	// Modified is in Unix nanoseconds.
 	Modified int64
 }
 
+const withheldFlag, archiveFlag = 1, 2
+
 // AppendEntry encodes e.
 func AppendEntry(b []byte, e Entry) []byte {
-	b = appendNumbers(b, int64(e.Kind), bit(e.Withheld), e.Size, e.Modified)
+	b = appendNumbers(b, int64(e.Kind), bit(e.Withheld)*withheldFlag|bit(e.Archive)*archiveFlag, e.Size, e.Modified)
 	return appendText(b, e.Path)
 }
 
 // NextEntry decodes the first entry of b and returns the rest.
 func NextEntry(b []byte) (Entry, []byte) {
 	r := rowReader(b)
-	e := Entry{Kind: Kind(r.number()), Withheld: r.number() != 0, Size: r.number(), Modified: r.number(), Path: string(r.text())}
+	kind, flags := Kind(r.number()), r.number()
+	e := Entry{Kind: kind, Size: r.number(), Modified: r.number(), Path: string(r.text())}
+	e.Withheld, e.Archive = flags&withheldFlag != 0, flags&archiveFlag != 0
 	return e, r
 }
 

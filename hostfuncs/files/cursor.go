@@ -88,7 +88,7 @@ func newWalk(sel abi.Selection, body []byte) (w *Walk, rest []byte, err error) {
 		return nil, nil, abi.Errorf(abi.Invalid,
 			"the selection has a negative depth, or tables that do not fit its body")
 	}
-	w = &Walk{Depth: sel.Depth, SkipVCS: sel.SkipVCS}
+	w = &Walk{Depth: sel.Depth, SkipVCS: sel.SkipVCS, archives: sel.Archives}
 	if sel.Include > 0 {
 		w.include, err = abi.ParseTable(body[:sel.Include])
 	}

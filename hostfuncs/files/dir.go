@@ -24,6 +24,9 @@ type dir struct {
 	id       identity
 	modified int64
 	extra    atomic.Int32
+	// archive and member are set, in place of the handle, for a folder in an archive.
+	archive *archive
+	member  *member
 }
 
 func (d *dir) retain() { d.extra.Add(1) }
@@ -68,6 +71,9 @@ func kindOf(mode fs.FileMode) abi.Kind {
 
 // children lists the folder by name, and charges memory for the list, which forget gives back.
 func (d *dir) children(memory *budget.Memory) (children []child, err error) {
+	if d.archive != nil {
+		return d.members(memory)
+	}
 	listing, err := d.listing()
 	if err != nil {
 		return nil, err

@@ -51,6 +51,29 @@ var (
 		"changed while it was being read: it was truncated, rewritten or replaced. Ask again, or use a copy"}
 )
 
+// The faults of streams and archives.
+var (
+	errUnpacksTooLarge = &fault{"unpacks_too_large", abi.TooLarge,
+		"unpacks to more than 256 MiB and 200 times its size, and was read up to there"}
+	errMemberTooLarge = &fault{"unpacks_too_large", abi.TooLarge,
+		"is not read: with it, its archive unpacks to more than 256 MiB and 200 times its size"}
+	errNoMemory = &fault{"out_of_memory", abi.TooLarge,
+		"cannot be decoded, because the tool ran out of memory; the operator can raise limits.memory_mib"}
+	errTooManyMembers = &fault{"too_wide", abi.TooLarge,
+		"is an archive with more members than fit the call's memory; unpack it, or raise limits.memory_mib"}
+	errNoScratch = &fault{"no_scratch", abi.TooLarge, "was not unpacked to its end: Cordon's cache folder " +
+		"is full or cannot be written, or the call has used its 8 GiB there. Unpack it first"}
+	errArchive = &fault{"archive", abi.Invalid,
+		"is an archive; list_files shows what is in it, unless it is inside another"}
+	errInsideMember = &fault{"missing", abi.NotFound,
+		"cannot be reached: part of it is a file in an archive, and an archive inside another is not entered"}
+	errPastDamage    = &fault{"damaged", abi.Failed, "is not in the part of its archive that could be read"}
+	errLinkInArchive = &fault{"link_in_archive", abi.Invalid, "is, or is behind, a link in an archive"}
+	errEncrypted     = &fault{"encrypted", abi.Unavailable, "is encrypted; unpack it with its password first"}
+	errMethod        = &fault{"packing_method", abi.Unavailable,
+		"is packed in a way that Cordon does not read, such as Deflate64 or a sparse file; unpack it first"}
+)
+
 // classify gives any error from the disk a code, and a text without host paths.
 func classify(err error) *fault {
 	var f *fault

@@ -78,6 +78,10 @@ var (
 	trees     = hostfuncs.OpenOnce(func(*hostfuncs.Env) *sync.Map { return new(sync.Map) })
 	handlesOf = hostfuncs.BindOnce(func(*hostfuncs.Call) *Handles { return new(Handles) })
 	viewOf    = hostfuncs.BindOnce(func(*hostfuncs.Call) *View { return NewView() })
+	// archivesOf takes the whole call, whose parts share them.
+	archivesOf = hostfuncs.BindOnce(func(c *hostfuncs.Call) *Archives {
+		return NewArchives(c.Ctx, OptionsOf(c), filepath.Join(c.Env.CacheDir(), "unpacked"))
+	})
 
 	// Of returns a call's access to its roots.
 	Of = hostfuncs.BindOnce(func(c *hostfuncs.Call) *Session {
@@ -87,6 +91,7 @@ var (
 		}
 		options := OptionsOf(c)
 		options.AllowCredentials, options.View = c.Scope.AllowCredentials, viewOf(c.Whole())
+		options.Archives = archivesOf(c.Whole())
 		return tree.(*Tree).Session(c.Ctx, options)
 	})
 )

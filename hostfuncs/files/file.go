@@ -20,11 +20,20 @@ type File struct {
 	// ends is the checksum that watch took.
 	ends    uint32
 	watched bool
+
+	// member is set, in place of the handle, for a file in an archive. It may be memberStream.
+	member       io.ReaderAt
+	memberStream *stream
+	// streams are all that decode the file.
+	streams []*stream
 }
 
 // ReadAt implements io.ReaderAt. A file that has become shorter than Size gives
 // an error, and not an early end.
 func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	if f.member != nil {
+		return f.member.ReadAt(p, offset)
+	}
 	inside := p[:max(min(int64(len(p)), f.Size-offset), 0)]
 	n, err := f.handle.ReadAt(inside, offset)
 	switch {
@@ -38,8 +47,18 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 
 // Close releases the file.
 func (f *File) Close() error {
+	f.resetStreams()
 	f.dir.release()
+	if f.member != nil {
+		return nil
+	}
 	return f.handle.Close()
+}
+
+func (f *File) resetStreams() {
+	for _, s := range f.streams {
+		s.reset()
+	}
 }
 
 // checksumOfEnds sums the start and the end of the file's first size bytes. That
@@ -64,6 +83,9 @@ func (f *File) watch() {
 // verify fails unless the file is still at its path, and still opens with the
 // bytes that it had. It also reports whether it was written without growing.
 func (f *File) verify() (overwritten bool, err error) {
+	if f.member != nil {
+		return f.dir.archive.file.verify()
+	}
 	now, err := f.dir.stat(f.name)
 	switch {
 	case err != nil, !now.id.same(f.id), now.size < f.Size:

@@ -35,10 +35,11 @@ func world(t *testing.T, files map[string]string) string {
 }
 
 func session(t *testing.T, config Config, allow ...string) *Session {
-	handles := new(Handles)
-	t.Cleanup(func() { _ = handles.Close() })
+	handles, archives := new(Handles), NewArchives(t.Context(), Options{}, t.TempDir())
+	t.Cleanup(func() { _, _ = handles.Close(), archives.Close() })
 	return NewTree(config).Session(t.Context(),
-		Options{Handles: handles, Trail: new(trail.Trail), AllowCredentials: allow, View: NewView()})
+		Options{Handles: handles, Trail: new(trail.Trail), AllowCredentials: allow, View: NewView(),
+			Archives: archives})
 }
 
 func over(t *testing.T, roots ...string) *Session { return session(t, Config{Roots: roots}) }
@@ -53,7 +54,7 @@ func read(s *Session, path string) string {
 }
 
 func list(t *testing.T, s *Session, path string) (paths []string, c abi.Coverage) {
-	w := &Walk{Visit: func(e *Entry) bool {
+	w := &Walk{archives: abi.EnterAll, Visit: func(e *Entry) bool {
 		paths = append(paths, e.Path)
 		return true
 	}}
@@ -64,7 +65,8 @@ func list(t *testing.T, s *Session, path string) (paths []string, c abi.Coverage
 // scanAll returns the text of every line under a path.
 func scanAll(s *Session, path string) (string, abi.Coverage, error) {
 	table := &abi.Table{Next: []uint16{abi.Match}}
-	batch, err := s.Scan(abi.ScanRequest{Selection: abi.Selection{Path: path}, Payload: abi.Payload{Body: table.Append(nil)}})
+	selection := abi.Selection{Path: path, Archives: abi.EnterAll}
+	batch, err := s.Scan(abi.ScanRequest{Selection: selection, Payload: abi.Payload{Body: table.Append(nil)}})
 	var text string
 	for rows := batch.Body; len(rows) > 0; {
 		var hit abi.Hit

@@ -1,12 +1,15 @@
 package files
 
 import (
+	"cmp"
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/hex"
+	"errors"
 	"hash"
+	"io"
 	"sync"
 
 	"cordon/hostfuncs/abi"
@@ -71,6 +74,10 @@ func (s *Session) digest(f *File, hashes []hash.Hash) error {
 			running.Go(func() { h.Write(block) })
 		}
 		reading, hashing = hashing, reading
+	}
+	// A member of a zip archive meets its checksum only at its end.
+	if _, err := f.ReadAt(make([]byte, 1), f.Size); !errors.Is(err, io.EOF) {
+		return cmp.Or[error](err, errRewritten)
 	}
 	return nil
 }

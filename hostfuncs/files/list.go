@@ -8,7 +8,7 @@ func (s *Session) List(r abi.ListRequest) (abi.Batch, error) {
 		return s.batch(r.Cursor, false)
 	}
 	if r.Self {
-		return s.describe(r.Path)
+		return s.describe(r.Selection)
 	}
 	w, _, err := newWalk(r.Selection, r.Body)
 	if err != nil {
@@ -44,13 +44,17 @@ func (s *Session) List(r abi.ListRequest) (abi.Batch, error) {
 	return s.batch(handle, false)
 }
 
-func (s *Session) describe(path string) (batch abi.Batch, err error) {
-	p, err := s.resolve(path)
+func (s *Session) describe(sel abi.Selection) (batch abi.Batch, err error) {
+	p, err := s.resolve(sel.Path)
 	if err != nil {
 		return batch, err
 	}
 	defer p.dir.release()
 	s.options.Trail.Touch(display(p.real))
-	batch.Body = abi.AppendEntry(nil, s.entryAt(p).Entry)
+	e := s.entryAt(p)
+	if sel.Archives != "" && s.opensAsFolder(&e) {
+		e.Kind, e.Archive = abi.Folder, true
+	}
+	batch.Body = abi.AppendEntry(nil, e.Entry)
 	return batch, nil
 }

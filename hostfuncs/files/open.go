@@ -61,6 +61,8 @@ func (e *Entry) Open() (*File, error) {
 		return nil, errWithheld
 	case e.Kind != abi.File:
 		return nil, errSpecial
+	case e.dir.archive != nil:
+		return e.openMember()
 	}
 	handle, m, err := e.dir.openFile(e.name)
 	if err != nil {

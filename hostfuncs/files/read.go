@@ -23,21 +23,29 @@ func (s *Session) Read(r abi.ReadRequest) (response abi.ReadResponse, err error)
 	t, ok := s.options.Handles.open[r.Handle].(*text)
 	switch {
 	case r.Encoding != "" && !r.Text:
-		return response, nil
+		_, err = newReading(r.Encoding, false)
+		return response, err
 	case r.Handle == 0:
-		if t, err = s.openText(r.Path, r.Text || r.Unpack); err != nil {
+		if t, err = s.openText(r); err != nil {
 			return response, err
 		}
 		if !r.Keep {
 			defer t.Close()
-		} else if r.Handle, err = s.options.Handles.add(t); err != nil {
+			break
+		}
+		if r.Handle, err = s.options.Handles.add(t); err != nil {
 			return response, err
 		}
+		defer func() {
+			if err != nil {
+				_ = s.options.Handles.Release(r.Handle) // the guest never learns of it
+			}
+		}()
 	case !ok || t.session != s:
 		return response, errHandle(r.Handle)
 	}
 	response = abi.ReadResponse{Handle: r.Handle, Path: t.Path, Size: t.Size, Modified: t.Modified, Decoded: t.decoding(), Binary: t.binary}
-	response.Stream = t.decoded != nil
+	response.Stream, response.Archive = t.decoded != nil, t.archive
 	if response.Offset, err = t.seek(r); err != nil {
 		return response, s.refuse(t.Path, err, fmt.Sprintf("; it got to byte offset %d", response.Offset))
 	}
@@ -48,12 +56,13 @@ func (s *Session) Read(r abi.ReadRequest) (response abi.ReadResponse, err error)
 	body := make([]byte, r.Length+1)
 	n, err := t.ReadAt(body, response.Offset)
 	response.Body, response.EOF = body[:min(n, r.Length)], n <= r.Length
+	response.Misread = t.misread()
 	if _, changed := t.verify(); changed != nil {
 		return abi.ReadResponse{}, s.refuse(t.Path, changed, "")
 	}
 	switch {
 	case !response.EOF || errors.Is(err, io.EOF):
-	case errors.Is(err, t.end):
+	case errors.Is(err, t.end) && !errors.Is(err, errNoMemory):
 		response.Cut = cause(err)
 	default:
 		return response, s.refuse(t.Path, err, "")
@@ -61,27 +70,25 @@ func (s *Session) Read(r abi.ReadRequest) (response abi.ReadResponse, err error)
 	return response, nil
 }
 
-func (s *Session) openText(path string, decode bool) (*text, error) {
-	f, err := s.Open(path)
+func (s *Session) openText(r abi.ReadRequest) (*text, error) {
+	asked, err := newReading(r.Encoding, false)
 	if err != nil {
 		return nil, err
 	}
-	if !decode {
-		return &text{File: f, session: s}, nil
-	}
-	buffer := buffers.Get().(*[bufferBytes]byte)
-	defer buffers.Put(buffer)
-	n, _ := f.ReadAt(buffer[:min(f.Size, sniffBytes)], 0) // the read that follows meets the error again
-	t := s.newText(f, buffer[:n])
-	if t.decoded == nil {
+	f, err := s.Open(r.Path)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.Text:
+		return s.newText(f, headOf(f, f.Size), asked), nil
+	case r.Unpack:
+		t, _ := s.newUnpacked(f, headOf(f, f.Size))
+		if t.archive && t.undone != nil {
+			t.seal()
+		}
 		return t, nil
 	}
-	if err := s.options.Memory.Take(decoderBytes); err != nil {
-		_ = t.Close()
-		return nil, err
-	}
-	t.charged = decoderBytes
-	return t, nil
+	return s.newRaw(f), nil
 }
 
 // seek returns the offset that a request starts at, or how far it got.

@@ -128,9 +128,12 @@ func (s *Session) descend(r *root, path []string) (p place, detour []string, err
 	}()
 	p.real, p.meta = slices.Clone(r.location()), meta{kind: abi.Folder, id: p.dir.id}
 	for rest := path[len(p.real):]; len(rest) > 0; rest = rest[1:] {
+		if p.meta.kind != abi.Folder {
+			if err := s.stepInside(&p); err != nil {
+				return p, nil, err
+			}
+		}
 		switch {
-		case p.meta.kind != abi.Folder:
-			return p, nil, errNotFolder
 		case len(p.real) > maxDepth:
 			return p, nil, errTooDeep
 		case rest[0] == "..":

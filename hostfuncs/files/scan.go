@@ -27,6 +27,7 @@ type scan struct {
 	*Session
 	cursor   *cursor
 	program  *match.Program
+	reading  reading
 	counting bool
 	maxText  int
 	workers  int
@@ -61,6 +62,9 @@ func (s *Session) Scan(r abi.ScanRequest) (batch abi.Batch, err error) {
 		return batch, err
 	}
 	sc := &scan{counting: r.Count, maxText: cmp.Or(r.MaxText, defaultLineText)}
+	if sc.reading, err = newReading(r.Encoding, !r.BeyondASCII); err != nil {
+		return batch, err
+	}
 	if sc.program, err = match.Compile(table, r.Hints); err != nil {
 		return batch, err
 	}
@@ -157,9 +161,9 @@ func (r *reader) file(e *Entry, out *part) {
 		f.watch()
 	}
 	n, _ := f.ReadAt(r.buffer[:firstRead], 0) // the read that follows meets the error again
-	t := r.newText(f, r.buffer[:n])
+	t := r.newText(f, r.buffer[:n], r.reading)
 	if t.binary {
-		r.coverage.Add(abi.Coverage{Binary: 1, FirstBinary: f.Path})
+		r.coverage.Add(t.skipped())
 		return
 	}
 	r.coverage.Files++
@@ -176,6 +180,7 @@ func (r *reader) file(e *Entry, out *part) {
 	if err == nil && f.Size > firstRead {
 		_, err = f.verify()
 	}
+	r.coverage.Add(abi.Coverage{Misread: t.misread()})
 	switch {
 	case err == nil:
 	case classify(err).code == abi.Timeout:

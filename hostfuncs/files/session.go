@@ -34,6 +34,8 @@ type Options struct {
 	Memory *budget.Memory
 	// View, if set, keeps the call's files steady.
 	View *View
+	// Archives, if set, lets paths and walks lead into archives.
+	Archives *Archives
 }
 
 // Session is one call's access to a Tree.

@@ -1,73 +1,124 @@
 package files
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
+	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/htmlindex"
 
 	"cordon/hostfuncs/abi"
-	"cordon/hostfuncs/statefile"
 )
 
-const (
-	// sniffBytes is how much of a file decides whether it is text.
-	sniffBytes = 8 << 10
-	// A gzip file may unpack to the larger of these: bytes, and times its size.
-	gzipFloor, gzipRatio = 256 << 20, 200
-	// lookBack is how far a read may go back in decoded text without a restart.
-	lookBack = 512 << 10
-	// decoderBytes is the most that decoded text holds: its window, and the decoder's own.
-	decoderBytes = 3 * lookBack
-)
+// sniffBytes is how much of a file decides whether it is text.
+const sniffBytes = 8 << 10
 
-var (
-	gzipMark = []byte{0x1f, 0x8b, 8}
-	utf8Mark = []byte{0xef, 0xbb, 0xbf}
-)
-
-// text is a file's content as a module reads it. Plain text is read in place,
-// by any number of goroutines; decoded text is a stream, for one.
+// text is a file's content as a module reads it: raw, unpacked, or unpacked and decoded.
+// Plain content is read in place, by any number of goroutines; a stream is for one.
 type text struct {
 	*File
 	session *Session
-	binary  bool
-	// charged is the call's memory that an open handle holds.
-	charged int
-	// skip is the size of a UTF-8 mark in plain text.
-	skip int64
+	// content is the file, or what it unpacks to, and skip is the size of its byte-order mark.
+	content io.ReaderAt
+	skip    int64
+	// reading is zero unless the content is read as text.
+	reading reading
+	// transcoded is the content as UTF-8, if it is in another encoding.
+	transcoded *stream
+	// decoded is the stream that reads come from, if any, and end is why that has no more.
+	decoded *stream
+	end     error
+	// undone names the compression and the encoding.
+	undone []string
 
-	decoded []string
-	stream  io.Reader
-	// window is the stream's latest output, from offset start; end is why there is no more.
-	window []byte
-	start  int64
-	end    error
+	binary, archive bool
+	// crOnly says that a carriage return alone ends each line.
+	crOnly bool
+	// tryEncoding is set once some bytes have contradicted the reading.
+	tryEncoding atomic.Pointer[string]
 }
 
-// newText decides how to read a file from its first bytes.
-func (s *Session) newText(f *File, head []byte) *text {
-	t := &text{File: f, session: s}
-	if bytes.HasPrefix(head, gzipMark) || isUTF16(head) {
-		t.restart()
-		head = make([]byte, sniffBytes)
-		n, _ := t.ReadAt(head, 0) // the next read meets the error again
-		head = head[:n]
-	} else if bytes.HasPrefix(head, utf8Mark) {
-		t.skip = int64(len(utf8Mark))
+func (s *Session) newRaw(f *File) *text {
+	return &text{File: f, session: s, content: f, decoded: f.memberStream}
+}
+
+// newUnpacked undoes a file's compression, if its first bytes show any. It returns the first bytes of the outcome.
+func (s *Session) newUnpacked(f *File, head []byte) (*text, []byte) {
+	t := s.newRaw(f)
+	if unpacked, format := s.unpack(f, head); unpacked != nil {
+		t.content, t.decoded, t.undone = unpacked, unpacked, []string{format}
+		head = headOf(unpacked, sniffBytes)
 	}
-	t.binary = isBinary(head[:min(len(head), sniffBytes)])
+	t.archive = isZip(head) || isTar(head)
+	return t, head
+}
+
+// openingFault returns why not even the first byte can be read, if that is so.
+func (t *text) openingFault() error {
+	if _, err := t.ReadAt(make([]byte, 1), 0); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+func headOf(content io.ReaderAt, size int64) []byte {
+	head := make([]byte, min(size, sniffBytes))
+	n, _ := content.ReadAt(head, 0) // the next read meets the error again
+	return head[:n]
+}
+
+// seal leaves an archive with no content: read whole, it would give up the files in it that are withheld.
+func (t *text) seal() {
+	sealed := &stream{session: t.session, end: errArchive}
+	t.content, t.decoded, t.binary = sealed, sealed, true
+}
+
+// newText decides how to read a file from its first bytes. If the text is read in place
+// and has no mark, it leaves head as ReadAt would give it.
+func (s *Session) newText(f *File, head []byte, asked reading) *text {
+	t, head := s.newUnpacked(f, head)
+	if t.archive {
+		t.seal()
+		return t
+	}
+	reading, markSize := asked.of(head)
+	t.reading, t.skip, head = reading, int64(markSize), head[markSize:]
+	t.examine(head, 0, t.undone == nil && t.skip+int64(len(head)) == t.Size)
+	sniffed := head[:min(len(head), sniffBytes)]
+	unmarked := ""
+	if !reading.isUTF16() {
+		unmarked = unmarkedUTF16(sniffed)
+	}
+	if reading.encoding != utf8Name {
+		t.transcode()
+		sniffed = headOf(t.transcoded, sniffBytes)
+	}
+	// A named encoding reads its share of a file that is partly UTF-16.
+	t.binary = isBinary(sniffed) && (asked.encoding == "" || unmarked == "")
+	if t.binary {
+		t.tryEncoding.Store(&unmarked)
+		return t
+	}
+	allButLast := sniffed[:max(len(sniffed)-1, 0)]
+	t.crOnly = bytes.IndexByte(allButLast, '\n') < 0 && bytes.Contains(bytes.TrimRight(allButLast, "\r"), []byte{'\r'})
+	t.endLines(head)
 	return t
 }
 
-func isUTF16(head []byte) bool {
-	return bytes.HasPrefix(head, []byte{0xff, 0xfe}) || bytes.HasPrefix(head, []byte{0xfe, 0xff})
+func (t *text) transcode() {
+	named, _ := htmlindex.Get(t.reading.encoding) // the name is canonical
+	t.transcoded = t.session.newStream(t.File, math.MaxInt64, func(int) (io.Reader, error) {
+		return named.NewDecoder().Reader(t.session.fromStart(readerAtFunc(t.readContent), math.MaxInt64)), nil
+	})
+	t.decoded = t.transcoded
+	if t.reading.isUTF16() {
+		t.undone = append(t.undone, "UTF-16")
+	} else {
+		t.undone = append(t.undone, t.reading.encoding)
+	}
 }
 
 // isBinary looks for NUL bytes scattered as data scatters them. A crash leaves
@@ -93,94 +144,80 @@ func isBinary(head []byte) bool {
 	return runs > fewRuns || odd*100 > len(head)
 }
 
-func (t *text) restart() {
-	t.decoded, t.window, t.start, t.end = nil, t.window[:0], 0, nil
-	stream := bufio.NewReaderSize(io.NewSectionReader(t.File, 0, t.Size), int(min(t.Size, 64<<10)))
-	if head, _ := stream.Peek(len(gzipMark)); bytes.Equal(head, gzipMark) {
-		t.decoded = append(t.decoded, "gzip")
-		unpacked, err := gzip.NewReader(stream)
-		if err != nil {
-			t.end = damaged(err)
-			return
+// ReadAt implements io.ReaderAt. The text ends where the file did when opened.
+func (t *text) ReadAt(p []byte, offset int64) (n int, err error) {
+	if t.transcoded != nil {
+		n, err = t.transcoded.ReadAt(p, offset)
+	} else {
+		n, err = t.readContent(p, offset)
+	}
+	if t.decoded != nil {
+		t.end = t.decoded.end
+	}
+	t.endLines(p[:n])
+	return n, err
+}
+
+func (t *text) readContent(p []byte, offset int64) (int, error) {
+	n, err := t.content.ReadAt(p, t.skip+offset)
+	t.examine(p[:n], offset, errors.Is(err, io.EOF))
+	return n, err
+}
+
+// examine notes bytes that contradict the reading. UTF-16 outranks the rest, because it hides whole lines.
+func (t *text) examine(raw []byte, offset int64, last bool) {
+	if t.reading.encoding == "" || t.binary {
+		return
+	}
+	if found := t.reading.contradiction(raw, offset, last); found != "" {
+		t.advise(found)
+	}
+}
+
+func (t *text) advise(encoding string) {
+	if encoding == utf16LE || encoding == utf16BE {
+		t.tryEncoding.Store(&encoding)
+	} else {
+		t.tryEncoding.CompareAndSwap(nil, &encoding)
+	}
+}
+
+// endLines gives the lines of a CR-only text the ending that every reader knows. No offset changes.
+func (t *text) endLines(p []byte) {
+	for i := 0; t.crOnly && i < len(p); i++ {
+		if p[i] == '\r' {
+			p[i] = '\n'
 		}
-		stream = bufio.NewReader(unpacked)
-	}
-	t.stream = stream
-	if head, _ := stream.Peek(len(utf8Mark)); isUTF16(head) {
-		t.decoded = append(t.decoded, "UTF-16")
-		t.stream = statefile.Text(stream)
-	} else if bytes.Equal(head, utf8Mark) {
-		_, _ = stream.Discard(len(utf8Mark)) // they are buffered
 	}
 }
 
-func damaged(err error) error {
-	if errors.Is(err, errRewritten) {
-		return err
-	}
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	return &fault{"damaged", abi.Failed, fmt.Sprintf("is damaged (%v), and was read up to the damage", err)}
-}
-
-// fill decodes a little more.
-func (t *text) fill() error {
-	if err := t.session.late(); err != nil {
-		return err
-	}
-	if len(t.window) > 2*lookBack {
-		t.start += int64(len(t.window) - lookBack)
-		t.window = t.window[:copy(t.window, t.window[len(t.window)-lookBack:])]
-	}
-	t.window = slices.Grow(t.window, 32<<10)
-	n, err := t.stream.Read(t.window[len(t.window):cap(t.window)])
-	t.window = t.window[:len(t.window)+n]
-	switch limit := max(gzipFloor, gzipRatio*t.Size); {
-	case t.start+int64(len(t.window)) > limit:
-		t.end = &fault{"unpacks_too_large", abi.TooLarge, fmt.Sprintf(
-			"unpacks to more than %d MiB and %d times its size, and was read up to there", gzipFloor>>20, gzipRatio)}
-	case errors.Is(err, io.EOF):
-		t.end = io.EOF
-	case err != nil:
-		t.end = damaged(err)
+// misread names the file, with the encoding to try, if what was read so far contradicts its reading.
+func (t *text) misread() []abi.Misread {
+	if encoding := t.tryEncoding.Load(); encoding != nil && *encoding != "" {
+		return []abi.Misread{{Path: t.Path, Try: *encoding}}
 	}
 	return nil
 }
 
-// ReadAt implements io.ReaderAt. The text ends where the file did when opened.
-func (t *text) ReadAt(p []byte, offset int64) (n int, err error) {
-	if t.decoded == nil {
-		return t.File.ReadAt(p, t.skip+offset)
+// skipped returns the coverage of a binary file.
+func (t *text) skipped() abi.Coverage {
+	c := abi.Coverage{Binary: 1, FirstBinary: t.Path, Misread: t.misread()}
+	if t.archive {
+		c.Archives = []string{t.Path}
 	}
-	if offset < t.start {
-		t.restart()
-	}
-	for n < len(p) && err == nil {
-		if at := offset - t.start + int64(n); at < int64(len(t.window)) {
-			n += copy(p[n:], t.window[at:])
-		} else if err = t.end; err == nil {
-			err = t.fill()
-		}
-	}
-	return n, err
+	return c
 }
 
 // length returns how much text there is, decoding all of it if need be.
 func (t *text) length() (int64, error) {
-	if t.decoded == nil {
-		return t.Size - t.skip, nil
+	switch {
+	case t.transcoded != nil:
+		return t.transcoded.length()
+	case t.decoded != nil:
+		length, err := t.decoded.length()
+		return length - t.skip, err
 	}
-	if _, err := t.ReadAt(make([]byte, 1), math.MaxInt64-1); t.end == nil {
-		return 0, err
-	}
-	return t.start + int64(len(t.window)), nil
+	return t.Size - t.skip, nil
 }
 
-func (t *text) decoding() string { return strings.Join(t.decoded, ", ") }
-
-// Close releases the file, and the memory that it was charged.
-func (t *text) Close() error {
-	t.session.options.Memory.Give(t.charged)
-	return t.File.Close()
-}
+func (t *text) decoding() string { return strings.Join(t.undone, ", ") }

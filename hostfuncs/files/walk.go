@@ -25,6 +25,7 @@ type Walk struct {
 	Coverage abi.Coverage
 
 	include, exclude *abi.Table
+	archives         abi.Entering
 	// pause is called before each step that may hang on a dead mount.
 	pause   func() bool
 	session *Session
@@ -76,7 +77,8 @@ func (w *Walk) start(p place) bool {
 	defer p.dir.release()
 	w.session.options.Trail.Touch(display(p.real))
 	w.entry = w.session.entryAt(p)
-	w.single = p.meta.kind != abi.Folder
+	isArchive := w.archives != "" && w.session.opensAsFolder(&w.entry)
+	w.single = p.meta.kind != abi.Folder && !isArchive
 	if w.single {
 		return w.Visit(&w.entry)
 	}
@@ -84,7 +86,12 @@ func (w *Walk) start(p place) bool {
 	if shown == "./" {
 		shown = ""
 	}
-	return w.folder(level{dir: p.dir, routes: p.routes(), shown: shown, depth: 1})
+	top := level{dir: p.dir, routes: p.routes(), shown: shown, depth: 1}
+	if isArchive {
+		return w.inside(&w.entry, top)
+	}
+	w.noteDamage(p.dir)
+	return w.folder(top)
 }
 
 func (w *Walk) folder(l level) bool {
@@ -134,13 +141,21 @@ func (w *Walk) child(l *level, c child, routes []route) bool {
 	*e = Entry{guard: g, view: w.session.options.View, dir: l.dir, name: c.name}
 	e.Path, e.Kind = path, c.kind
 	included := w.include == nil || w.include.Judge(relative) != abi.NoMatch
-	if !w.describe(e, c, included) || !included && e.Kind != abi.Folder {
+	if !w.describe(e, c, included) {
+		return true
+	}
+	mayBeArchive := w.mayBeArchive(e, folded)
+	if !included && e.Kind != abi.Folder && !mayBeArchive {
 		return true
 	}
 	for i, r := range l.routes {
 		routes[i] = r.child(c.name, folded)
 	}
 	w.session.judge(e, routes)
+	if mayBeArchive {
+		inner := level{routes: routes, shown: path + "/", relative: relative + "/", depth: l.depth + 1}
+		return w.archive(e, inner, included)
+	}
 	enter := e.Kind == abi.Folder && l.depth != w.Depth
 	if included && !w.Visit(e) {
 		return false

@@ -9,7 +9,7 @@ import (
 )
 
 type args struct {
-	Path    string `json:"path,omitempty" help:"Folder; default: every root"`
+	Path    string `json:"path,omitempty" help:"Folder or archive; default: every root"`
 	Glob    string `json:"glob,omitempty" help:"Only these, e.g. *.log,src/**/*.go"`
 	Exclude string `json:"exclude,omitempty" help:"Globs to skip"`
 	Depth   int    `json:"depth,omitempty" help:"Levels down; default 1, or all with glob or sort"`
@@ -46,16 +46,20 @@ func list(a args) (sdk.Text, error) {
 		return nil, err
 	}
 	selection := sdk.Selection{Path: a.Path, Glob: a.Glob, Exclude: a.Exclude, Depth: max(a.Depth, 0)}
+	selection.SkipArchives = true
 	shallow := a.Depth == 0 && a.Glob == "" && order == nil
 	if shallow {
 		selection.Depth = 1
 	}
 	entries := sdk.NewTop(result, order)
 	coverage, err := sdk.Walk(selection, func(e sdk.Entry) bool {
-		if shallow && e.Kind == sdk.KindFolder {
+		switch {
+		case shallow && e.Archive:
+			result.Note = cmp.Or(result.Note, "give an archive as path to look inside it")
+		case shallow && e.Kind == sdk.KindFolder:
 			result.Note = "one level only; raise depth, or give a glob, to look inside the folders"
 		}
-		if order == nil || e.Kind != sdk.KindFolder {
+		if order == nil || e.Kind != sdk.KindFolder || e.Archive {
 			entries.Add(e)
 		}
 		return true
@@ -74,10 +78,13 @@ func list(a args) (sdk.Text, error) {
 
 func row(e sdk.Entry) sdk.Row {
 	kind := e.Kind.String()
+	if e.Archive {
+		kind = "archive"
+	}
 	if e.Withheld {
 		kind = "withheld " + kind
 	}
-	if e.Kind != sdk.KindFile {
+	if e.Kind != sdk.KindFile && !e.Archive {
 		return sdk.Row{e.Path, kind, nil, nil}
 	}
 	return sdk.Row{e.Path, kind, e.Size, sdk.Stamp(time.Unix(0, e.Modified))}

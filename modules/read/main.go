@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"cordon/modules/sdk"
@@ -16,10 +17,12 @@ type args struct {
 	TailLines int    `json:"tail_lines,omitempty" help:"Read the last N lines"`
 	Offset    int64  `json:"offset,omitempty" help:"Byte offset, from the previous page" paging:"true"`
 	MaxBytes  int    `json:"max_bytes,omitempty" help:"Page size" paging:"true"`
+	Encoding  string `json:"encoding,omitempty" help:"E.g. utf-16le, windows-1252"`
 }
 
 func init() {
-	sdk.Tool("read_text_file", "Read a page of a text file; gzip and UTF-16 too. The last line says what was covered.", read)
+	sdk.Tool("read_text_file",
+		"Read a page of a text file, compressed or in an archive too. The last line says what was covered.", read)
 }
 
 var newline = []byte{'\n'}
@@ -39,6 +42,9 @@ func read(a args) (sdk.Text, error) {
 	}
 	if a.TailLines > 0 && (a.StartLine > 1 || a.Offset > 0) || a.StartLine > 1 && a.Offset > 0 {
 		return nil, sdk.Errorf(sdk.Invalid, "give only one of start_line, tail_lines and offset")
+	}
+	if err := sdk.UseEncoding(a.Encoding); err != nil {
+		return nil, err
 	}
 	size := a.MaxBytes
 	if size == 0 {
@@ -63,8 +69,7 @@ func read(a args) (sdk.Text, error) {
 		return nil, err
 	}
 	if p.Binary {
-		return nil, sdk.Errorf(sdk.Invalid, "%s is a binary file of %d bytes (or UTF-16 without a byte-order "+
-			"mark), not text; use hash_file, or inspect_file in the triage toolset", p.Path, p.Size)
+		return nil, p.notText()
 	}
 	if a.TailLines > 0 {
 		return p.render(false, p.tail(a.TailLines, size)), nil
@@ -73,6 +78,19 @@ func read(a args) (sdk.Text, error) {
 		return nil, result.CheckOffset(int(p.Size), "byte")
 	}
 	return p.render(!p.EOF, p.head()), nil
+}
+
+// notText says what to do with a file that looks binary.
+func (p *page) notText() error {
+	switch {
+	case p.Archive:
+		return sdk.Errorf(sdk.Invalid, "%s %s", p.Path, p.Cut)
+	case len(p.Misread) > 0:
+		return sdk.Errorf(sdk.Invalid, "%s", strings.Join(p.result.Sentences(), "; "))
+	}
+	return sdk.Errorf(sdk.Invalid,
+		"%s is a binary file of %d bytes, not text; use hash_file, or inspect_file in the triage toolset",
+		p.Path, p.Size)
 }
 
 // head ends the page on a line, or failing that on a character.

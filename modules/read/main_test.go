@@ -17,6 +17,8 @@ import (
 )
 
 func TestPages(t *testing.T) {
+	const latin = "caf\ufffd\n[latin: lines 1-1, bytes 0-5 of 5; \ufffd stands for bytes that are not UTF-8; " +
+		"end of file; some text in latin is in another encoding, and was misread: try encoding=windows-1252]"
 	host := harness.RealFiles(t, harness.Tree(t, map[string]string{
 		"a": "one\ntwo\nthree\n", "crlf": "one\r\ntwo\r\n", "open": "one\ntwo", "empty": "", "latin": "caf\xe9\n", "wide": "ééééé",
 		"crash": "a\n" + strings.Repeat("\x00", 100) + "b\n", "program": "\x7fELF\x00\x01\x00\x02",
@@ -33,7 +35,7 @@ func TestPages(t *testing.T) {
 		`"path":"open","tail_lines":1`:             "two\n[open: bytes 4-7 of 7; the last 1 line; end of file]",
 		`"path":"empty"`:                           "[empty: bytes 0-0 of 0; end of file]",
 		`"path":"crlf"`:                            "one\ntwo\n[crlf: lines 1-2, bytes 0-10 of 10; end of file]",
-		`"path":"latin"`:                           "caf\ufffd\n[latin: lines 1-1, bytes 0-5 of 5; \ufffd stands for bytes that are not UTF-8; end of file]",
+		`"path":"latin"`:                           latin,
 		`"path":"wide","max_bytes":5`:              "éé\n[wide: lines 1-1, bytes 0-4 of 10; more follows: offset=4]",
 		`"path":"wide","offset":7`:                 "é\n[wide: bytes 8-10 of 10; end of file]",
 		`"path":"crash"`:                           "a\n[100 NUL bytes]b\n[crash: lines 1-2, bytes 0-104 of 104; end of file]",
@@ -46,6 +48,27 @@ func TestPages(t *testing.T) {
 	assert.ErrorContains(t, err, "binary file")
 	_, err = host.Call("read_text_file", `{"path":"a","tail_lines":1,"offset":2}`)
 	assert.ErrorContains(t, err, "only one of")
+}
+
+func TestEncodingsAndLineEndings(t *testing.T) {
+	host := harness.RealFiles(t, harness.Tree(t, map[string]string{
+		"cr": "one\rtwo\rthree\r", "crcrlf": "one\r\r\ntwo\r\r\nthree\r\r\n", "latin": "caf\xe9\n",
+		"false": "\xff\xfe@echo off\r\n", "unmarked": "o\x00n\x00e\x00\n\x00",
+	}))
+	for arguments, want := range map[string]string{
+		`"path":"cr","start_line":2,"max_bytes":6`:     "two\n[cr: lines 2-2, bytes 4-8 of 14; more follows",
+		`"path":"cr","tail_lines":1`:                   "three\n[cr: bytes 8-14",
+		`"path":"crcrlf","start_line":2,"max_bytes":9`: "two\n[crcrlf: lines 2-2, bytes 6-12",
+		`"path":"latin","encoding":"cp1252"`:           "café\n[latin: lines 1-1, bytes 0-6 of text decoded from w",
+		`"path":"false"`:                               "try encoding=utf-8]",
+		`"path":"false","encoding":"utf-8"`:            "@echo off\n[false: lines 1-1",
+		`"path":"unmarked"`:                            "try encoding=utf-16le",
+		`"path":"unmarked","encoding":"utf-16le"`:      "one\n[unmarked: lines 1-1",
+		`"path":"latin","encoding":"klingon"`:          `"klingon" is not an encoding`,
+	} {
+		got, err := host.Call("read_text_file", "{"+arguments+"}")
+		assert.Contains(t, fmt.Sprint(got, err), want)
+	}
 }
 
 func TestPagesJoinUpToTheWholeFile(t *testing.T) {

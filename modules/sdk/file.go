@@ -48,7 +48,20 @@ func Read(request abi.ReadRequest) (abi.ReadResponse, error) {
 	if request.Text {
 		request.Encoding = cmp.Or(request.Encoding, walk.Encoding)
 	}
-	return link.Call[abi.ReadResponse](link.FilesRead, request)
+	r, err := link.Call[abi.ReadResponse](link.FilesRead, request)
+	noteGaps(request, &r)
+	return r, err
+}
+
+// noteGaps keeps what a read shows to be unchecked, for the call's Result. No tool has to remember to.
+func noteGaps(request abi.ReadRequest, r *abi.ReadResponse) {
+	if request.Set != "" {
+		return
+	}
+	if r.Archive && request.Text {
+		current.unread.Add(Coverage{Archives: []string{r.Path}})
+	}
+	current.unread.Add(Coverage{Misread: r.Misread})
 }
 
 // File is an open file. Each read is a host call, so read in large pieces or
@@ -79,7 +92,8 @@ func OpenUnpacked(path string) (*File, error) {
 	return open(link.FilesRead, abi.ReadRequest{Path: path, Unpack: true})
 }
 
-// OpenText is OpenUnpacked for text, which it gives as UTF-8: see UseEncoding. It needs files.read.
+// OpenText is OpenUnpacked for text, which it gives as UTF-8: see UseEncoding. If the bytes
+// read contradict the encoding, the Result says so. An archive is Binary, and has no text. It needs files.read.
 func OpenText(path string) (*File, error) {
 	return open(link.FilesRead, abi.ReadRequest{Path: path, Text: true, Encoding: walk.Encoding})
 }
@@ -103,6 +117,7 @@ func open(f link.Func, request abi.ReadRequest) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	noteGaps(request, &r)
 	return &File{
 		Path: r.Path, Size: r.Size, Modified: time.Unix(0, r.Modified).UTC(), Binary: r.Binary,
 		Decoded: r.Stream,
@@ -119,6 +134,7 @@ func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
 		if err != nil {
 			return n, err
 		}
+		noteGaps(request, &r)
 		if n += copy(p[n:], r.Body); r.EOF && n < len(p) {
 			if r.Cut != "" {
 				return n, abi.Errorf(abi.Failed, "%s: %s", f.Path, r.Cut)

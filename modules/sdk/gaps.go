@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk/internal/link"
 	"cordon/modules/sdk/wire"
 )
@@ -80,6 +81,12 @@ func (g *Gaps) Sentences() []string {
 	if g.coverage.TimedOut {
 		all = append(all, timedOut(g.coverage.Reached))
 	}
+	g.Skip(current.unread)
+	all = append(all, misread(g.coverage.Misread)...)
+	if archives := g.coverage.Archives; len(archives) > 0 {
+		all = append(all, "archives not entered: "+named(archives, len(archives))+
+			"; give one as path, or unpack it if it is inside another")
+	}
 	all = append(all, skipped(g.coverage)...)
 	for _, k := range g.kinds {
 		all = append(all, k.sentence())
@@ -112,6 +119,31 @@ func timedOut(reached string) string {
 	}
 	return incomplete + "stopped at the time limit" + reached +
 		", so there may be more; ask for one folder or file at a time"
+}
+
+// misread has a sentence for each encoding that is worth trying.
+func misread(files []abi.Misread) (sentences []string) {
+	for _, file := range files {
+		var paths []string
+		for _, other := range files {
+			if other.Try == file.Try {
+				paths = append(paths, other.Path)
+			}
+		}
+		sentences = appendNew(sentences,
+			"some text in "+named(paths, len(files))+" is in another encoding, and was misread: try encoding="+file.Try)
+	}
+	return sentences
+}
+
+// named joins some paths of a list that has `listed` in all, and so may have been cut short.
+func named(paths []string, listed int) string {
+	const room = 280
+	text := Clip(strings.Join(paths[:min(len(paths), abi.MaxNamed)], ", "), room)
+	if listed > abi.MaxNamed {
+		text += " and more"
+	}
+	return text
 }
 
 func skipped(c Coverage) (sentences []string) {
@@ -149,6 +181,7 @@ func (g *Gaps) Encode(w *wire.Writer) {
 		w.Texts(k.named)
 		w.Int(k.count - len(k.named))
 	}
+	g.Skip(current.unread)
 	coverage, _ := link.Encode(&g.coverage) // strings and numbers always encode
 	w.Bytes(coverage)
 }

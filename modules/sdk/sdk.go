@@ -54,6 +54,8 @@ type callState struct {
 	once      wire.Writer
 	inherited wire.Reader
 	piece     []byte
+	// unread is what reads of text have shown to be unchecked. Gaps takes it in.
+	unread Coverage
 }
 
 // Tool registers a tool. Call it from init.

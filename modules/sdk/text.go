@@ -8,11 +8,12 @@ import (
 	"unicode/utf8"
 )
 
-// Readable prepares a file's text for a result: CRLF becomes LF, bytes that are
+// Readable prepares a file's text for a result: CRLF and CR CR LF become LF, bytes that are
 // not UTF-8 become U+FFFD, and a run of NUL bytes, as a crash leaves in a log,
 // becomes a count.
 func Readable(text []byte) []byte {
 	const longRun = 8
+	text = bytes.ReplaceAll(text, []byte("\r\r\n"), []byte("\n"))
 	text = bytes.ToValidUTF8(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\ufffd"))
 	var out []byte
 	for {

@@ -28,12 +28,12 @@ const GlobAdvice = "the glob chose no file; write it like *.log,*.txt or src/**/
 
 // Walk visits the entries under a folder, depth first and by name, until visit
 // returns false or time is short. A file's path visits that file. Links are
-// reported and not entered. It needs files.list.
+// reported and not entered. An archive is a folder, with Entry.Archive set. It needs files.list.
 func Walk(s Selection, visit func(Entry) bool) (Coverage, error) {
 	return list(link.FilesList, "", s, visit)
 }
 
-// Stat describes one path, following links. It needs files.list.
+// Stat describes one path, following links. An archive is a folder, as in Walk. It needs files.list.
 func Stat(path string) (Entry, error) { return stat(link.FilesList, "", path) }
 
 func list(f link.Func, set string, s Selection, visit func(Entry) bool) (Coverage, error) {
@@ -54,7 +54,8 @@ func list(f link.Func, set string, s Selection, visit func(Entry) bool) (Coverag
 }
 
 func stat(f link.Func, set, path string) (Entry, error) {
-	batch, err := link.Call[abi.Batch](f, abi.ListRequest{Selection: abi.Selection{Set: set, Path: path}, Self: true})
+	selection := abi.Selection{Set: set, Path: path, Archives: abi.EnterNamed}
+	batch, err := link.Call[abi.Batch](f, abi.ListRequest{Selection: selection, Self: true})
 	if err != nil {
 		return Entry{}, err
 	}

@@ -20,6 +20,9 @@ type Selection struct {
 	Depth int
 	// SkipVCS leaves out version-control folders. Scans always do.
 	SkipVCS bool
+	// SkipArchives keeps out of the zip and tar files under Path, and names them as gaps. Otherwise
+	// they are folders. One that Path itself names is always entered.
+	SkipArchives bool
 	// NamesOnly leaves a listing's sizes and times at zero, which is faster.
 	NamesOnly bool
 }
@@ -31,7 +34,10 @@ var Encoding string
 func (s Selection) Request(set string) (selection abi.Selection, tables []byte, err error) {
 	selection = abi.Selection{Set: set, Path: s.Path, Depth: s.Depth, SkipVCS: s.SkipVCS}
 	if set == "" {
-		selection.Encoding = Encoding
+		selection.Encoding, selection.Archives = Encoding, abi.EnterAll
+		if s.SkipArchives {
+			selection.Archives = abi.EnterNamed
+		}
 	}
 	if tables, err = appendGlobs(nil, s.Glob); err != nil {
 		return selection, nil, err
