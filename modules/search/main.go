@@ -24,6 +24,7 @@ type args struct {
 	Offset     int    `json:"offset,omitempty" paging:"true"`
 	CountOnly  bool   `json:"count_only,omitempty"`
 	GroupBy    string `json:"group_by,omitempty" help:"Count lines by a capture group's number, match or file"`
+	Encoding   string `json:"encoding,omitempty" help:"E.g. utf-16le, windows-1252"`
 }
 
 func init() {
@@ -48,6 +49,9 @@ func search(a args) (sdk.Text, error) {
 	case strings.Contains(a.Pattern, "\b") && !a.Literal:
 		return nil, sdk.Errorf(sdk.Invalid,
 			`the pattern has a backspace character; for a word boundary write \\b in JSON, and for a backspace \\x08`)
+	}
+	if err := sdk.UseEncoding(a.Encoding); err != nil {
+		return nil, err
 	}
 	expression := a.Pattern
 	if a.Literal {

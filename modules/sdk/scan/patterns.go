@@ -31,6 +31,8 @@ type Patterns struct {
 	each  []*pattern
 	table []byte
 	hints []abi.Hint
+	// beyondASCII says that some pattern tells one character outside ASCII from another.
+	beyondASCII bool
 	// dictionary tells which patterns are worth trying on a line.
 	dictionary *automaton.Dictionary
 }
@@ -48,6 +50,7 @@ func Compile(expressions ...string) (*Patterns, error) {
 		if err != nil {
 			return nil, explain(err)
 		}
+		p.beyondASCII = p.beyondASCII || isBeyondASCII(tree)
 		trimmed := automaton.Trim(tree)
 		one := &pattern{source: expression, tree: tree, words: automaton.Words(trimmed)}
 		one.backtracker = sync.OnceValue(func() *automaton.Backtracker { return automaton.NewBacktracker(tree) })

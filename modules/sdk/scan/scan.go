@@ -142,7 +142,7 @@ func (s *scanner) run(o Options) (sdk.Coverage, error) {
 	selection.SkipVCS, selection.Want = true, o.Want
 	request := abi.ScanRequest{
 		Selection: selection, Count: s.file != nil, MaxText: o.MaxText, Hints: s.hints,
-		Payload: abi.Payload{Body: append(tables, s.table...)},
+		Payload: abi.Payload{Body: append(tables, s.table...)}, BeyondASCII: s.beyondASCII,
 	}
 	coverage, err := walk.Batches(s.scan, s.set, request, func(rows []byte) bool {
 		for len(rows) > 0 {

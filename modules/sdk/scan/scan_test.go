@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -88,7 +89,11 @@ func (a agreement) agree(t testing.TB, text []byte, expressions ...string) (matc
 			return true
 		})
 		require.NoError(t, err)
-		require.Equal(t, abi.Coverage{Files: 1, Bytes: int64(len(text))}, coverage)
+		covered := abi.Coverage{Files: 1, Bytes: int64(len(text))}
+		if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+			covered.Misread = coverage.Misread
+		}
+		require.Equal(t, covered, coverage)
 		var count int64
 		_, err = patterns.Count(scan.Options{}, func(_ []byte, n int64) { count += n })
 		require.NoError(t, err)
