@@ -100,6 +100,8 @@ func candidates(path string) (files []candidate, coverage sdk.Coverage, err erro
 		return nil, coverage, err
 	}
 	selection := sdk.Selection{Path: path, Exclude: finding.Vendored, SkipVCS: true, NamesOnly: true}
+	// A build or a backup would repeat the project's findings.
+	selection.SkipArchives = true
 	if err == nil && entry.Kind != sdk.KindFolder { // a file that was asked for may have any name
 		isDockerfile := check.IsDockerfile(path)
 		if !isDockerfile {

@@ -44,6 +44,7 @@ func (a *audit) readProject(root string) (sdk.Coverage, error) {
 
 	var manifests []string
 	selection := sdk.Selection{Path: root, Exclude: finding.Vendored, SkipVCS: true, NamesOnly: true}
+	selection.SkipArchives = true // a build or a backup would repeat the project's findings
 	stopped := sdk.Coverage{}
 	coverage, err := sdk.Walk(selection, func(e sdk.Entry) bool {
 		if _, ok := lockfile.FormatOf(e.Path); ok && e.Kind != sdk.KindFolder {

@@ -56,6 +56,7 @@ func findSecrets(a args) (sdk.Text, error) {
 	}
 	s := search{result: result, manifests: map[string]bool{}}
 	selection := sdk.Selection{Path: a.Path, Exclude: finding.Vendored + "," + a.Exclude, SkipVCS: true, NamesOnly: true}
+	selection.SkipArchives = true // a build or a backup would repeat the project's findings
 	options := scan.Options{Selection: selection, MaxText: window}
 	coverage, err := markers.Lines(options, s.line)
 	if err != nil {
