@@ -1,0 +1,117 @@
+package e2e
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"cordon/e2e/harness"
+)
+
+func gzipped(t *testing.T, content string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, err := io.WriteString(w, content)
+	require.NoError(t, err)
+	require.NoError(t, w.Close())
+	return out.String()
+}
+
+// collection returns the files of a small triage collection. One is large enough to be shared between parts.
+func collection(t *testing.T) map[string]string {
+	files := map[string]string{
+		"var/log/auth.log":      strings.Repeat("sshd: Accepted key of root\n", 200_000) + "Failed from 203.0.113.66\n",
+		"var/log/auth.log.1.gz": gzipped(t, "Failed from 198.51.100.20\n"),
+		"var/log.txt":           "\xff\xfeF\x00a\x00i\x00l\x00e\x00d\x00\n\x00",
+		"var/mixed.log":         strings.Repeat("plain\n", 2000) + "F\x00a\x00i\x00l\x00e\x00d\x00\n\x00",
+		"home/a/.env":           "TOKEN=Failed canary 192.0.2.99\n",
+		"home/a/deploy.sh":      "password = \"Zx81kQp0vLm2Rt7Y\"\n",
+		"bin/tool":              "\x7fELF\x00\x01\x00\x02",
+		"empty":                 "",
+	}
+	for i := range 300 {
+		files[fmt.Sprintf("www/%d.log", i)] = fmt.Sprintf("GET http://evil%d.example.com/ Failed\n", i%7)
+	}
+	return files
+}
+
+// archivesOf packs files in the random order of their map, with no entries for folders.
+func archivesOf(t *testing.T, files map[string]string) map[string]string {
+	var zipped, tarred bytes.Buffer
+	zips, tars := zip.NewWriter(&zipped), tar.NewWriter(&tarred)
+	for name, content := range files {
+		member, err := zips.Create(name)
+		require.NoError(t, err)
+		require.NoError(t, tars.WriteHeader(&tar.Header{Name: "./" + name, Size: int64(len(content))}))
+		_, err = io.WriteString(io.MultiWriter(member, tars), content)
+		require.NoError(t, err)
+	}
+	require.NoError(t, zips.Close())
+	require.NoError(t, tars.Close())
+	return map[string]string{"c.zip": zipped.String(), "c.tar": tarred.String(), "c.tgz": gzipped(t, tarred.String())}
+}
+
+func serveTree(t *testing.T, files map[string]string) *harness.Server {
+	root := harness.Tree(t, files)
+	return harness.Start(t, harness.Options{Args: []string{"--root", root, "--toolsets", "files,triage,review"}})
+}
+
+func TestAnArchiveAnswersLikeItsUnpackedFolder(t *testing.T) {
+	files, unpacked := collection(t), map[string]string{}
+	for name, content := range files {
+		unpacked["c.dir/"+name] = content
+	}
+	calls := []struct {
+		tool, path string
+		args       harness.Args
+		want       string
+	}{
+		{"list_files", "$", harness.Args{"depth": 3}, "withheld file"},
+		{"list_files", "$/var", harness.Args{"glob": "log/*", "sort": "size"}, "auth.log.1.gz"},
+		{"read_text_file", "$/var/log/auth.log", harness.Args{"tail_lines": 1}, "203.0.113.66"},
+		{"read_text_file", "$/var/log/auth.log.1.gz", harness.Args{}, "198.51.100.20"},
+		{"read_text_file", "$/home/a/.env", harness.Args{}, "policy withholds"},
+		{"hash_file", "$/var/log/auth.log", harness.Args{}, "sha256"},
+		{"search_text", ".", harness.Args{"pattern": "Failed"}, "encoding=utf-16le"},
+		{"search_text", "$", harness.Args{"pattern": "Failed", "glob": "var/**", "context": 1}, "198.51.100.20"},
+		{"search_text", ".", harness.Args{"pattern": `evil\d`, "group_by": "match", "exclude": "1*"}, "evil3"},
+		{"extract_indicators", ".", harness.Args{}, "203.0.113.66"},
+		{"extract_indicators", "$", harness.Args{}, "encoding=utf-16le"},
+		{"find_secrets", "$", harness.Args{}, "deploy.sh"},
+	}
+	times := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}Z`)
+	answers := func(s *harness.Server, name string) (all []string) {
+		for _, c := range calls {
+			c.args["path"] = strings.ReplaceAll(c.path, "$", name)
+			text, _ := s.Try(c.tool, c.args)
+			assert.Contains(t, text, c.want, name)
+			assert.NotContains(t, text, "192.0.2.99", name)
+			all = append(all, times.ReplaceAllString(strings.ReplaceAll(text, name, "$"), "TIME"))
+		}
+		return all
+	}
+	want := answers(serveTree(t, unpacked), "c.dir")
+	for name, content := range archivesOf(t, files) {
+		s := serveTree(t, map[string]string{name: content})
+		assert.Equal(t, want, answers(s, name), name)
+
+		assert.Contains(t, s.OK("list_files", harness.Args{}), fmt.Sprintf(`[["%s","archive",%d,`, name, len(content)))
+		assert.Contains(t, s.OK("hash_file", harness.Args{"path": name}), fmt.Sprintf(`"bytes":%d`, len(content)))
+		assert.Contains(t, s.Fail("read_text_file", harness.Args{"path": name}), "is an archive")
+		review := s.OK("find_secrets", harness.Args{"path": "."})
+		assert.Contains(t, review, "archives not entered: "+name)
+		assert.NotContains(t, review, "deploy.sh")
+		left, _ := os.ReadDir(s.Home + "/cache/unpacked")
+		assert.Empty(t, left)
+	}
+}
