@@ -109,6 +109,8 @@ type stream struct {
 	dictionary, charged int
 
 	reader io.Reader
+	// pooled is the first window, and all that most members of an archive need.
+	pooled *[bufferBytes]byte
 	// window is the latest output, from offset start; end is why there is no more.
 	window []byte
 	start  int64
@@ -172,14 +174,16 @@ func (s *stream) decode() error {
 		} else if err != nil {
 			return err
 		}
-		s.reader = reader
+		s.reader, s.pooled = reader, buffers.Get().(*[bufferBytes]byte)
+		s.window = s.pooled[:0]
 	}
 	if len(s.window) > 2*lookBack {
 		s.start += int64(len(s.window) - lookBack)
 		s.window = s.window[:copy(s.window, s.window[len(s.window)-lookBack:])]
 	}
-	s.window = slices.Grow(s.window, 32<<10)
-	n, err := s.reader.Read(s.window[len(s.window):cap(s.window)])
+	const stepBytes = 64 << 10
+	s.window = slices.Grow(s.window, stepBytes)
+	n, err := s.reader.Read(s.window[len(s.window):][:stepBytes])
 	s.window = s.window[:len(s.window)+n]
 	return err
 }
@@ -189,8 +193,11 @@ func (s *stream) reset() {
 	if closer, ok := s.reader.(io.Closer); ok {
 		_ = closer.Close() // it only returns buffers to a pool
 	}
+	if s.pooled != nil {
+		buffers.Put(s.pooled)
+	}
 	s.session.options.Memory.Give(s.charged)
-	s.reader, s.window, s.charged = nil, nil, 0
+	s.reader, s.pooled, s.window, s.charged = nil, nil, nil, 0
 	s.start, s.end = 0, nil
 }
 

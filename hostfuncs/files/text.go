@@ -86,7 +86,6 @@ func (s *Session) newText(f *File, head []byte, asked reading) *text {
 	}
 	reading, markSize := asked.of(head)
 	t.reading, t.skip, head = reading, int64(markSize), head[markSize:]
-	t.examine(head, 0, t.undone == nil && t.skip+int64(len(head)) == t.Size)
 	sniffed := head[:min(len(head), sniffBytes)]
 	unmarked := ""
 	if !reading.isUTF16() {
@@ -102,6 +101,7 @@ func (s *Session) newText(f *File, head []byte, asked reading) *text {
 		t.tryEncoding.Store(&unmarked)
 		return t
 	}
+	t.examine(head, 0, t.undone == nil && t.skip+int64(len(head)) == t.Size)
 	allButLast := sniffed[:max(len(sniffed)-1, 0)]
 	t.crOnly = bytes.IndexByte(allButLast, '\n') < 0 && bytes.Contains(bytes.TrimRight(allButLast, "\r"), []byte{'\r'})
 	t.endLines(head)
