@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -252,6 +253,13 @@ func TestAnIndexIsChargedToTheCall(t *testing.T) {
 			assert.Equal(t, mib<<20, memory.Left())
 		}
 	})
+}
+
+func TestAZipDirectoryIsChargedAsItIsRead(t *testing.T) {
+	oneFolder := slices.Repeat([]string{"d/", ""}, 20_000)
+	s := over(t, world(t, map[string]string{"x.zip": zipOf(oneFolder...)}))
+	s.options.Archives.session.options.Memory = budget.New(1)
+	assert.Contains(t, read(s, "x.zip/d"), "more members than fit")
 }
 
 func TestACompressedTarIsUnpackedOnceForAllPartsAndLeavesNothing(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -164,10 +166,9 @@ func (s *stream) fill() error {
 
 func (s *stream) decode() error {
 	if s.reader == nil {
-		if s.dictionary > maxDictionary || s.session.options.Memory.Take(decoderBytes+s.dictionary) != nil {
-			return errNoMemory
+		if err := s.charge(); err != nil {
+			return err
 		}
-		s.charged = decoderBytes + s.dictionary
 		reader, err := s.open(s.dictionary)
 		if errors.Is(err, io.EOF) {
 			return io.ErrUnexpectedEOF
@@ -188,6 +189,32 @@ func (s *stream) decode() error {
 	return err
 }
 
+// dictionaryBytes counts what the decoders of all calls hold.
+var dictionaryBytes atomic.Int64
+
+// charge takes the stream's memory. Files that are read side by side may each want a
+// large dictionary, so it waits a while if the end of others could make room.
+func (s *stream) charge() error {
+	const patience, pause = 3 * time.Second, 5 * time.Millisecond
+	memory, wanted := s.session.options.Memory, decoderBytes+s.dictionary
+	for waited := time.Duration(0); s.dictionary <= maxDictionary; waited += pause {
+		room := dictionaryBytes.Load() + int64(memory.Left())
+		if memory.Take(wanted) == nil {
+			s.charged = wanted
+			dictionaryBytes.Add(int64(s.dictionary))
+			return nil
+		}
+		if waited > patience || int64(wanted) > room {
+			break
+		}
+		if err := s.session.late(); err != nil {
+			return err
+		}
+		time.Sleep(pause)
+	}
+	return errNoMemory
+}
+
 // reset drops the decoder and its memory. The next read starts again.
 func (s *stream) reset() {
 	if closer, ok := s.reader.(io.Closer); ok {
@@ -197,6 +224,7 @@ func (s *stream) reset() {
 		buffers.Put(s.pooled)
 	}
 	s.session.options.Memory.Give(s.charged)
+	dictionaryBytes.Add(-int64(max(s.charged-decoderBytes, 0)))
 	s.reader, s.pooled, s.window, s.charged = nil, nil, nil, 0
 	s.start, s.end = 0, nil
 }

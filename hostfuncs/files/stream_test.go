@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
@@ -93,6 +94,15 @@ func TestADictionaryIsChargedToTheCall(t *testing.T) {
 		require.NoError(t, s.options.Handles.Release(r.Handle))
 		assert.Equal(t, 64<<20, s.options.Memory.Left())
 	}
+}
+
+func TestLargeDictionariesTakeTurns(t *testing.T) {
+	s := over(t, world(t, map[string]string{"a": xzOf("a\n", 32<<20)}))
+	s.options.Memory = budget.New(48)
+	first, err := s.openText(abi.ReadRequest{Path: "a", Text: true})
+	require.NoError(t, err)
+	time.AfterFunc(100*time.Millisecond, func() { _ = first.Close() })
+	assert.Equal(t, "a\n", read(s, "a"))
 }
 
 func TestAZstdBombStopsAtTheStatedBound(t *testing.T) {
