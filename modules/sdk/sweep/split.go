@@ -80,7 +80,7 @@ func (s *splitter) add(from Position, size int64) {
 	switch {
 	case s.job == nil:
 		s.read([]span{whole})
-	case rest >= 2*PieceBytes && sdk.Cores() > 1 && s.Divisible != nil && s.Divisible(from.Path):
+	case rest >= 2*PieceBytes && sdk.Cores() > 1 && s.canDivide(from.Path):
 		s.flush()
 		cores := int64(sdk.Cores())
 		ranges := min(cores*(1+rest/(cores*largestPiece*PieceBytes)), rest/PieceBytes)
@@ -100,6 +100,15 @@ func (s *splitter) add(from Position, size int64) {
 		}
 		s.batch, s.weight = append(s.batch, whole), s.weight+size+openingBytes
 	}
+}
+
+// canDivide is false for a member of a zip archive, which each part would unpack from its start.
+func (s *splitter) canDivide(path string) bool {
+	if s.Divisible == nil || !s.Divisible(path) {
+		return false
+	}
+	file, err := sdk.Read(sdk.ReadRequest{Path: path})
+	return err == nil && !file.Stream
 }
 
 func (s *splitter) flush() {
