@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/e2e/harness"
+	"cordon/scripts/specimen"
 )
 
 func gzipped(t *testing.T, content string) string {
@@ -39,6 +40,15 @@ func collection(t *testing.T) map[string]string {
 		"bin/tool":              "\x7fELF\x00\x01\x00\x02",
 		"empty":                 "",
 	}
+	for _, format := range specimen.LogFormats {
+		files["logs/"+format.File] = string(format.Write(specimen.Accesses(1, 50)))
+	}
+	var events []specimen.Event
+	for _, a := range specimen.Accesses(2, 9000) {
+		events = append(events, specimen.Logon{Time: a.Time, User: a.User, Address: a.Source, Type: 3}.Event())
+	}
+	files["logs/Security.evtx"] = string(specimen.EVTX(events))
+	files["logs/vss/Security.evtx.gz"] = gzipped(t, string(specimen.EVTX(events[:700])))
 	for i := range 300 {
 		files[fmt.Sprintf("www/%d.log", i)] = fmt.Sprintf("GET http://evil%d.example.com/ Failed\n", i%7)
 	}
@@ -82,21 +92,37 @@ func TestAnArchiveAnswersLikeItsUnpackedFolder(t *testing.T) {
 		{"read_text_file", "$/var/log/auth.log.1.gz", harness.Args{}, "198.51.100.20"},
 		{"read_text_file", "$/home/a/.env", harness.Args{}, "policy withholds"},
 		{"hash_file", "$/var/log/auth.log", harness.Args{}, "sha256"},
-		{"search_text", ".", harness.Args{"pattern": "Failed"}, "encoding=utf-16le"},
+		{"search_text", ".", harness.Args{"pattern": "Failed", "exclude": "logs"}, "encoding=utf-16le"},
 		{"search_text", "$", harness.Args{"pattern": "Failed", "glob": "var/**", "context": 1}, "198.51.100.20"},
 		{"search_text", ".", harness.Args{"pattern": `evil\d`, "group_by": "match", "exclude": "1*"}, "evil3"},
-		{"extract_indicators", ".", harness.Args{}, "203.0.113.66"},
+		{"extract_indicators", ".", harness.Args{}, `"ipv4":43`},
 		{"extract_indicators", "$", harness.Args{}, "encoding=utf-16le"},
+		{"query_event_log", "$/logs", harness.Args{}, "700 events that another file has too"},
+		{"query_event_log", "$/logs", harness.Args{"preset": "logons"}, "then got in"},
+		{"query_event_log", "$/logs", harness.Args{"group_by": "source", "distinct": "user"}, `"groups":40`},
+		{"query_event_log", "$/logs/vss", harness.Args{"sort": "oldest", "limit": 2}, `"records":700`},
+		{"query_wazuh_alerts", "$/logs/findings.json", harness.Args{"min_level": 3, "group_by": "user"}, "deploy"},
+		{"show_event", "$/logs/Security.evtx#40", harness.Args{"view": "around"}, "this one"},
+		{"show_event", "$/logs/vss/Security.evtx.gz#699", harness.Args{}, "LogonType"},
+		{"show_event", "$/logs/trail.json#7", harness.Args{}, "e-7"},
 		{"find_secrets", "$", harness.Args{}, "deploy.sh"},
 	}
 	times := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}Z`)
 	answers := func(s *harness.Server, name string) (all []string) {
 		for _, c := range calls {
-			c.args["path"] = strings.ReplaceAll(c.path, "$", name)
+			place := "path"
+			if c.tool == "show_event" {
+				place = "ref"
+			}
+			c.args[place] = strings.ReplaceAll(c.path, "$", name)
 			text, _ := s.Try(c.tool, c.args)
 			assert.Contains(t, text, c.want, name)
 			assert.NotContains(t, text, "192.0.2.99", name)
-			all = append(all, times.ReplaceAllString(strings.ReplaceAll(text, name, "$"), "TIME"))
+			text = strings.ReplaceAll(text, name, "$")
+			if c.tool == "list_files" {
+				text = times.ReplaceAllString(text, "TIME")
+			}
+			all = append(all, text)
 		}
 		return all
 	}

@@ -13,8 +13,9 @@ import (
 )
 
 type args struct {
-	Path   string `json:"path" help:"File or folder"`
-	Offset int    `json:"offset,omitempty" paging:"true"`
+	Path     string `json:"path" help:"File or folder"`
+	Encoding string `json:"encoding,omitempty"`
+	Offset   int    `json:"offset,omitempty" paging:"true"`
 }
 
 const (
@@ -36,6 +37,9 @@ func init() {
 }
 
 func checkContainers(a args) (sdk.Text, error) {
+	if err := sdk.UseEncoding(a.Encoding); err != nil {
+		return nil, err
+	}
 	result, err := sdk.NewResult(a.Offset)
 	if err != nil {
 		return nil, err

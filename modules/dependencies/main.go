@@ -16,6 +16,7 @@ import (
 type args struct {
 	Path        string `json:"path" help:"Lock file or project folder"`
 	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical; unrated ones are kept"`
+	Encoding    string `json:"encoding,omitempty"`
 	Offset      int    `json:"offset,omitempty" paging:"true"`
 }
 
@@ -48,6 +49,9 @@ type audit struct {
 }
 
 func auditDependencies(a args) (sdk.Text, error) {
+	if err := sdk.UseEncoding(a.Encoding); err != nil {
+		return nil, err
+	}
 	job := &audit{
 		read: map[string]bool{}, locks: map[scope]*lock{},
 		packages: map[osv.Ecosystem]map[uint64]struct{}{}, faults: map[string]bool{},

@@ -300,3 +300,25 @@ func FuzzLog(f *testing.F) {
 		}
 	})
 }
+
+func TestTablesAndJSONAsPeopleSaveThem(t *testing.T) {
+	const rows = "2026-03-14T02:00:00Z,root,10.0.0.1\n2026-03-14T02:00:01Z,root,10.0.0.1\n"
+	const object = `{"time":"2026-03-14T02:00:00Z","user":"root","ip":"10.0.0.1"}`
+	for _, log := range []string{
+		"sep=,\ntime,user,src_ip\n" + rows, "VPN report,,\n,,\nTime,User,Src IP\n---,---,---\n" + rows + " \n,,\n",
+		"Exported,2026-03-15\nBy,admin\n\ntime,user,src_ip\n" + rows, "time, user, src_ip\n" + strings.ReplaceAll(rows, ",", ", "),
+		"time;user;src_ip\n" + strings.ReplaceAll(rows, ",", ";") + "time;user;src_ip\n",
+		"// saved\n{\"Records\":[" + object + "," + object + "]}", "```json\n[" + object + "," + object + "]\n```",
+		`{"exported":"2026-03-15T00:00:00Z","logins":[` + object + "," + object + "]}",
+		`{"Records":[` + object + "]}\n" + `{"Records":[` + object + "]}\n",
+	} {
+		r := logTool(t, map[string]string{"a": log}).Ask("group_by=user,source,day")
+		assert.Equal(t, []string{"2|root|10.0.0.1|2026-03-14"}, tabletest.Rows(r.Table, "count", "user", "source", "day"), log)
+	}
+	for log, gap := range map[string]string{
+		"": "no records", "time,user,src_ip\n" + rows + "Total,2,\n": "no readable time",
+		`{"user":["` + strings.Repeat(`a","`, 300) + `last"]}`: "only its first 256",
+	} {
+		assert.Contains(t, logTool(t, map[string]string{"a": log}).Ask("group_by=user").Gaps(), gap)
+	}
+}

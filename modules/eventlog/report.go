@@ -72,6 +72,8 @@ func (q *query) explainNothing() {
 	case q.preset != nil && q.InScope == 0:
 		q.result.Add("No such events, which does not show that none happened: auditing may be off, " +
 			"or this may be the wrong log. This preset needs " + q.preset.needs + ".")
+	case q.Records == 0 && q.args.Channel == "" && !q.covered.Partial:
+		q.result.Add("the log has no records: it is empty, or the export failed")
 	case len(q.ids) > 0 && q.InScope == 0:
 		notes = append(notes, "No Windows event has that id. With no filter, this tool shows what there is.")
 	case q.InScope > 0:

@@ -16,9 +16,10 @@ import (
 )
 
 type args struct {
-	Path    string `json:"path" help:"File or folder"`
-	Exclude string `json:"exclude,omitempty" help:"Globs to skip, e.g. testdata,*.md"`
-	Offset  int    `json:"offset,omitempty" paging:"true"`
+	Path     string `json:"path" help:"File or folder"`
+	Exclude  string `json:"exclude,omitempty" help:"Globs to skip, e.g. testdata,*.md"`
+	Encoding string `json:"encoding,omitempty"`
+	Offset   int    `json:"offset,omitempty" paging:"true"`
 }
 
 const (
@@ -50,6 +51,9 @@ type search struct {
 }
 
 func findSecrets(a args) (sdk.Text, error) {
+	if err := sdk.UseEncoding(a.Encoding); err != nil {
+		return nil, err
+	}
 	result, err := sdk.NewResult(a.Offset)
 	if err != nil {
 		return nil, err

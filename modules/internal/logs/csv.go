@@ -19,24 +19,42 @@ type csvRow struct {
 	delimiter byte
 }
 
-// sniffCSV takes a table whose first row names its columns.
-func sniffCSV(f *file, head string) (layout, bool) {
-	start := 0
-	// Excel and PowerShell put a line of their own before the names.
-	if strings.HasPrefix(head, "sep=") || strings.HasPrefix(head, `"sep=`) || strings.HasPrefix(head, "#TYPE ") {
-		start = strings.IndexByte(head, '\n') + 1
+// findHeader returns the row that names a table's columns, and where that line ends. A title, a date or a
+// line of Excel's or PowerShell's may come before it, with fewer cells.
+func findHeader(head string) (header *csvRow, line string, end int) {
+	const mostLines, fewestAfterTitle = 10, 3
+	widest, offset := 0, 0
+	for n, text := range strings.SplitAfterN(head, "\n", mostLines+1) {
+		offset += len(text)
+		text = strings.TrimRight(text, "\r\n")
+		delimiter := slices.MaxFunc([]byte(",\t;|"), func(a, b byte) int {
+			return strings.Count(text, string(a)) - strings.Count(text, string(b))
+		})
+		row := &csvRow{newTable(neverUnset), delimiter}
+		row.columns = slices.Clone(row.split(text))
+		filled := len(slices.DeleteFunc(slices.Clone(row.columns), isBlank))
+		switch {
+		case n == mostLines, header != nil && filled >= widest && !areNames(row.columns):
+			return header, line, end
+		case filled > widest && areNames(row.columns) && (widest == 0 || filled >= fewestAfterTitle) && filled > 1:
+			header, line, end = row, text, offset
+		case filled == widest && header != nil:
+			return header, line, end
+		}
+		widest = max(widest, filled)
 	}
-	names, _, _ := strings.Cut(strings.TrimLeft(head[start:], "\r\n"), "\n")
-	delimiter := slices.MaxFunc([]byte(",\t;|"), func(a, b byte) int {
-		return strings.Count(names, string(a)) - strings.Count(names, string(b))
-	})
-	row := &csvRow{newTable(neverUnset), delimiter}
-	header := strings.TrimSpace(names)
-	row.columns = slices.Clone(row.split(strings.TrimRight(names, "\r")))
-	if !areNames(row.columns) {
+	return header, line, end
+}
+
+// isBlank also takes the dashes with which a report underlines its header.
+func isBlank(cell string) bool { return strings.Trim(cell, " \t-=") == "" }
+
+// sniffCSV takes a table that has a header.
+func sniffCSV(f *file, head string) (layout, bool) {
+	row, header, start := findHeader(head)
+	if row == nil {
 		return layout{}, false
 	}
-	start += strings.Index(head[start:], names) + len(names)
 	samples := recordsIn(head[start:], isCut(head), row.cut)
 	row.nameColumns(samples)
 	fitting := slices.DeleteFunc(slices.Clone(samples), func(text string) bool { return !row.Read(text) })
@@ -48,7 +66,8 @@ func sniffCSV(f *file, head string) (layout, bool) {
 	parse := l.parse
 	l.parse = func(text string, e *Entry) parsed {
 		// Exports that were joined repeat their header.
-		if e.Place.Offset < int64(start) || text == header || strings.TrimPrefix(text, "\ufeff") == header {
+		if e.Place.Offset < int64(start) || strings.TrimPrefix(text, "\ufeff") == header ||
+			strings.Trim(text, " \t-=,;|") == "" {
 			return isHeader
 		}
 		return parse(text, e)
@@ -121,6 +140,7 @@ func (r *csvRow) Read(text string) bool {
 func (r *csvRow) split(text string) []string {
 	r.cells = r.cells[:0]
 	for {
+		text = strings.TrimPrefix(text, " ")
 		start, end := 0, quotedLength(text, r.delimiter)
 		switch {
 		case end < 0:
@@ -184,6 +204,9 @@ func (r *csvRow) cut(text []byte, atEnd bool) (skip, length int) {
 	row := bytes.TrimLeft(text, "\r\n\x00")
 	skip = len(text) - len(row)
 	for length < len(row) {
+		if row[length] == ' ' {
+			length++
+		}
 		quoted := quotedLength(row[length:], r.delimiter)
 		if quoted < 0 && !atEnd && len(row) < sweep.MaxRecord/2 {
 			return skip, 0

@@ -22,6 +22,11 @@ var (
 // sniffJSON takes an array, records in a wrapper, an object on each line, and indented objects in a row.
 func sniffJSON(f *file, head string) (layout, bool) {
 	text := strings.TrimLeft(head, jsonSpace)
+	// A person may have put a comment or a fence of Markdown first.
+	for strings.IndexAny(text[:min(len(text), 1)], "/#`") == 0 {
+		_, text, _ = strings.Cut(text, "\n")
+		text = strings.TrimLeft(text, jsonSpace)
+	}
 	inner, isArray := strings.CutPrefix(text, "[")
 	var shape jsonCutter
 	switch key := wrapperKey(text); {
@@ -157,7 +162,7 @@ func (c *jsonCutter) cut(text []byte, atEnd bool) (skip, length int) {
 func valueLength(text []byte, atEnd bool) int {
 	length := record.EndOfJSON(text)
 	if bytes.IndexAny(text[:1], `{["`) < 0 {
-		length = 1 + bytes.IndexAny(text[1:], "\n{]")
+		length = 1 + bytes.IndexAny(text[1:], "\n{[]")
 	}
 	if length == 0 && atEnd {
 		return len(text)

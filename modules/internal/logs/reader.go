@@ -104,14 +104,19 @@ func (r *Reader) each(s *sweep.Sweep, visit func(*Entry)) error {
 			return err
 		}
 	}
+	timeless := false
 	f.cut(s, func(text string, at record.Place) {
 		switch r.parse(f, text, at) {
 		case isRecord:
+			timeless = timeless || r.entry.when.IsZero()
 			once(&r.entry)
 		case isBroken:
 			r.Unparsed.Add(at)
 		}
 	})
+	if timeless && f.format != Text {
+		s.Result.Add("some " + f.format.Name + " records have no readable time")
+	}
 	f.clock.report(&s.Result.Gaps, f.format, r.toldZone)
 	return nil
 }

@@ -32,7 +32,7 @@ func (t *table) column(f *record.Field) int {
 	if t.byIndex[f.Index] == 0 {
 		at := slices.Index(t.columns, f.Name)
 		if at < 0 {
-			at = slices.IndexFunc(t.columns, func(name string) bool { return strings.EqualFold(name, f.Name) })
+			at = slices.IndexFunc(t.columns, func(name string) bool { return isSameName(name, f.Name) })
 		}
 		t.byIndex[f.Index] = at + 1
 		if at < 0 {
@@ -40,6 +40,13 @@ func (t *table) column(f *record.Field) int {
 		}
 	}
 	return t.byIndex[f.Index] - 1
+}
+
+var withoutSpacing = strings.NewReplacer(" ", "", "_", "")
+
+// isSameName takes "Src IP" for src_ip.
+func isSameName(a, b string) bool {
+	return strings.EqualFold(withoutSpacing.Replace(a), withoutSpacing.Replace(b))
 }
 
 func (t *table) Values(f *record.Field) []string {

@@ -166,6 +166,9 @@ func (a *Answer) offer(names []string) {
 // Report adds the answer's own gaps.
 func (a *Answer) Report(gaps *sdk.Gaps) {
 	a.Unparsed.Report(gaps)
+	if a.Groups.overflowed {
+		gaps.Incomplete("a record with over 256 values in the grouped fields counts under only its first 256")
+	}
 	if a.timeless > 0 && slices.ContainsFunc(a.Filter, isBounded) {
 		gaps.NotChecked("since and until left out " + sdk.Count(a.timeless, "record") + " with no readable time")
 	}

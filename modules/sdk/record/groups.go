@@ -93,6 +93,9 @@ type Groups struct {
 	// key and touched are scratch space.
 	key     []byte
 	touched []*Group
+	// combinations counts those of one record, and overflowed says that some record had too many.
+	combinations int
+	overflowed   bool
 }
 
 func newGroups(fields ...*Field) *Groups { return &Groups{fields: fields, byKey: map[string]*Group{}} }
@@ -117,11 +120,11 @@ func (g *Groups) Tally(value []byte, path string, number int64, opening []byte) 
 }
 
 // maxCombinations bounds the groups that one record counts in.
-const maxCombinations = 32
+const maxCombinations = 256
 
 // of returns the groups of a record: one for each combination of its repeated values.
 func (g *Groups) of(r Record) []*Group {
-	g.touched = g.touched[:0]
+	g.touched, g.combinations = g.touched[:0], 0
 	g.combine(r, g.fields, g.key[:0])
 	return g.touched
 }
@@ -129,6 +132,7 @@ func (g *Groups) of(r Record) []*Group {
 func (g *Groups) combine(r Record, fields []*Field, key []byte) {
 	if len(fields) == 0 {
 		g.key = key
+		g.combinations++
 		if group := g.find(key); !slices.Contains(g.touched, group) {
 			g.touched = append(g.touched, group)
 		}
@@ -139,13 +143,15 @@ func (g *Groups) combine(r Record, fields []*Field, key []byte) {
 	case len(values) == 0:
 		values = []string{""}
 	case len(values) > 1:
-		values = slices.Clone(values[:min(len(values), maxCombinations)]) // the record reuses its list
+		values = slices.Clone(values) // the record reuses its list
 	}
 	for _, value := range values {
-		if len(g.touched) < maxCombinations {
-			value = Unmapped(value)
-			g.combine(r, fields[1:], append(binary.BigEndian.AppendUint32(key, uint32(len(value))), value...))
+		if g.combinations == maxCombinations {
+			g.overflowed = true
+			return
 		}
+		value = Unmapped(value)
+		g.combine(r, fields[1:], append(binary.BigEndian.AppendUint32(key, uint32(len(value))), value...))
 	}
 }
 

@@ -103,6 +103,7 @@ func DecodePlace(r *wire.Reader, linesBefore int64) Place {
 }
 
 func (g *Groups) encode(w *wire.Writer) {
+	w.Bool(g.overflowed)
 	w.Int(len(g.inOrder))
 	for _, group := range g.inOrder {
 		w.Text(group.key)
@@ -116,6 +117,7 @@ func (g *Groups) encode(w *wire.Writer) {
 }
 
 func (g *Groups) merge(r *wire.Reader, linesBefore int64) {
+	g.overflowed = r.Bool() || g.overflowed
 	for range r.Int() {
 		group := g.find(r.Bytes())
 		other := Group{Count: r.Int(), Span: DecodeSpan(r), Weight: r.Int()}
