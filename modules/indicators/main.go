@@ -63,7 +63,7 @@ func extract(a args) (sdk.Text, error) {
 		kept[kind] = wanted(a.Kind, kind) || kind == ioc.Ambiguous && a.Kind == "domain"
 	}
 	s.Full = func() bool { return found.Bytes > maxHeld }
-	s.Tallies, s.Divisible = []sweep.Tally{&found}, sweep.IsPlainText
+	s.Tallies, s.Divisible = []sweep.Tally{&found}, evidence.IsDivisible
 	err = s.Run(nil, func() error {
 		_, err := evidence.Text(s, func(text []byte, at evidence.Place) {
 			for _, hit := range finder.Find(text) {
@@ -115,14 +115,36 @@ func settleAmbiguous(found *seen.Table[marks], gaps *sdk.Gaps) {
 			leftOut++
 			continue
 		}
-		domain.Count += name.Count
-		if name.Order < domain.Order {
-			found.SetFirst(domain, name.First())
-		}
+		join(found, domain, name)
 	}
 	if leftOut > 0 {
 		gaps.Add("left out: " + sdk.Count(leftOut, "name") +
 			" more like a file or code than a domain; see kind=ambiguous")
+	}
+}
+
+// joinSpellings counts a value whose host is in Unicode with its other spellings. It is listed in punycode if
+// that was seen too.
+func joinSpellings(found *seen.Table[marks]) {
+	firstWide := map[string]*indicator{}
+	for wide := range found.All() {
+		ascii := ioc.ASCII(wide.Kind, []byte(wide.Text))
+		if string(ascii) == wide.Text || wide.Kind == ioc.Ambiguous {
+			continue
+		}
+		if same := cmp.Or(found.Find(wide.Kind, ascii, nil), firstWide[string(ascii)]); same != nil {
+			join(found, same, wide)
+		} else {
+			firstWide[string(ascii)] = wide
+		}
+	}
+}
+
+// join moves the count of one value to another, and its place if that is earlier.
+func join(found *seen.Table[marks], to, from *indicator) {
+	to.Count, from.Count = to.Count+from.Count, 0
+	if from.Order < to.Order {
+		found.SetFirst(to, from.First())
 	}
 }
 
@@ -131,6 +153,7 @@ func report(a args, found *seen.Table[marks], s *sweep.Sweep) (sdk.Text, error) 
 	if !listAmbiguous {
 		settleAmbiguous(found, &s.Result.Gaps)
 	}
+	joinSpellings(found)
 	top := sdk.NewTop(s.Result, func(a, b *indicator) int {
 		switch {
 		case a.Extra.local == b.Extra.local:
@@ -142,7 +165,7 @@ func report(a args, found *seen.Table[marks], s *sweep.Sweep) (sdk.Text, error) 
 	})
 	t := totals{Kinds: map[string]int{}, Files: s.Files}
 	for i := range found.All() {
-		if i.Kind != ioc.Ambiguous || listAmbiguous {
+		if i.Count > 0 && (i.Kind != ioc.Ambiguous || listAmbiguous) {
 			i.Extra.local = scope(i) != ""
 			top.Add(i)
 			t.Kinds[i.Kind.String()]++

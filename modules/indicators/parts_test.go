@@ -5,10 +5,12 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"cordon/modules/sdk/sweep"
+	"cordon/scripts/specimen"
 )
 
 func randomLog(random *rand.Rand, words int) string {
@@ -46,4 +48,20 @@ func TestPartsGiveWhatOneInstanceWould(t *testing.T) {
 			require.Greater(t, x.Parts, 1)
 		}
 	}
+}
+
+func TestOneEventLogIsSharedBetweenParts(t *testing.T) {
+	usual := sweep.PieceBytes
+	t.Cleanup(func() { sweep.PieceBytes = usual })
+	events := make([]specimen.Event, 500)
+	for i := range events {
+		events[i] = specimen.Logon{Time: time.Now(), User: "svc", Address: fmt.Sprint("203.0.113.", i/10)}.Event()
+	}
+	x := tool(t, map[string]string{"a.evtx": string(specimen.EVTX(events))})
+	sweep.PieceBytes = 1 << 30
+	want := x.Ask("path=a.evtx")
+	require.Len(t, want.Rows, 50)
+	sweep.PieceBytes, x.Parts = 20_000, 0
+	require.Equal(t, want, x.Ask("path=a.evtx"))
+	require.Greater(t, x.Parts, 1)
 }

@@ -49,9 +49,10 @@ func hexByte(src []byte) (_ byte, ok bool) {
 }
 
 // Percent decodes %NN, as in a URL. A plus sign stays one.
-func Percent(dst, src []byte) []byte { return decode(dst, src, '%', readPercent) }
+func Percent(dst, src []byte) []byte { return decode(dst, src, '%', readHexPair) }
 
-func readPercent(dst, src []byte) ([]byte, int) {
+// readHexPair reads a sign and two hex digits.
+func readHexPair(dst, src []byte) ([]byte, int) {
 	if b, ok := hexByte(src[1:]); ok {
 		return append(dst, b), len("%NN")
 	}

@@ -1,6 +1,7 @@
 package escape
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -48,4 +49,37 @@ func TestAuditHex(t *testing.T) {
 		assert.False(t, ok, other)
 		assert.Equal(t, "$ ", string(decoded))
 	}
+}
+
+func TestEntities(t *testing.T) {
+	check(t, Entities, map[string]string{
+		"&lt;a&gt;&amp;amp;&#46;&#x2F;&uuml;&semi;": "<a>&amp;./ü;",
+		"?a&copy=1&copyx;&nosuch;&;&#;&":            "?a&copy=1&copyx;&nosuch;&;&#;&",
+	})
+}
+
+func TestMixed(t *testing.T) {
+	check(t, Mixed, map[string]string{
+		`{"a":"x\ty\u00fc\/","p":"C:\\temp"}`: "{\"a\":\"x\tyü/\",\"p\":\"C:\\temp\"}",
+		`C:\temp\new %TEMP%\new .\run`:        `C:\temp\new %TEMP%\new .\run`,
+		`bin\tree`:                            `bin\tree\ree`,
+		`end\`:                                `end\`,
+	})
+}
+
+func FuzzDecoders(f *testing.F) {
+	f.Add([]byte(`{"a":"\\\\n\x5Cu00fc\"%41&amp;#011=3D=`))
+	f.Add([]byte("(1)a[C00C](2)bc(0)"))
+	f.Fuzz(func(t *testing.T, src []byte) {
+		for _, decode := range []func(dst, src []byte) []byte{Percent, Backslash, Rsyslog, Entities, Mixed} {
+			decoded := decode(nil, src)
+			assert.LessOrEqual(t, len(decoded), 2*len(src))
+			if !bytes.ContainsAny(src, `%\#&`) {
+				assert.Equal(t, string(src), string(decoded))
+			}
+		}
+		name, size := DNSName(nil, src)
+		assert.LessOrEqual(t, len(name), size)
+		assert.LessOrEqual(t, size, len(src))
+	})
 }

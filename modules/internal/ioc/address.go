@@ -61,6 +61,9 @@ func (f *Finder) ipv4(at int) int {
 		if uint16(m.eight(end)) != digit<<8|dot { // else a dot and a digit follow
 			break
 		}
+		if parts == 4 && faults >= 0 && f.hasPort(at, end) {
+			break
+		}
 		end++
 	}
 	if m[end]&alnum != 0 {
@@ -73,7 +76,10 @@ func (f *Finder) ipv4(at int) int {
 	// The first test of each pair spares most addresses a call.
 	isVersion := at > 2 && (line[at-1] == '/' || endsVersionLabel[line[at-2]]) && announcesVersion(line[:at]) ||
 		m[end] == joiner && endsPackageName(line[end:])
-	if !isVersion {
+	switch {
+	case isVersion:
+	case bits>>24 <= lastRootArc && f.objectID(at, end):
+	default:
 		f.hits = append(f.hits, Hit{IPv4, line[at:end], uint32(bits)})
 	}
 	return end - at

@@ -13,8 +13,9 @@ const (
 	otherLetter
 	dot
 	joiner  // - and _
-	special // may start a URL, an IPv6 address, a defanged sign or a wide letter
+	special // may start a URL, an IPv6 address, a defanged sign, an encoded value or a wide letter
 	letterV // is also otherLetter, and tells a CVE id from a timestamp
+	sign    // may start an escape that is decoded before a line is scanned
 
 	letter   = hexLetter | otherLetter
 	hexDigit = digit | hexLetter
@@ -25,7 +26,7 @@ const (
 var classes = func() (c [256]uint8) {
 	for class, members := range map[uint8]string{
 		digit: "0123456789", hexLetter: "abcdefABCDEF", otherLetter: "ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ",
-		dot: ".", joiner: "-_", special: `:[({\`, letterV: "vV",
+		dot: ".", joiner: "-_", special: ":[({%", letterV: "vV", sign: `\&#`,
 	} {
 		for _, b := range []byte(members) {
 			c[b] |= class

@@ -6,7 +6,7 @@ var defangedSigns = [...]struct{ inside, plain string }{
 	{".", "."}, {"dot", "."}, {"@", "@"}, {"at", "@"}, {":", ":"}, {"://", "://"}, {"/", "/"},
 }
 
-// defangedSign reads a sign such as [.] or (at), or JSON's \/, from the start
+// defangedSign reads a sign such as [.] or (at) from the start
 // of b. The size is zero if there is none.
 func defangedSign(b []byte) (plain string, size int) {
 	if len(b) < 3 || classes[b[1]] == digit { // as in sshd[812]
@@ -14,11 +14,6 @@ func defangedSign(b []byte) (plain string, size int) {
 	}
 	var closer byte
 	switch b[0] {
-	case '\\':
-		if b[1] == '/' {
-			return "/", 2
-		}
-		return "", 0
 	case '[', '{':
 		closer = b[0] + 2
 	case '(':

@@ -1,5 +1,5 @@
 // Package ioc finds indicators of compromise in lines of text: addresses,
-// names, URLs, digests and CVE ids, defanged or not.
+// names, URLs, digests and CVE ids, defanged, escaped or plain.
 //
 // It trusts nothing in the text, and takes time in proportion to its length.
 // It is a tokenizer because regexp, in a guest, is twenty times too slow for a
@@ -31,11 +31,15 @@ const (
 	Imphash // of a program's imports, so no file has it as its MD5
 	CVE
 	Ambiguous
-	Kinds // how many there are
+	FileName // only for a Finder with FileNameParts
+	Kinds    // how many there are
 )
 
 func (k Kind) String() string {
-	return [...]string{"ipv4", "ipv6", "domain", "url", "email", "md5", "sha1", "sha256", "sha512", "imphash", "cve", "ambiguous"}[k]
+	return [...]string{
+		"ipv4", "ipv6", "domain", "url", "email", "md5", "sha1", "sha256", "sha512", "imphash", "cve", "ambiguous",
+		"filename",
+	}[k]
 }
 
 // IsDigest reports whether values of this kind are digests of files.
@@ -55,6 +59,8 @@ type Finder struct {
 	// no known top-level domain, as Ambiguous, and digests that are all digits.
 	// It gives an Imphash as MD5, which is how a list of hashes holds one.
 	Eager bool
+	// FileNameParts, if set, has all reported that could be a file's name of up to so many parts: see NameParts.
+	FileNameParts int
 
 	line     []byte
 	classes  classMap
@@ -64,26 +70,43 @@ type Finder struct {
 	dots     []int // where in the refanged line a dot was restored, not yet passed
 	urlEnd   int   // end of the last URL
 	hostAt   int   // where that URL's host starts
+	urlAt    int   // where it starts itself
 	colonEnd int   // end of the last run that was tried as IPv6
+
+	// unescaped has two buffers, so that each step of decoding can read the last one's result.
+	unescaped [2][]byte
+	// inner searches an encoded value, once that is in decoded. Depth counts the finders around this one.
+	inner   *Finder
+	decoded []byte
+	depth   int
+	// isHost says that the line is known to be a host's name.
+	isHost bool
 }
 
 // Find returns the indicators in a line, which are valid until the next call.
 // The host of a URL and the domain of an e-mail address are also hits.
 func (f *Finder) Find(line []byte) []Hit {
 	f.dots = nil
-	if !f.scan(line, true) {
-		f.refanged, f.dots = refang(f.refanged[:0], line)
-		f.scan(f.refanged, false)
+	f.setLine(line)
+	f.unescape()
+	if !f.scan(true) {
+		f.refanged, f.dots = refang(f.refanged[:0], f.line)
+		f.setLine(f.refanged)
+		f.scan(false)
 	}
 	return f.hits
 }
 
+func (f *Finder) setLine(line []byte) { f.line, f.classes = line, f.classes.of(line) }
+
 // scan gives up at a defanged sign if told to watch for them.
-func (f *Finder) scan(line []byte, watch bool) bool {
-	f.line, f.hits, f.values = line, f.hits[:0], f.values[:0]
+func (f *Finder) scan(watch bool) bool {
+	f.hits, f.values = f.hits[:0], f.values[:0]
 	f.urlEnd, f.hostAt, f.colonEnd = 0, -1, 0
-	f.classes = f.classes.of(line)
-	m := f.classes
+	if f.isHost {
+		f.hostAt = 0
+	}
+	line, m := f.line, f.classes
 	for i := 0; i < len(line); i++ {
 		start, inWord := i, uint64(0)
 		for {
@@ -94,18 +117,26 @@ func (f *Finder) scan(line []byte, watch bool) bool {
 			if n == 8 {
 				continue
 			}
-			if m[i] != special || line[i] < utf8.RuneSelf {
+			// Scripts that are written without spaces are part of a word only in a URL's host.
+			if m[i] != special && start != f.hostAt || i == len(line) || line[i] < utf8.RuneSelf {
 				break
 			}
 			r, size := utf8.DecodeRune(line[i:])
-			if !unicode.IsLetter(r) {
+			if !unicode.IsLetter(r) && !unicode.IsMark(r) {
 				break
 			}
 			i += size
 			inWord |= otherLetter
 		}
+		if m[i] == special && line[i] == '%' && opensPercent(line, start, i) {
+			i = f.percent(start, i) - 1
+			continue
+		}
 		if seen := union(inWord); i-start >= int(shortest[seen]) {
-			f.word(start+escapeLength(line, start, i), i, seen)
+			f.word(start+colourLength(line, start, i), i, seen)
+		}
+		if f.FileNameParts > 0 && i > start {
+			f.fileNames(start, i, union(inWord))
 		}
 		switch {
 		case m[i] != special:
@@ -114,13 +145,17 @@ func (f *Finder) scan(line []byte, watch bool) bool {
 			if i+1 >= len(line) || line[i+1] == ' ' || i-start == 2 && line[start] < '6' {
 				break
 			}
-			if i-start > len("u0020fe80") && line[i+1] != '/' { // too long for an escape and a group
+			if i-start > len("31mfe80") && line[i+1] != '/' { // too long for a colour and a group
 				break
 			}
-			if end := f.colon(start+escapeLength(line, start, i), i); end > i {
+			if end := f.colon(start+colourLength(line, start, i), i); end > i {
 				i = end - 1
 			}
-		case watch && m[i+1] != digit:
+		case m[i+1] == digit:
+			if line[i] == '(' {
+				i += max(f.dnsName(i)-1, 0)
+			}
+		case watch:
 			if _, size := defangedSign(line[i:]); size > 0 {
 				return false
 			}
@@ -138,6 +173,8 @@ var shortest = func() (lengths [256]int32) {
 			lengths[seen] = int32(len("t.co"))
 		case seen&inCVE == inCVE:
 			lengths[seen] = int32(len("CVE-1999-0001"))
+		case seen&digit != 0 && seen&^hexDigit == 0:
+			lengths[seen] = int32(2 * len("a t.co")) // in hex
 		case seen&digit != 0, seen == hexLetter:
 			lengths[seen] = 32 // an MD5 digest
 		default:
@@ -147,39 +184,21 @@ var shortest = func() (lengths [256]int32) {
 	return lengths
 }()
 
-// escapeLength says how much of a word's start belongs to an escape before it,
-// without which "%201.2.3.4" would give the wrong address.
-func escapeLength(line []byte, start, end int) int {
-	if start == 0 || line[start-1] == ' ' {
+// colourLength says how much of a word's start belongs to a terminal's colour code.
+func colourLength(line []byte, start, end int) int {
+	if start == 0 || line[start-1] != '[' && line[start-1] != ';' {
 		return 0 // small enough to be inlined
 	}
-	return escapeIn(line, start, end)
+	return colourIn(line, start, end)
 }
 
-func escapeIn(line []byte, start, end int) int {
-	w := line[start:end]
-	if len(w) < 3 {
+func colourIn(line []byte, start, end int) int {
+	if end-start < 3 {
 		return 0
 	}
-	switch line[start-1] {
-	case '%':
-		if classes[w[0]] == digit && classes[w[1]]&hexDigit != 0 {
-			b := (w[0]-'0')<<4 | (w[1]&15 + w[1]>>6*9)
-			if b >= ' ' && b < 0x7f && classes[b]&alnum == 0 || b == '\t' || b == '\n' || b == '\r' {
-				return 2
-			}
-		}
-	case '\\':
-		if (w[0] == 'n' || w[0] == 'r' || w[0] == 't') && (classes[w[1]] == digit || bytes.HasPrefix(w[1:], []byte("http"))) {
-			return 1
-		}
-		if len(w) > 5 && bytes.HasPrefix(w, []byte("u00")) {
-			return 5
-		}
-	case '[', ';': // a terminal colour
-		if m := bytes.IndexByte(w[:3], 'm'); m > 0 && bytes.IndexByte(line[max(start-8, 0):start], 0x1b) >= 0 {
-			return m + 1
-		}
+	m := bytes.IndexByte(line[start:start+3], 'm')
+	if m > 0 && bytes.IndexByte(line[max(start-8, 0):start], 0x1b) >= 0 {
+		return m + 1
 	}
 	return 0
 }
@@ -209,6 +228,9 @@ func lower(b []byte) {
 
 // word looks at line[start:end], whose bytes are of the classes seen.
 func (f *Finder) word(start, end int, seen uint8) {
+	if seen&^hexDigit == 0 && f.auditValue(start, end) {
+		return
+	}
 	if seen == digit|dot && start < end && f.line[start] != '.' {
 		start += f.ipv4(start)
 	} else if seen&dot != 0 && seen&letter != 0 && f.names(start, end) || seen&digit == 0 && end-start < 32 {

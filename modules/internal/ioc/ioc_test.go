@@ -110,9 +110,12 @@ func FuzzFind(f *testing.F) {
 	for line := range lines {
 		f.Add([]byte(line))
 	}
+	for _, pair := range escapedLines {
+		f.Add([]byte(pair[0]))
+	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		for _, h := range (&Finder{Eager: true}).Find(line) {
-			require.NotEmpty(t, h.Value)
+		for _, h := range (&Finder{Eager: true, FileNameParts: 3}).Find(line) {
+			require.NotEmpty(t, ASCII(h.Kind, h.Value))
 			if h.Kind == IPv4 || h.Kind == IPv6 {
 				addr, err := netip.ParseAddr(string(h.Value))
 				require.NoError(t, err)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	_ "embed"
 	"strings"
+	"unicode/utf8"
 )
 
 // tlds has the last labels of the ICANN part of the Public Suffix List, as of
@@ -89,13 +90,21 @@ func (f *Finder) name(start, end int) bool {
 	if lastDot < 1 || len(name) > 253 || len(tld) < 2 {
 		return false
 	}
-	if f.classes.span(end-len(tld), letter) < len(tld) && !bytes.HasPrefix(tld, []byte("xn--")) {
+	var e ending
+	isPlain := f.classes.span(end-len(tld), letter) >= len(tld) || bytes.HasPrefix(tld, []byte("xn--"))
+	if isPlain {
+		e = endingOf(tld)
+	} else if tld[0] >= utf8.RuneSelf && isWideEnding(tld) {
+		e = domainEnding
+	}
+	switch {
+	case e == unknownEnding && isBesideArrow(line, start, end):
+		return f.name(start, start+lastDot) // the last label is a port
+	case e == unknownEnding && !isPlain:
+		return false
+	case start != f.hostAt && opensMailbox(line[end:]):
 		return false
 	}
-	if end < len(line) && (line[end] == '@' || line[end] == '+') && start != f.hostAt {
-		return false // first.name@ is half an e-mail address
-	}
-	e := endingOf(tld)
 	if e == unknownEnding && start != f.hostAt {
 		if f.Eager {
 			f.add(Ambiguous, name)
@@ -109,6 +118,14 @@ func (f *Finder) name(start, end int) bool {
 	}
 	f.add(Ambiguous, name)
 	return false
+}
+
+// opensMailbox reports whether text goes on as an e-mail address does after first.name.
+func opensMailbox(text []byte) bool {
+	if len(text) > 0 && text[0] == '+' {
+		text = text[1+span(text[1:], word):]
+	}
+	return len(text) > 0 && text[0] == '@'
 }
 
 func (f *Finder) wasDefanged(start, end int) bool {
@@ -126,7 +143,7 @@ func (f *Finder) readsAsDomain(start, end int, e ending) bool {
 		return true
 	case end < len(line) && line[end] == '(' && e != domainEnding, bytes.HasPrefix(line[end:], []byte("()")): // a call
 		return false
-	case start > 1 && line[start-1] == '\\' && classes[line[start-2]]&alnum != 0: // System32\more.com
+	case followsFolder(line[:start]): // System32\more.com
 		return false
 	case e == domainEnding:
 		first, isInfo := bytes.CutSuffix(name, []byte(".info"))
@@ -140,6 +157,14 @@ func (f *Finder) readsAsDomain(start, end int, e ending) bool {
 	return len(labels[len(labels)-1]) == 2 && listed(" com co net org gov edu ac ", labels[len(labels)-2]) // shop.com.py
 }
 
+func followsFolder(before []byte) bool {
+	n := len(before)
+	for n > 0 && before[n-1] == '\\' {
+		n--
+	}
+	return 0 < n && n < len(before) && classes[before[n-1]]&alnum != 0
+}
+
 // email records the address whose domain is line[start:end], if there is one.
 func (f *Finder) email(start, end int) bool {
 	line := f.line
@@ -151,7 +176,7 @@ func (f *Finder) email(start, end int) bool {
 		from > 1 && line[from-2] >= 0xc3 && line[from-2] <= 0xd4) {
 		from--
 	}
-	from += escapeLength(line, from, start-1)
+	from += colourLength(line, from, start-1)
 	for classes[line[from]]&dot != 0 {
 		from++
 	}

@@ -48,7 +48,7 @@ func (f *Finder) url(start, colon int) {
 	if host == path || classes[rest[host]]&alnum == 0 && rest[host] != '[' && rest[host] < 0x80 {
 		return
 	}
-	f.urlEnd, f.hostAt = end, authority+host
+	f.urlAt, f.urlEnd, f.hostAt = from, end, authority+host
 	if string(rest[path:]) == "/" {
 		rest = rest[:path]
 	}
