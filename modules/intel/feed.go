@@ -3,9 +3,11 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"hash/maphash"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -87,8 +89,11 @@ func (f *feed) parse(source io.Reader) error {
 		return err
 	}
 	squeezed := bytes.Join(bytes.Fields(head[:min(len(head), 4096)]), nil)
-	switch {
-	case bytes.HasPrefix(squeezed, []byte("{")), bytes.HasPrefix(squeezed, []byte("[{")):
+	isJSON := bytes.HasPrefix(squeezed, []byte("{")) || bytes.HasPrefix(squeezed, []byte("[{"))
+	switch key := firstTellingKey(head); {
+	case isJSON && key != "" && !slices.Contains(stixKeys, key):
+		err = f.readMISP(r, key == "to_ids" && squeezed[0] == '[')
+	case isJSON:
 		err = f.readSTIX(r)
 	case bytes.Contains(squeezed, []byte(`"objects":[`)):
 		err = sdk.Errorf(sdk.Invalid, "it holds a STIX bundle with other text before it; remove all before the first {")
@@ -106,7 +111,40 @@ func (f *feed) parse(source io.Reader) error {
 			strings.Join(f.gaps.Sentences(), "; "))
 	}
 	return sdk.Errorf(sdk.Invalid,
-		"it has no indicators; give a STIX 2.1 bundle, CSV, or a list with one on each line")
+		"it has no indicators; give a STIX 2.1 bundle, a MISP export, CSV, or a list with one on each line")
+}
+
+// These keys tell the two forms of JSON apart.
+var (
+	stixKeys = []string{"objects", "pattern", "spec_version"}
+	mispKeys = []string{"response", "Event", "Attribute", "Object", "to_ids"}
+)
+
+// firstTellingKey returns the first of those in some text.
+func firstTellingKey(head []byte) (first string) {
+	for _, key := range slices.Concat(stixKeys, mispKeys) {
+		if at := bytes.Index(head, []byte(`"`+key+`"`)); at >= 0 {
+			first, head = key, head[:at]
+		}
+	}
+	return first
+}
+
+// readDocuments calls read for each JSON document. They may follow one another, as when pages of a feed are joined.
+func readDocuments(d *json.Decoder, format string, read func() error) error {
+	err := read()
+	for err == nil && d.More() {
+		err = read()
+	}
+	if err == nil {
+		if _, err = d.Token(); errors.Is(err, io.EOF) {
+			return nil
+		}
+	}
+	if refusal := (*sdk.Error)(nil); errors.As(err, &refusal) {
+		return err
+	}
+	return sdk.Errorf(sdk.Invalid, "not a valid %s, near byte %d: %v", format, d.InputOffset(), err)
 }
 
 // peek returns the opening of a stream, and a reader of all of it.
@@ -136,16 +174,13 @@ func (f *feed) validUntil(text string) (time.Time, error) {
 }
 
 // add counts one indicator, and lists its values.
-func (f *feed) add(values []value, links []string, isRevoked bool, validUntil time.Time) error {
-	l := listing{revoked: isRevoked, expiry: never}
-	if !validUntil.IsZero() {
-		l.expiry = validUntil.UnixMicro()
-	}
+func (f *feed) add(values []value, links []string, isRevoked bool, expires ending) error {
+	l := listing{revoked: isRevoked, expiry: expires}
 	f.indicators++
 	if isRevoked {
 		f.revoked++
-	} else if l.expiry != never {
-		f.expiries = append(f.expiries, l.expiry)
+	} else if expires.latest != never {
+		f.expiries = append(f.expiries, expires.latest)
 	}
 	linksAt := f.size
 	if len(links) > 0 && len(values) > 0 {
@@ -154,23 +189,29 @@ func (f *feed) add(values []value, links []string, isRevoked bool, validUntil ti
 			return err
 		}
 	}
-	for _, l.value = range values {
-		key := l.key()
-		f.distinct[maphash.Bytes(f.seed, key)] = struct{}{}
-		if len(f.distinct) > maxFeedValues || len(f.slots) >= maxListings {
-			return errFeedTooLarge
-		}
-		f.slots = append(f.slots, hashKey(key)<<offsetBits|uint64(f.size))
-		f.sorts.note(l.value)
-		if len(links) > 0 {
-			l.linksBack = f.size - linksAt
-		}
-		l.encode(&f.record)
-		if err := f.writeRecord(); err != nil {
-			return err
+	for _, v := range values {
+		for _, l.value = range v.blocks() {
+			if len(links) > 0 {
+				l.linksBack = f.size - linksAt
+			}
+			if err := f.list(&l); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func (f *feed) list(l *listing) error {
+	key := l.key()
+	f.distinct[maphash.Bytes(f.seed, key)] = struct{}{}
+	if len(f.distinct) > maxFeedValues || len(f.slots) >= maxListings {
+		return errFeedTooLarge
+	}
+	f.slots = append(f.slots, hashKey(key)<<offsetBits|uint64(f.size))
+	f.sorts.note(l.value)
+	l.encode(&f.record)
+	return f.writeRecord()
 }
 
 func (f *feed) writeRecord() error {
@@ -184,6 +225,8 @@ func (f *feed) writeRecord() error {
 const (
 	notEvaluated    = "not evaluated"
 	partlyEvaluated = "evaluated only in some alternatives"
+	notForDetection = "not used, being context (to_ids is off, or it is a link)"
+	allowed         = "not used, being allowed by the feed"
 )
 
 // cannotEvaluate notes an indicator that will not be looked for, or not in full.

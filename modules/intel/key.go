@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"net/netip"
-	"strings"
+	"unicode/utf8"
 
 	"cordon/modules/internal/ioc"
 )
@@ -20,19 +20,28 @@ const (
 func (v value) key() []byte {
 	switch addr := v.network.Addr(); {
 	case v.fileName:
-		return fileNameKey(v.text)
+		return appendFileNameKey(nil, []byte(v.text))
 	case addr.Is4():
 		key := ipv4Key(binary.BigEndian.Uint32(addr.AsSlice()), v.network.Bits())
 		return binary.LittleEndian.AppendUint64(nil, key)
 	case addr.Is6():
 		return appendIPv6Key(nil, v.network)
 	case v.kind == ioc.URL:
-		return urlKey([]byte(v.text))
+		return urlKey(ioc.ASCII(v.kind, []byte(v.text)))
 	}
-	return []byte(v.text)
+	return ioc.ASCII(v.kind, []byte(v.text))
 }
 
-func fileNameKey(name string) []byte { return append([]byte{fileNameTag}, strings.ToLower(name)...) }
+func appendFileNameKey(key, name []byte) []byte {
+	key = append(key, fileNameTag)
+	for i, b := range name {
+		if b >= utf8.RuneSelf || 'A' <= b && b <= 'Z' {
+			return append(key, bytes.ToLower(name[i:])...)
+		}
+		key = append(key, b)
+	}
+	return key
+}
 
 // ipv4Key returns the eight bytes of a network's key as one little-endian word. An address is a network of one.
 func ipv4Key(bits uint32, length int) uint64 {

@@ -3,56 +3,14 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
 
 	"cordon/modules/internal/ioc"
 	"cordon/modules/sdk"
 )
-
-const delimiters = ",;\t|"
-
-// role is what a column of a table holds.
-type role int
-
-const (
-	other role = iota
-	indicators
-	labels
-	expiry
-	revocation
-)
-
-// headings are in lower case, without separators.
-var headings = map[role][]string{
-	indicators: strings.Fields("indicator indicators indicatorvalue ioc iocs iocvalue value observable ip ips ipaddress ipv4 ipv6 dstip srcip" +
-		" address cidr network domain domains domainname host hostname fqdn url email hash filehash md5 sha1 sha256 sha512 md5hash sha1hash sha256hash cve"),
-	labels: strings.Fields("malware malwareprintable malwarefamily family signature threat threatname campaign actor threatactor" +
-		" name label description comment note notes tags"),
-	expiry:     strings.Fields("validuntil expires expiresat expiry expirydate expiration expirationdate"),
-	revocation: {"revoked"},
-}
-
-func roleOf(heading string) role {
-	heading = strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, heading)
-	for r, names := range headings {
-		if slices.Contains(names, heading) {
-			return r
-		}
-	}
-	return other
-}
 
 // newlines turns CRLF, and the CR that Excel for Mac can end lines with, into LF.
 type newlines struct {
@@ -82,163 +40,210 @@ func (f *feed) readList(source io.Reader) error {
 	if err != nil {
 		return err
 	}
-	var (
-		roles       []role
-		delimiter   rune
-		read, start int
-	)
-	// The last candidate wins: a title above it may also say "Indicators".
-	for line := range bytes.Lines(head) {
-		if values, _ := f.plainLine(string(line)); len(values) > 0 {
-			break
-		}
-		read += len(line)
-		if candidate, d := header(string(line)); candidate != nil {
-			roles, delimiter, start = candidate, d, read
-		}
-	}
-	if roles == nil {
+	h, start := f.findHeader(head)
+	if h == nil {
 		return f.readPlain(r)
 	}
 	linesBefore := bytes.Count(head[:start], []byte("\n"))
 	if _, err := r.Discard(start); err != nil {
 		return err
 	}
-	return f.readTable(r, roles, delimiter, linesBefore)
+	return f.readTable(r, h, linesBefore)
 }
 
-// header may be a comment, as in the lists of abuse.ch.
-func header(line string) ([]role, rune) {
-	delimiter := ','
-	for _, d := range delimiters {
-		if strings.Count(line, string(d)) > strings.Count(line, string(delimiter)) {
-			delimiter = d
-		}
-	}
-	var roles []role
-	for heading := range strings.SplitSeq(line, string(delimiter)) {
-		roles = append(roles, roleOf(heading))
-	}
-	if len(roles) < 2 || !slices.Contains(roles, indicators) {
-		return nil, 0
-	}
-	return roles, delimiter
-}
-
-func (f *feed) readTable(r io.Reader, roles []role, delimiter rune, linesBefore int) error {
-	table := csv.NewReader(r)
-	table.Comma, table.Comment, table.FieldsPerRecord, table.ReuseRecord = delimiter, '#', -1, true
-	table.TrimLeadingSpace = delimiter != '\t'
-	for {
-		cells, err := table.Read()
-		var malformed *csv.ParseError
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case errors.As(err, &malformed):
-			return sdk.Errorf(sdk.Invalid, "line %d: %v; quote the whole cell, and double the quotes in it",
-				linesBefore+malformed.StartLine, malformed.Err)
-		case err != nil:
-			return err
-		}
-		line, _ := table.FieldPos(0)
-		if err := f.tableRow(cells, roles, linesBefore+line); err != nil {
-			return err
-		}
-	}
-}
-
-func (f *feed) tableRow(cells []string, roles []role, line int) error {
-	var (
-		values     []value
-		label      []string
-		validUntil time.Time
-		isRevoked  bool
-		unreadable string
-	)
-	for i, cell := range cells[:min(len(cells), len(roles))] {
-		switch cell = strings.TrimSpace(cell); {
-		case slices.Contains([]string{"", "-", "n/a", "na", "null", "none"}, strings.ToLower(cell)):
-		case roles[i] == indicators:
-			if v, ok := f.recognise(cell); ok {
-				values = append(values, v)
-			} else if roleOf(cell) != indicators { // else the header again, where two files were joined
-				unreadable = cell
-			} else {
-				return nil
+// findHeader returns the header, if there is one before the first indicator, and where the rows start.
+// The fullest candidate wins, and then the last: a title above it may also say "Indicators".
+func (f *feed) findHeader(head []byte) (best *header, start int) {
+	list := plainList{feed: f}
+	read, inComment := 0, false
+	for raw := range bytes.Lines(head) {
+		line := string(raw)
+		if len(list.parse(line).values) > 0 {
+			if inComment && strings.Count(line, string(best.delimiter)) < len(best.roles)-1 {
+				return nil, 0 // it was prose
 			}
-		case roles[i] == labels:
-			label = append(label, sdk.Clip(strings.Join(strings.Fields(cell), " "), 120))
-		case roles[i] == revocation:
-			isRevoked = slices.Contains([]string{"true", "yes", "y", "1", "x", "revoked"}, strings.ToLower(cell))
-		case roles[i] == expiry && !strings.EqualFold(cell, "never"):
-			var err error
-			if validUntil, err = f.validUntil(cell); err != nil {
-				return fmt.Errorf("line %d: %w", line, err)
-			}
+			break
+		}
+		read += len(line)
+		if h := parseHeader(line); h != nil && (best == nil || h.known >= best.known || inComment && !isComment(line)) {
+			best, start, inComment = h, read, isComment(line)
 		}
 	}
-	if len(values) == 0 {
-		unreadable = strings.Trim(strings.Join(cells, " "), " \t")
-	}
-	if unreadable != "" {
-		f.cannotEvaluate(notEvaluated, fmt.Sprintf("line %d: %s", line, unreadable))
-	}
-	return f.addAll(values, strings.Join(label, ", "), isRevoked, validUntil)
+	return best, start
 }
 
-func (f *feed) addAll(values []value, label string, isRevoked bool, validUntil time.Time) error {
+func isComment(line string) bool {
+	return line == "" || strings.IndexByte("#;!", line[0]) >= 0 || strings.HasPrefix(line, "//") ||
+		strings.HasPrefix(line, "[Adblock")
+}
+
+func (f *feed) addAll(values []value, label string, isRevoked bool, expires ending) error {
 	var links []string
 	if label != "" {
 		links = []string{label}
 	}
 	for _, v := range values {
-		if err := f.add([]value{v}, links, isRevoked, validUntil); err != nil {
+		if err := f.add([]value{v}, links, isRevoked, expires); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// A plainList reads a feed that has no header.
+type plainList struct {
+	*feed
+	zone zone
+}
+
+// An entry is what a line of a list says. A comment has neither values nor a label.
+type entry struct {
+	values []value
+	// label is the other words. Without values, it is what could not be read.
+	label string
+	// isGuessedRange says that two addresses were taken for a range, on no more than their being close.
+	isGuessedRange bool
+}
+
 func (f *feed) readPlain(r io.Reader) error {
+	list := plainList{feed: f}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxFeedBytes)
 	for number := 1; lines.Scan(); number++ {
-		values, label := f.plainLine(lines.Text())
-		if len(values) == 0 && label != "" && (number > 1 || roleOf(label) != indicators) {
-			f.cannotEvaluate(notEvaluated, fmt.Sprintf("line %d: %s", number, label))
+		e := list.parse(lines.Text())
+		switch {
+		case e.isGuessedRange:
+			f.gaps.Item("pair", "of addresses in the feed taken for a range",
+				fmt.Sprintf("%sline %d: %s", f.label, number, e.values[0].text))
+		case len(e.values) == 0 && e.label != "" && (number > 1 || roleOf(e.label) != indicators):
+			f.cannotEvaluate(notEvaluated, fmt.Sprintf("line %d: %s", number, e.label))
 		}
-		if err := f.addAll(values, sdk.Clip(label, 120), false, time.Time{}); err != nil {
+		if err := f.addAll(e.values, sdk.Clip(e.label, 120), false, endless); err != nil {
 			return err
 		}
 	}
 	return lines.Err()
 }
 
-// plainLine takes the indicators that open a line or a cell of it. The other
-// words are their label. A comment gives neither.
-func (f *feed) plainLine(line string) (values []value, label string) {
+func (l *plainList) parse(line string) entry {
 	line = strings.TrimSpace(line)
-	if line == "" || strings.IndexByte("#;!", line[0]) >= 0 || strings.HasPrefix(line, "//") {
-		return nil, ""
+	if isComment(line) || line == "server:" { // Unbound's
+		return entry{}
 	}
 	line, comment, _ := strings.Cut(strings.ReplaceAll(line, "\t#", " #"), " #")
+	line, comment = strings.TrimSpace(line), strings.Join(strings.Fields(comment), " ")
+	for _, read := range ruleReaders {
+		if names, isRule := read(line); isRule {
+			return l.blocked(names, line, comment)
+		}
+	}
+	if strings.ContainsAny(line, " \t") || l.zone.inSOA {
+		record, remark, _ := strings.Cut(line, ";")
+		words := strings.Fields(record)
+		if isHostsPreamble(words) || l.zone.isOwnRecord(words) {
+			return entry{}
+		}
+		if names, isRule := l.zone.rule(words); isRule {
+			return l.blocked(names, line, strings.TrimSpace(remark))
+		}
+	}
+	e := l.cells(line)
+	e.label = strings.TrimSpace(e.label + " " + comment)
+	return e
+}
+
+// blocked makes an entry of the names that a rule blocks.
+func (l *plainList) blocked(names []string, rule, label string) entry {
+	e := entry{label: label}
+	for _, name := range names {
+		if v, ok := l.recognise(name); ok {
+			e.values = append(e.values, v)
+		}
+	}
+	if len(e.values) == 0 {
+		e.label = rule
+	}
+	return e
+}
+
+// cells takes the indicators that open a line or a cell of it. The other words are their label.
+func (l *plainList) cells(line string) (e entry) {
+	// PeerGuardian's lists have name:first-last.
+	if colon := strings.LastIndexByte(line, ':'); colon > 0 && strings.Contains(line[colon:], "-") {
+		if v, ok := parseNetwork(line[colon+1:]); ok && v.network.Addr().Is4() {
+			return entry{values: []value{v}, label: line[:colon]}
+		}
+	}
 	var words []string
 	for _, cell := range strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(delimiters, r) }) {
 		rest := strings.Fields(strings.Trim(strings.TrimSuffix(strings.TrimPrefix(cell, `["`), `"]`), ` "'`))
-		// A hosts file's address, or a bullet.
-		if len(rest) > 1 && slices.Contains([]string{"0.0.0.0", "127.0.0.1", "-", "*"}, rest[0]) {
+		if len(rest) > 1 && (rest[0] == "-" || rest[0] == "*") { // a bullet
 			rest = rest[1:]
 		}
-		for ; len(rest) > 0; rest = rest[1:] {
-			v, ok := f.recognise(rest[0])
+		for len(rest) > 0 {
+			v, used := l.opening(rest)
 			// After a digest, loader.exe is its file's name.
-			if !ok || v.kind == ioc.Ambiguous && (len(values) > 0 || len(words) > 0) {
+			if used == 0 || v.kind == ioc.Ambiguous && (len(words) > 0 || len(withoutSinkhole(e.values)) > 0) {
 				break
 			}
-			values = append(values, v)
+			e.values, rest = append(e.values, v), rest[used:]
 		}
 		words = append(words, rest...)
 	}
-	return values, strings.Join(append(words, strings.Fields(comment)...), " ")
+	if len(e.values) > 1 && !e.values[1].network.IsValid() || len(words) > 0 {
+		e.values = withoutSinkhole(e.values)
+	}
+	if len(e.values) > 1 && line[0] != '[' {
+		e.joinAddresses()
+	}
+	e.label = strings.Join(words, " ")
+	return e
+}
+
+// opening reads the indicator that some words open with, and returns how many of them it took.
+func (l *plainList) opening(words []string) (_ value, used int) {
+	if v, used := openingNetwork(words); used > 0 {
+		return v, used
+	}
+	if v, ok := l.recognise(words[0]); ok {
+		return v, 1
+	}
+	return value{}, 0
+}
+
+// withoutSinkhole drops the address that opens a line of a hosts file.
+func withoutSinkhole(values []value) []value {
+	if len(values) > 0 && slices.Contains(sinkholes, values[0].text) {
+		return values[1:]
+	}
+	return values
+}
+
+// joinAddresses makes one value of two addresses that are a network and its mask, or the ends of a range.
+func (e *entry) joinAddresses() {
+	first, second := e.values[0], e.values[1]
+	if !first.network.IsValid() || !second.network.IsValid() {
+		return
+	}
+	if slices.Contains(sinkholes, first.text) {
+		e.values = e.values[1:]
+		return
+	}
+	if v, used := openingNetwork([]string{first.text, second.text}); used > 0 {
+		e.values = slices.Replace(e.values, 0, 2, v)
+		return
+	}
+	v, ok, isSure := pairAsRange(first, second)
+	switch {
+	case isSure:
+		e.values = append([]value{v}, slices.DeleteFunc(e.values[2:], describesRange)...)
+	case ok && len(e.values) == 2:
+		e.values, e.isGuessedRange = []value{v}, true
+	}
+}
+
+// describesRange reports whether a value after a range is its owner's e-mail address or its netmask.
+func describesRange(v value) bool {
+	_, isMask := maskLength(v.text)
+	return isMask || v.kind == ioc.Email
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"math"
 	"time"
 
 	"cordon/modules/internal/ioc"
@@ -12,19 +11,30 @@ type status string
 
 const (
 	current status = "current"
-	expired status = "expired"
-	revoked status = "revoked"
+	// uncertain is for a date that cannot be read, or that has passed in only one of its readings.
+	uncertain status = "uncertain"
+	expired   status = "expired"
+	revoked   status = "revoked"
 )
 
-// never is the expiry of a listing that has none.
-const never = math.MaxInt64
+// rank is lower for the status that wins, where a value is listed twice.
+func (s status) rank() int {
+	switch s {
+	case current:
+		return 0
+	case uncertain:
+		return 1
+	}
+	return 2
+}
+
+func (s status) isSetApart() bool { return s == expired || s == revoked }
 
 // A listing is one mention of a value in a feed.
 type listing struct {
 	value
 	revoked bool
-	// expiry is in Unix microseconds, which reach the year 9999.
-	expiry int64
+	expiry  ending
 	// linksBack is how far before it the record of its links starts, or zero if it has none.
 	linksBack int64
 }
@@ -33,8 +43,10 @@ func (l *listing) status(now time.Time) status {
 	switch {
 	case l.revoked:
 		return revoked
-	case l.expiry <= now.UnixMicro():
+	case l.expiry.latest <= now.UnixMicro():
 		return expired
+	case l.expiry.earliest <= now.UnixMicro():
+		return uncertain
 	}
 	return current
 }
@@ -49,7 +61,8 @@ func (l *listing) encode(w *wire.Writer) {
 	w.Text(l.text)
 	w.Bool(l.fileName)
 	w.Bool(l.revoked)
-	w.Int64(l.expiry)
+	w.Int64(l.expiry.earliest)
+	w.Int64(l.expiry.latest)
 	w.Int64(l.linksBack)
 }
 
@@ -58,6 +71,6 @@ func decodeListing(r *wire.Reader) (l listing) {
 		_ = l.network.UnmarshalBinary(network) // encode wrote it
 	}
 	l.kind, l.text, l.fileName = ioc.Kind(r.Int()), r.Text(), r.Bool()
-	l.revoked, l.expiry, l.linksBack = r.Bool(), r.Int64(), r.Int64()
+	l.revoked, l.expiry, l.linksBack = r.Bool(), ending{r.Int64(), r.Int64()}, r.Int64()
 	return l
 }

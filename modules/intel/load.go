@@ -17,14 +17,18 @@ type walker func(sdk.Selection, func(sdk.Entry) bool) (sdk.Coverage, error)
 
 // walk visits all under a folder that should be a feed, and notes what cannot be listed.
 func (b *builder) walk(walk walker, folder string, visit func(name string)) error {
+	var names []string
 	covered, err := walk(sdk.Selection{Path: folder, SkipVCS: true, NamesOnly: true}, func(e sdk.Entry) bool {
 		if e.Kind != sdk.KindFolder {
-			visit(e.Path)
+			names = append(names, e.Path)
 		}
 		return true
 	})
 	covered.VCS = 0 // a checkout's history is no feed
 	b.gaps.Skip(covered)
+	for _, name := range withoutMISPIndexes(names, &b.gaps) {
+		visit(name)
+	}
 	return err
 }
 

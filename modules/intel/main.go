@@ -20,7 +20,7 @@ type args struct {
 }
 
 type totals struct {
-	// Matched counts current indicators, and SetApart the revoked and expired.
+	// Matched counts current and uncertain indicators, and SetApart the revoked and expired.
 	Matched  int       `json:"matched"`
 	SetApart int       `json:"matched_but_revoked_or_expired,omitempty"`
 	Feed     feedCount `json:"feed"`
@@ -95,7 +95,7 @@ func (c *call) load(feed string) (sieve []byte, err error) {
 
 // tier puts current before set apart, and a file before a mention.
 func (m *match) tier() (n int) {
-	if m.status != current {
+	if m.status.isSetApart() {
 		n += 2
 	}
 	if !m.Extra.file {
@@ -114,10 +114,14 @@ func (c *call) report(s *search, files int) (sdk.Text, error) {
 		func(a, b *match) int { return cmp.Or(a.tier()-b.tier(), b.Count-a.Count, int(a.Order-b.Order)) })
 	for _, m := range matches {
 		top.Add(m)
-		if m.status == current {
-			t.Matched++
-		} else {
+		if m.status.isSetApart() {
 			t.SetApart++
+		} else {
+			t.Matched++
+		}
+		if m.status == uncertain {
+			c.result.Add("uncertain means that the feed's date is unreadable, or has passed only if read " +
+				"with day and month one way round; write dates as 2026-03-14")
 		}
 	}
 	columns := []string{"status", "indicator", "linked_to", "count", "first", "seen_as"}

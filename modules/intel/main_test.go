@@ -131,7 +131,6 @@ func TestAnUnusableFeedIsAnErrorAndNotACleanResult(t *testing.T) {
 		testBundle[:300]:                    "not a valid STIX bundle",
 		testBundle + "]":                    "not a valid STIX bundle",
 		"PK\x03\x04\x00":                    "is not text",
-		"ip,expires\n1.2.3.4,01/02/2026":    `cannot tell which day "01/02/2026" is`,
 		"ip,name\n1.2.3.4,\"a\n5.6.7.8,b":   "line 2:",
 		strings.Repeat(" ", maxFeedBytes+1): "split it",
 	} {
@@ -153,6 +152,9 @@ func FuzzFeed(f *testing.F) {
 	f.Add(testBundle)
 	for list := range lists {
 		f.Add(list)
+	}
+	for _, c := range publishedFeeds {
+		f.Add(c.feed)
 	}
 	sdktest.New()
 	f.Fuzz(func(t *testing.T, text string) {

@@ -200,7 +200,7 @@ var valueObjects = []string{"ipv4-addr", "ipv6-addr", "domain-name", "hostname",
 
 func (p *patternParser) value(object, property, text string) (value, bool) {
 	if object == "file" && property == "name" {
-		return value{text: text, fileName: true}, text != ""
+		return fileNameValue(text)
 	}
 	v, ok := p.feed.recognise(text)
 	if strings.HasPrefix(property, "hashes.") {

@@ -43,7 +43,8 @@ type search struct {
 }
 
 func newSearch(encodedSieve []byte) *search {
-	return &search{sieve: decodeSieve(encodedSieve), finder: ioc.Finder{Eager: true}}
+	sieve := decodeSieve(encodedSieve)
+	return &search{sieve: sieve, finder: ioc.Finder{Eager: true, FileNameParts: sieve.nameParts}}
 }
 
 // maxHeld is the sightings' share of a call's memory.
@@ -52,7 +53,7 @@ const maxHeld = 64 << 20
 // run searches the files of a sweep.
 func (s *search) run(in *sweep.Sweep) error {
 	in.Full = func() bool { return s.sightings.Bytes > maxHeld }
-	in.Tallies, in.Divisible = []sweep.Tally{s}, sweep.IsPlainText
+	in.Tallies, in.Divisible = []sweep.Tally{s}, evidence.IsDivisible
 	endOfFile := in.End
 	return in.Run(nil, func() error {
 		if slices.Contains(s.sieve.ownPaths, in.At.Path) {
@@ -77,11 +78,11 @@ func (s *search) run(in *sweep.Sweep) error {
 // value searches one indicator, which is read as a feed's would be.
 func (s *search) value(text string) error {
 	v, ok := newFeed(nil, "", time.Time{}).recognise(text)
-	if !ok || v.network.IsValid() && !v.network.IsSingleIP() {
+	if !ok || v.network.IsValid() && !v.network.IsSingleIP() || v.last.IsValid() {
 		return sdk.Errorf(sdk.Invalid, "value must be one address, domain, URL, e-mail address, hash or CVE id")
 	}
 	if !v.network.Addr().Is6() {
-		s.line([]byte(v.text), evidence.Place{})
+		s.line(ioc.ASCII(v.kind, []byte(v.text)), evidence.Place{})
 		return nil
 	}
 	// The finder passes over addresses that open with a short group.
@@ -104,14 +105,14 @@ func (s *search) hit(hit ioc.Hit) {
 	switch hit.Kind {
 	case ioc.Domain, ioc.Ambiguous: // and its parents
 		more := s.sieve.has(ioc.Domain) || s.sieve.has(ioc.Ambiguous)
-		for name := hit.Value; more; {
+		for name := ioc.ASCII(hit.Kind, hit.Value); more; {
 			s.try(name)
 			dot := bytes.IndexByte(name, '.')
 			name, more = name[dot+1:], dot >= 0
 		}
 	case ioc.URL:
 		if s.sieve.has(ioc.URL) {
-			s.url(urlKey(hit.Value))
+			s.url(urlKey(ioc.ASCII(hit.Kind, hit.Value)))
 		}
 	case ioc.IPv4:
 		for _, length := range s.sieve.ipv4 {
@@ -124,9 +125,16 @@ func (s *search) hit(hit ioc.Hit) {
 		if len(s.sieve.ipv6) > 0 {
 			s.ipv6(netip.MustParseAddr(string(hit.Value)))
 		}
+	case ioc.FileName:
+		s.fileName(hit.Value)
 	default:
-		s.try(hit.Value)
+		s.try(ioc.ASCII(hit.Kind, hit.Value))
 	}
+}
+
+func (s *search) fileName(name []byte) *sighting {
+	s.key = appendFileNameKey(s.key[:0], name)
+	return s.try(s.key)
 }
 
 // url matches under any scheme, and with any query added.
@@ -187,7 +195,7 @@ func (s *search) isFile(found *sighting, at evidence.Place, how string) {
 func (s *search) identify(file string) error {
 	s.lines++
 	s.at, s.as = evidence.Place{Path: file}, nil
-	s.isFile(s.try(fileNameKey(path.Base(file))), s.at, "this file's name")
+	s.isFile(s.fileName([]byte(path.Base(file))), s.at, "this file's name")
 	algorithm := s.sieve.algorithm()
 	if algorithm == "" {
 		return nil
@@ -223,35 +231,4 @@ func (s *search) Merge(r *wire.Reader, linesBefore int64) {
 			s.setAs(found, as)
 		}
 	})
-}
-
-// A match is a sighting that is listed, however often. If it is listed twice, a current listing wins.
-type match struct {
-	*sighting
-	indicator string
-	status    status
-	// listings are the offsets of those that have this status.
-	listings []int64
-}
-
-// confirm looks the sightings up, and judges their expiry.
-func (s *search) confirm(x *index, now time.Time) (map[int32]*match, error) {
-	var hashes []uint64
-	for found := range s.sightings.All() {
-		hashes = append(hashes, hashKey([]byte(found.Text)))
-	}
-	matches := map[int32]*match{}
-	err := x.lookUp(hashes, func(l listing, offset int64) {
-		found := s.sightings.Find(anyKind, l.key(), nil)
-		if found == nil {
-			return
-		}
-		switch m, status := matches[found.Order], l.status(now); {
-		case m == nil, status == current && m.status != current:
-			matches[found.Order] = &match{found, l.text, status, []int64{offset}}
-		case status == m.status:
-			m.listings = append(m.listings, offset)
-		}
-	})
-	return matches, err
 }

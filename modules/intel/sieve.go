@@ -66,6 +66,8 @@ type sorts struct {
 	kinds int
 	// ipv4 and ipv6 are the lengths of the prefixes in use, in the order that they came.
 	ipv4, ipv6 []byte
+	// nameParts is the most that a file's name has, as ioc.NameParts counts them.
+	nameParts int
 }
 
 func (s *sorts) has(kind ioc.Kind) bool { return s.kinds>>kind&1 != 0 }
@@ -73,6 +75,7 @@ func (s *sorts) has(kind ioc.Kind) bool { return s.kinds>>kind&1 != 0 }
 func (s *sorts) note(v value) {
 	switch addr := v.network.Addr(); {
 	case v.fileName:
+		s.nameParts = max(s.nameParts, ioc.NameParts(v.text))
 	case addr.Is4():
 		s.ipv4 = appendNew(s.ipv4, byte(v.network.Bits()))
 	case addr.Is6():
@@ -84,6 +87,7 @@ func (s *sorts) note(v value) {
 
 func (s *sorts) merge(other sorts) {
 	s.kinds |= other.kinds
+	s.nameParts = max(s.nameParts, other.nameParts)
 	s.ipv4 = appendNew(s.ipv4, other.ipv4...)
 	s.ipv6 = appendNew(s.ipv6, other.ipv6...)
 }
@@ -101,9 +105,10 @@ func (s *sorts) encode(w *wire.Writer) {
 	w.Int(s.kinds)
 	w.Bytes(s.ipv4)
 	w.Bytes(s.ipv6)
+	w.Int(s.nameParts)
 }
 
-func decodeSorts(r *wire.Reader) sorts { return sorts{r.Int(), r.Bytes(), r.Bytes()} }
+func decodeSorts(r *wire.Reader) sorts { return sorts{r.Int(), r.Bytes(), r.Bytes(), r.Int()} }
 
 // algorithm says what to ask of the host: "" if no digests are listed.
 func (s *sorts) algorithm() (algorithm string) {

@@ -114,21 +114,8 @@ func timestamp(text string) time.Time {
 
 func (f *feed) readSTIX(r io.Reader) error {
 	b, d := bundle{byID: map[string]*object{}}, json.NewDecoder(r)
-	// Bundles may follow one another, as when pages of a feed are joined.
-	for {
-		err := b.read(d)
-		if err == nil && d.More() {
-			continue
-		}
-		if err == nil {
-			if _, err = d.Token(); errors.Is(err, io.EOF) {
-				break
-			}
-		}
-		if refusal := (*sdk.Error)(nil); errors.As(err, &refusal) {
-			return err
-		}
-		return sdk.Errorf(sdk.Invalid, "not a valid STIX bundle, near byte %d: %v", d.InputOffset(), err)
+	if err := readDocuments(d, "STIX bundle", func() error { return b.read(d) }); err != nil {
+		return err
 	}
 
 	links := map[string][]string{}
@@ -163,7 +150,7 @@ func (f *feed) addIndicator(o *object, links []string) error {
 	}
 	if o.PatternType != "" && o.PatternType != "stix" {
 		f.cannotEvaluate(notEvaluated, o.PatternType+" rule "+cmp.Or(o.Name, o.ID))
-		return f.add(nil, nil, o.Revoked, validUntil)
+		return f.add(nil, nil, o.Revoked, endingAt(validUntil))
 	}
 	values, whole := f.readPattern(o.Pattern)
 	if len(values) == 0 {
@@ -174,5 +161,5 @@ func (f *feed) addIndicator(o *object, links []string) error {
 	if links == nil && o.Name != "" {
 		links = []string{"indicator: " + o.Name}
 	}
-	return f.add(values, links[:min(len(links), maxLinks)], o.Revoked, validUntil)
+	return f.add(values, links[:min(len(links), maxLinks)], o.Revoked, endingAt(validUntil))
 }

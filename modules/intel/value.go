@@ -13,17 +13,25 @@ type value struct {
 	text     string
 	network  netip.Prefix
 	fileName bool
+	// last is set for a range that is no one network. Network is then one of its blocks.
+	last netip.Addr
 }
 
 // recognise reads text that is one indicator and nothing else. It goes through
 // the finder, so that the feed and the evidence are spelt the same way.
 func (f *feed) recognise(text string) (value, bool) {
-	text = strings.TrimPrefix(ioc.Refang(strings.TrimSpace(text)), "*.")
-	if addr, err := netip.ParseAddr(text); err == nil {
+	text = ioc.Refang(strings.TrimSpace(text))
+	if addr, ok := parseAddress(text); ok {
 		return addressValue(addr), true
 	}
 	if addr, err := netip.ParseAddrPort(text); err == nil {
 		return addressValue(addr.Addr()), true
+	}
+	if v, ok := parseNetwork(text); ok {
+		return v, true
+	}
+	for _, wildcard := range []string{"*.", "+.", "."} {
+		text = strings.TrimPrefix(text, wildcard)
 	}
 	host, path, hasPath := strings.Cut(text, "/")
 	if name, port, _ := strings.Cut(host, ":"); isNumber(port) {
@@ -35,12 +43,6 @@ func (f *feed) recognise(text string) (value, bool) {
 	if strings.HasPrefix(path, "/") && strings.HasSuffix(host, ":") {
 		return f.whole(text)
 	}
-	if network, err := netip.ParsePrefix(text); err == nil {
-		if network.IsSingleIP() {
-			return addressValue(network.Addr()), true
-		}
-		return value{text: network.Masked().String(), network: network.Masked()}, true
-	}
 	// A URL without its scheme, unless it is a mistyped network.
 	if v, ok := f.whole(host); ok && (v.kind == ioc.Domain || v.network.IsValid() && !isNumber(path)) {
 		return f.whole("http://" + text)
@@ -51,18 +53,31 @@ func (f *feed) recognise(text string) (value, bool) {
 func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
 func (f *feed) whole(text string) (value, bool) {
-	for _, hit := range f.finder.Find([]byte(text)) {
-		if hit.Kind == ioc.URL && strings.Index(text, "://") <= len("hxxps") || strings.EqualFold(string(hit.Value), strings.TrimSuffix(text, ".")) {
-			if hit.Kind == ioc.IPv4 || hit.Kind == ioc.IPv6 {
-				return addressValue(netip.MustParseAddr(string(hit.Value))), true
-			}
-			return value{kind: hit.Kind, text: string(hit.Value)}, true
+	if scheme := strings.Index(text, "://"); scheme > len("hxxps") {
+		return value{}, false
+	} else if scheme < 0 {
+		text = strings.TrimSuffix(text, ".")
+	}
+	ascii := text
+	if !strings.Contains(text, "://") && !strings.Contains(text, "@") {
+		ascii = string(ioc.ASCII(ioc.Domain, []byte(text))) // the finder reads only some scripts
+	}
+	for _, hit := range f.finder.Find([]byte(ascii)) {
+		switch {
+		case hit.Kind == ioc.URL && strings.Contains(text, "://"):
+		case !strings.EqualFold(string(hit.Value), ascii):
+			continue
+		case hit.Kind == ioc.IPv4, hit.Kind == ioc.IPv6:
+			return addressValue(netip.MustParseAddr(string(hit.Value))), true
+		case ascii != text:
+			return value{kind: hit.Kind, text: strings.ToLower(text)}, true
 		}
+		return value{kind: hit.Kind, text: string(hit.Value)}, true
 	}
 	return value{}, false
 }
 
-func addressValue(addr netip.Addr) value {
-	addr = addr.Unmap().WithZone("")
-	return value{text: addr.String(), network: netip.PrefixFrom(addr, addr.BitLen())}
+// fileNameValue refuses a path: its last name alone, such as svchost.exe, may be harmless.
+func fileNameValue(name string) (value, bool) {
+	return value{text: strings.Clone(name), fileName: true}, ioc.NameParts(name) > 0
 }
