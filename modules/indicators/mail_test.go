@@ -57,6 +57,11 @@ func TestMailIsDecoded(t *testing.T) {
 	}
 }
 
+func TestMailWithOnlyCarriageReturns(t *testing.T) {
+	x := tool(t, map[string]string{"m": "Content-Transfer-Encoding: quoted-printable\r\rpay.exa=\rmple.net\r"})
+	assert.Equal(t, []string{"pay.example.net"}, tabletest.Rows(x.Ask("path=m").Table, "value"))
+}
+
 func TestALogThatQuotesAHeaderIsNoMail(t *testing.T) {
 	x := tool(t, map[string]string{"a": "INFO: got\nContent-Transfer-Encoding: quoted-printable\n\nip=203.0.113.9"})
 	assert.Equal(t, []string{"203.0.113.9"}, tabletest.Rows(x.Ask("path=a").Table, "value"))

@@ -97,6 +97,8 @@ func (f *feed) parse(source io.Reader) error {
 		err = f.readSTIX(r)
 	case bytes.Contains(squeezed, []byte(`"objects":[`)):
 		err = sdk.Errorf(sdk.Invalid, "it holds a STIX bundle with other text before it; remove all before the first {")
+	case bytes.Contains(squeezed, []byte(`"Attribute":[`)), bytes.Contains(squeezed, []byte(`"Event":{`)):
+		err = sdk.Errorf(sdk.Invalid, "it holds a MISP export with other text before it; remove all before the first {")
 	default:
 		err = f.readList(&newlines{source: r})
 	}

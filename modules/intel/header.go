@@ -58,6 +58,8 @@ var (
 	// referenceWords make it a heading of where the indicators come from, or of who is not to blame.
 	referenceWords = strings.Fields("reference ref link permalink report reporter detail info article " +
 		"contact abuse analyst author victim feed")
+	// otherExpiryWords show that a column is not the date when an indicator expires.
+	otherExpiryWords = strings.Fields("expired cert certificate ssl tls whois domain registration")
 )
 
 func roleOf(heading string) role {
@@ -75,7 +77,10 @@ func roleOf(heading string) role {
 	switch {
 	case len(words) == 0 || len(words) > mostWords:
 		return other
-	case strings.Contains(joined, "expir") && joined != "expired" && joined != "isexpired":
+	case strings.Contains(joined, "expir"):
+		if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(otherExpiryWords, word) }) {
+			return other
+		}
 		return expiry
 	case slices.ContainsFunc(words, func(word string) bool { return isAmong(referenceWords, word) }),
 		joined == "source", joined == "sourceurl":

@@ -127,12 +127,14 @@ func TestAnUnusableFeedIsAnErrorAndNotACleanResult(t *testing.T) {
 		"":                       "no indicators",
 		"```json\n" + testBundle: "other text before it",
 		strings.Replace(testBundle, "2020-01-01", "soon", 1): `valid_until of i4`,
-		"just words":                        "nothing in it can be looked for",
-		testBundle[:300]:                    "not a valid STIX bundle",
-		testBundle + "]":                    "not a valid STIX bundle",
-		"PK\x03\x04\x00":                    "is not text",
-		"ip,name\n1.2.3.4,\"a\n5.6.7.8,b":   "line 2:",
-		strings.Repeat(" ", maxFeedBytes+1): "split it",
+		"// from MISP\n" + mispEvent:                         "MISP export with other text before it",
+		mispEvent[:100]:                                      "not a valid MISP export",
+		"just words":                                         "nothing in it can be looked for",
+		testBundle[:300]:                                     "not a valid STIX bundle",
+		testBundle + "]":                                     "not a valid STIX bundle",
+		"PK\x03\x04\x00":                                     "is not text",
+		"ip,name\n1.2.3.4,\"a\n5.6.7.8,b":                    "line 2:",
+		strings.Repeat(" ", maxFeedBytes+1):                  "split it",
 	} {
 		tool(t, map[string]string{"feed": feed, "log": ""}).Refuses(words, "path=log", "feed=feed")
 	}

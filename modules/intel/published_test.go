@@ -72,6 +72,8 @@ var publishedFeeds = []struct{ feed, rows, gap string }{
 
 	{"C2 Domains,Destination IP,Reference URL\n\"a.example; b.example\",198.51.100.77,https://ok.example/report",
 		"current|198.51.100.77|\n" + domains, ""},
+	{"ip,name\n192.0.2.1,a.example", "", "1 feed column not used"},
+	{"domain,WHOIS expiry\na.example,2020-01-01", domainA, ""},
 	{"domain,Ziel\na.example,198.51.100.77", domainA, "1 feed column not used, for want of a heading"},
 	{"SHA-256,file_name\n" + strings.Repeat("a", 64) + ",notminer.exe\n,evil tool.exe\n,miner.exe",
 		"current|evil tool.exe|", "file_name"},

@@ -96,6 +96,7 @@ func (t *table) read(r *row) error {
 			return nil // the header again, where two files were joined
 		case role == labels:
 			label = append(label, oneLine(cell))
+			t.noteIfIndicator(i, cell)
 		case role == other:
 			t.order |= orderOf(cell)
 			t.noteIfIndicator(i, cell)
@@ -223,7 +224,7 @@ func (t *table) cellValues(cell string, r *row) (values []value, whole bool) {
 	return values, true
 }
 
-// noteIfIndicator says so if a column of unknown meaning has what looks like an indicator.
+// noteIfIndicator says so if a column that is not searched for has what looks like an indicator.
 func (t *table) noteIfIndicator(column int, cell string) {
 	mayBeOne := len(cell) >= 32 || strings.Contains(cell, ".") || strings.Contains(cell, "::")
 	if !mayBeOne || t.passedOver[column] || strings.Contains(cell, " ") {

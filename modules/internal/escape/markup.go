@@ -53,9 +53,9 @@ func QuotedPrintable(dst, line []byte) (_ []byte, continues bool) {
 // DNSName decodes the name that src opens with, as Windows' DNS debug log writes it: (3)www(7)example(0).
 // It returns how much of src that was, or dst as it was and zero.
 func DNSName(dst, src []byte) (_ []byte, size int) {
-	const longestName = 255
+	const mostLabels = 40 // the reverse name of an IPv6 address has 34
 	name := dst
-	for len(name)-len(dst) <= longestName {
+	for range mostLabels + 1 {
 		length, digits := labelLength(src[size:])
 		size += len("()") + digits
 		switch {

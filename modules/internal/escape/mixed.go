@@ -176,9 +176,13 @@ func (m *mixed) read(count int, rest []byte, isNumeric bool) reading {
 		return anEscape
 	}
 	word := lastName(m.before)
-	isAccount := bytes.HasPrefix(rest[nameLength(rest):], []byte("@"))
+	name := rest[:nameLength(rest)]
+	isAccount := bytes.HasPrefix(rest[len(name):], []byte("@"))
+	nextCount, _ := run(rest[len(name):])
 	switch {
 	case len(word) == 0, bytes.IndexByte(word, '.') >= 0:
+		return anEscape
+	case nextCount == count && bytes.Count(name, []byte(".")) > 1: // few folders are named so
 		return anEscape
 	case rest[0] == 'r', isAccount, isUpperCase(word): // CORP\tom
 		return aSeparator

@@ -103,7 +103,7 @@ func lines(s *sweep.Sweep, f *sdk.File, visit func(text []byte, at Place)) error
 			inMail = isMail(path, line.Text)
 		}
 		if inMail {
-			m.line(line.Text, line.Number)
+			m.read(line.Text, line.Number)
 		} else {
 			visit(line.Text, Place{path, ":", line.Number})
 		}

@@ -53,8 +53,14 @@ type part struct {
 	digits []byte
 }
 
+// read takes a line of the file, in which a lone CR ends a line of the message too.
+func (m *mail) read(text []byte, number int64) {
+	for line := range bytes.SplitSeq(bytes.TrimRight(text, "\r"), []byte("\r")) {
+		m.line(line, number)
+	}
+}
+
 func (m *mail) line(text []byte, number int64) {
-	text = bytes.TrimSuffix(text, []byte("\r"))
 	opensMessage := m.afterGap && bytes.HasPrefix(text, []byte("From ")) && mailboxLine.Match(text)
 	m.afterGap = len(text) == 0
 	if len(m.pending) == 0 {
@@ -185,7 +191,7 @@ func (m *mail) catchUp(file io.ReaderAt, to sweep.Position) error {
 	var number int64
 	for lines.Scan() {
 		number++
-		m.line(lines.Bytes(), number)
+		m.read(lines.Bytes(), number)
 	}
 	m.pendingAt += to.Lines - number
 	return lines.Err()

@@ -120,6 +120,9 @@ func (f *Finder) colon(start, at int) int {
 	if len(text) > 60 || colons < 6 && !bytes.Contains(text, []byte("::")) || !bytes.ContainsAny(text, "0123456789") {
 		return 0
 	}
+	if n := len(text); text[n-1] == ':' && text[n-2] != ':' {
+		text = text[:n-1]
+	}
 	addr, err := netip.ParseAddr(string(text))
 	if cut := bytes.LastIndexAny(text, ":."); err != nil && span(text[cut+1:], digit) == len(text)-cut-1 {
 		text = text[:cut] // a port, or the end of a sentence

@@ -29,7 +29,7 @@ func (f *Finder) hasPort(start, end int) bool {
 	case isInWellKnownArc(line[start:end]):
 		return false
 	}
-	isLowVersion := m[start+1] == dot // 4.1.2.3.1234
+	isLowVersion := m[start+1] == dot && !f.Eager // 4.1.2.3.1234
 	return slices.Contains(servicePorts, port) || port > 255 && !isLowVersion
 }
 

@@ -25,6 +25,7 @@ var escapedLines = [][2]string{
 	{`{"m":"seen:\\na.example\\nb.example"}`, "domain:a.example domain:b.example"},
 	{`{"m":"C:\\a.exe\nb.example"}`, "domain:b.example"},
 	{`{"m":"\u001b[31m1.2.3.4"}`, "ipv4:1.2.3.4"},
+	{`lookup failed\nwww.a.example\nretry`, "domain:www.a.example"},
 	{`msg="first\na.example" then:\tb.example`, "domain:a.example domain:b.example"},
 
 	// Paths and accounts.
@@ -77,6 +78,7 @@ var escapedLines = [][2]string{
 	// Ports, and other numbers with dots.
 	{"IP 10.0.0.5.51234 > 1.2.3.4.7: Flags", "ipv4:10.0.0.5 ipv4:1.2.3.4"},
 	{"IP a.example.51234 > b.example.https: Flags 1.2.3.4.ssh", "domain:a.example domain:b.example ipv4:1.2.3.4"},
+	{"IP6 2001:db8::1.443 > 2001:db8::2.51234: Flags", "ipv6:2001:db8::1 ipv6:2001:db8::2"},
 	{"tcp4 0 0 1.2.3.4.5 5.6.7.8.9 ESTABLISHED", "ipv4:1.2.3.4 ipv4:5.6.7.8"},
 	{"from 198.51.100.7.40000 to 8.8.8.8.53.", "ipv4:198.51.100.7 ipv4:8.8.8.8"},
 	{"11.2.0.4.0 4.1.2.3.1234 11.2.3.4.70000 1.3.6.1.22 11.2.3.4.443.1 version 11.2.3.4.443", ""},
