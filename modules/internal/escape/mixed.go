@@ -6,7 +6,7 @@ import (
 )
 
 // Mixed decodes the backslash escapes in a line of unknown format, however often they were escaped again,
-// and tells them from the separators in Windows' paths and account names. Each run of separators becomes one.
+// and tells them from the separators in Windows' paths and account names. Separators come out unescaped.
 //
 // The result is for searching, not for showing: where nothing decides, as in bin\tree.com, it has both
 // readings, as bin\tree.com\ree.com.
@@ -138,6 +138,7 @@ func (m *mixed) backslashes() {
 		m.out = append(m.out, '\\')
 		m.separatorRun = count
 		if m.opensShare(count) {
+			m.out = append(m.out, '\\')
 			m.separatorRun = count / 2
 		}
 	}
@@ -180,6 +181,8 @@ func (m *mixed) read(count int, rest []byte, isNumeric bool) reading {
 	isAccount := bytes.HasPrefix(rest[len(name):], []byte("@"))
 	nextCount, _ := run(rest[len(name):])
 	switch {
+	case bytes.HasSuffix(m.before, []byte("'")) && m.escapeRun == 0: // a rule's '\tree.com', or Python's '\ta.com'
+		return either
 	case len(word) == 0, bytes.IndexByte(word, '.') >= 0:
 		return anEscape
 	case nextCount == count && bytes.Count(name, []byte(".")) > 1: // few folders are named so

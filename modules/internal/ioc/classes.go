@@ -55,20 +55,24 @@ type classMap []uint8
 // eachByte, times a byte, repeats it eight times.
 const eachByte = 0x0101010101010101
 
-// of reuses m for a line.
-func (m classMap) of(line []byte) classMap {
+// of reuses m for a line. It also returns all the classes that the line has.
+func (m classMap) of(line []byte) (_ classMap, seen uint8) {
 	m = slices.Grow(m[:0], len(line)+8)[:len(line)+8]
 	i := 0
 	for ; i+8 <= len(line); i += 8 {
 		from, to := (*[8]byte)(line[i:]), (*[8]uint8)(m[i:])
-		to[0], to[1], to[2], to[3] = classes[from[0]], classes[from[1]], classes[from[2]], classes[from[3]]
-		to[4], to[5], to[6], to[7] = classes[from[4]], classes[from[5]], classes[from[6]], classes[from[7]]
+		a, b, c, d := classes[from[0]], classes[from[1]], classes[from[2]], classes[from[3]]
+		to[0], to[1], to[2], to[3] = a, b, c, d
+		e, f, g, h := classes[from[4]], classes[from[5]], classes[from[6]], classes[from[7]]
+		to[4], to[5], to[6], to[7] = e, f, g, h
+		seen |= a | b | c | d | e | f | g | h
 	}
 	for ; i < len(line); i++ {
 		m[i] = classes[line[i]]
+		seen |= m[i]
 	}
 	*(*[8]uint8)(m[i:]) = [8]uint8{}
-	return m
+	return m, seen
 }
 
 // eight returns the classes from a place on, with the first in the lowest byte: WebAssembly is little-endian.

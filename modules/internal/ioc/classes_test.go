@@ -18,7 +18,7 @@ func TestEightAtATimeAgreesWithOneAtATime(t *testing.T) {
 		for i := range line {
 			line[i] = alphabet[random.IntN(sorts)]
 		}
-		m = m.of(line)
+		m, _ = m.of(line)
 		for at := range len(line) + 1 {
 			for _, class := range []uint8{digit, letter, alnum, word} {
 				require.Equal(t, span(line[at:], class), m.span(at, uint64(class)), "%q at %d", line, at)

@@ -63,9 +63,6 @@ func (f *Finder) unescape() {
 		apply(escape.Mixed)
 		f.setLine(line)
 		found = f.escapes()
-		if found&entities == 0 {
-			return
-		}
 	}
 	for depth := 0; depth < maxDepth && found&entities != 0; depth++ { // &amp;amp;
 		apply(escape.Entities)

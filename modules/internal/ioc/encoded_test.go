@@ -40,6 +40,7 @@ var escapedLines = [][2]string{
 	{`{"m":"Share:\t\\\\nas.example.com"}`, "domain:nas.example.com"},
 	{`Share:\\nas.example.com\share`, "domain:nas.example.com"},
 	{`CORP\tom.hr corp\nancy@a.example`, "ambiguous:tom.hr email:nancy@a.example domain:a.example"},
+	{`- '\tree.com' '\\nas.example.com'`, "ambiguous:tree.com ambiguous:ree.com domain:nas.example.com"},
 	{`bin\tree.com`, "ambiguous:tree.com ambiguous:ree.com"},
 
 	// Web servers.

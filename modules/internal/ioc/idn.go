@@ -44,6 +44,9 @@ func ASCII(kind Kind, value []byte) []byte {
 
 func isASCII(text []byte) bool {
 	var all byte
+	for ; len(text) >= 4; text = text[4:] {
+		all |= text[0] | text[1] | text[2] | text[3]
+	}
 	for _, b := range text {
 		all |= b
 	}

@@ -64,6 +64,7 @@ type Finder struct {
 
 	line     []byte
 	classes  classMap
+	seen     uint8 // all the classes in the line
 	hits     []Hit
 	values   []byte // backs the hits' values
 	refanged []byte
@@ -88,7 +89,9 @@ type Finder struct {
 func (f *Finder) Find(line []byte) []Hit {
 	f.dots = nil
 	f.setLine(line)
-	f.unescape()
+	if f.seen&sign != 0 {
+		f.unescape()
+	}
 	if !f.scan(true) {
 		f.refanged, f.dots = refang(f.refanged[:0], f.line)
 		f.setLine(f.refanged)
@@ -97,7 +100,10 @@ func (f *Finder) Find(line []byte) []Hit {
 	return f.hits
 }
 
-func (f *Finder) setLine(line []byte) { f.line, f.classes = line, f.classes.of(line) }
+func (f *Finder) setLine(line []byte) {
+	f.line = line
+	f.classes, f.seen = f.classes.of(line)
+}
 
 // scan gives up at a defanged sign if told to watch for them.
 func (f *Finder) scan(watch bool) bool {
@@ -128,18 +134,19 @@ func (f *Finder) scan(watch bool) bool {
 			i += size
 			inWord |= otherLetter
 		}
-		if m[i] == special && line[i] == '%' && opensPercent(line, start, i) {
+		after, seen := m[i], union(inWord)
+		if after == special && line[i] == '%' && opensPercent(line, start, i) {
 			i = f.percent(start, i) - 1
 			continue
 		}
-		if seen := union(inWord); i-start >= int(shortest[seen]) {
+		if i-start >= int(shortest[seen]) {
 			f.word(start+colourLength(line, start, i), i, seen)
 		}
 		if f.FileNameParts > 0 && i > start {
-			f.fileNames(start, i, union(inWord))
+			f.fileNames(start, i, seen)
 		}
 		switch {
-		case m[i] != special:
+		case after != special:
 		case line[i] == ':':
 			// Only IPv6 and URLs matter, and neither has a space here or opens like a time.
 			if i+1 >= len(line) || line[i+1] == ' ' || i-start == 2 && line[start] < '6' {

@@ -162,7 +162,10 @@ func followsFolder(before []byte) bool {
 	for n > 0 && before[n-1] == '\\' {
 		n--
 	}
-	return 0 < n && n < len(before) && classes[before[n-1]]&alnum != 0
+	if n == 0 || n == len(before) {
+		return false
+	}
+	return classes[before[n-1]]&alnum != 0 || before[n-1] == '\'' && n == len(before)-1
 }
 
 // email records the address whose domain is line[start:end], if there is one.
