@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -139,5 +140,33 @@ func TestAnArchiveAnswersLikeItsUnpackedFolder(t *testing.T) {
 		assert.NotContains(t, review, "deploy.sh")
 		left, _ := os.ReadDir(s.Home + "/cache/unpacked")
 		assert.Empty(t, left)
+	}
+}
+
+func TestEveryToolThatReadsTextTakesAnEncoding(t *testing.T) {
+	wide := func(text string) string { return string(specimen.Text("", text).Value) }
+	s := serveTree(t, map[string]string{
+		"a.log":  wide("Mar 14 02:00:00 web01 sshd[7]: Failed password for root from 203.0.113.66 port 22 ssh2\n"),
+		"a.json": wide(string(specimen.Alert{Time: time.Now(), Rule: 5760, Source: "203.0.113.66"}.AppendLine(nil))),
+		"a.ini":  wide("password = \"Zx81kQp0vLm2Rt7Y\"\n"), "Dockerfile": wide("FROM debian:latest\n"),
+		"feed.txt": "203.0.113.66\n",
+	})
+	for _, c := range []struct {
+		tool string
+		args harness.Args
+		want string
+	}{
+		{"query_event_log", harness.Args{"path": "a.log"}, "203.0.113.66"},
+		{"show_event", harness.Args{"ref": "a.log#1"}, "203.0.113.66"},
+		{"query_wazuh_alerts", harness.Args{"path": "a.json"}, "5760"},
+		{"extract_indicators", harness.Args{"path": "a.log"}, "a.log:1"},
+		{"match_threat_intel", harness.Args{"path": "a.log", "feed": "feed.txt"}, "a.log:1"},
+		{"find_secrets", harness.Args{"path": "a.ini"}, `"line":1`},
+		{"check_container_config", harness.Args{"path": "Dockerfile"}, `"line":1`},
+	} {
+		text, _ := s.Try(c.tool, c.args)
+		assert.Contains(t, text, "encoding=utf-16le", c.tool)
+		c.args["encoding"] = "utf-16le"
+		assert.Contains(t, s.OK(c.tool, c.args), c.want, c.tool)
 	}
 }

@@ -14,10 +14,11 @@ import (
 )
 
 type args struct {
-	Path   string `json:"path" help:"File or folder"`
-	Kind   string `json:"kind,omitempty" enum:"ip,ipv4,ipv6,domain,url,email,hash,cve,ambiguous"`
-	Offset int    `json:"offset,omitempty" paging:"true"`
-	Resume string `json:"resume,omitempty" help:"From a partial result"`
+	Path     string `json:"path" help:"File or folder"`
+	Kind     string `json:"kind,omitempty" enum:"ip,ipv4,ipv6,domain,url,email,hash,cve,ambiguous"`
+	Encoding string `json:"encoding,omitempty"`
+	Offset   int    `json:"offset,omitempty" paging:"true"`
+	Resume   string `json:"resume,omitempty" help:"From a partial result"`
 }
 
 type totals struct {
@@ -46,6 +47,9 @@ type indicator = seen.Value[marks]
 const maxHeld = 64 << 20
 
 func extract(a args) (sdk.Text, error) {
+	if err := sdk.UseEncoding(a.Encoding); err != nil {
+		return nil, err
+	}
 	result, err := sdk.NewResult(a.Offset)
 	if err != nil {
 		return nil, err

@@ -12,11 +12,12 @@ import (
 )
 
 type args struct {
-	Path   string `json:"path,omitempty" help:"File or folder to search"`
-	Value  string `json:"value,omitempty" help:"One indicator, in place of path"`
-	Feed   string `json:"feed,omitempty" help:"STIX, CSV or list; else installed feeds"`
-	Offset int    `json:"offset,omitempty" paging:"true"`
-	Resume string `json:"resume,omitempty" help:"From a partial result"`
+	Path     string `json:"path,omitempty" help:"File or folder to search"`
+	Value    string `json:"value,omitempty" help:"One indicator, in place of path"`
+	Feed     string `json:"feed,omitempty" help:"STIX, CSV or list; else installed feeds"`
+	Encoding string `json:"encoding,omitempty"`
+	Offset   int    `json:"offset,omitempty" paging:"true"`
+	Resume   string `json:"resume,omitempty" help:"From a partial result"`
 }
 
 type totals struct {
@@ -59,6 +60,10 @@ func matchFeed(a args) (sdk.Text, error) {
 	c := call{result: result}
 	sieve, err := sdk.Once(func() ([]byte, error) { return c.load(a.Feed) })
 	if err != nil {
+		return nil, err
+	}
+	// The encoding is the evidence's, and not the feed's.
+	if err := sdk.UseEncoding(a.Encoding); err != nil {
 		return nil, err
 	}
 	s := newSearch(sieve)

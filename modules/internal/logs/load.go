@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -69,6 +70,9 @@ func (r *Reader) keepOpen(path string) error {
 		return nil
 	}
 	opened, events, err := evidence.OpenEvents(path, new(evtx.Damage))
+	if errors.Is(err, evtx.ErrNotEVTX) {
+		return errNotALog(path)
+	}
 	if err == nil {
 		r.loaded = loadedFile{path: path, opened: opened, events: events}
 	}

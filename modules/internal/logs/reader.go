@@ -192,10 +192,19 @@ func (r *Reader) eachEvent(s *sweep.Sweep, visit func(*Entry)) error {
 	case !errors.Is(err, evtx.ErrNotEVTX):
 		return err
 	case s.Single():
-		return sdk.Errorf(sdk.Invalid, "%s is neither text nor an .evtx event log. Export a journal with "+
-			"journalctl -o json; for anything else, call %s", s.At.Path, sdk.CallOf("inspect_file", "path", s.At.Path))
+		return errNotALog(s.At.Path)
 	}
 	s.Files-- // the sweep counts every file that gives no error
 	s.Result.Item("binary file", "that cannot be read as a log", s.At.Path)
 	return nil
+}
+
+// errNotALog gives what reading the file has shown, such as the encoding to try, or else what to do with it.
+func errNotALog(path string) error {
+	advice := new(sdk.Gaps).Sentences()
+	if len(advice) == 0 {
+		advice = []string{"export a journal with journalctl -o json",
+			"for anything else, call " + sdk.CallOf("inspect_file", "path", path)}
+	}
+	return sdk.Errorf(sdk.Invalid, "%s is neither text nor an .evtx event log; %s", path, strings.Join(advice, "; "))
 }
