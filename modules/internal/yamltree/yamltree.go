@@ -142,6 +142,9 @@ func (n Node) Exists() bool { return n.node != nil }
 // IsMap reports whether the value is a mapping.
 func (n Node) IsMap() bool { return n.Exists() && n.node.Kind == yaml.MappingNode }
 
+// IsList reports whether the value is a sequence.
+func (n Node) IsList() bool { return n.Exists() && n.node.Kind == yaml.SequenceNode }
+
 // Text returns a scalar as written, and "" for anything else.
 func (n Node) Text() string {
 	if !n.Exists() {
@@ -153,7 +156,7 @@ func (n Node) Text() string {
 // Items yields the elements of a sequence.
 func (n Node) Items() iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		if !n.Exists() || n.node.Kind != yaml.SequenceNode {
+		if !n.IsList() {
 			return
 		}
 		for _, item := range n.node.Content {
