@@ -17,6 +17,7 @@ modules:
 # Rewrites the files that follow from the capabilities' descriptors and the policy's schema.
 generate:
 	$(GO) run ./scripts/generate
+	$(GO) generate ./modules/internal/sigma/builtin
 
 demo: build
 	bin/cordon$(EXE) demo

@@ -48,6 +48,7 @@ var Builtins = []Builtin{
 	{"indicators", "triage", grant{abi.FilesList, abi.FilesRead}},
 	{"intel", "triage", grant{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.DataRead}},
 	{"eventlog", "triage", grant{abi.FilesList, abi.FilesRead, abi.SystemEvents}},
+	{"detect", "triage", grant{abi.FilesList, abi.FilesRead, abi.SystemEvents, abi.DataRead}},
 	{"wazuh", "triage", grant{abi.FilesList, abi.FilesRead}},
 	{"secrets", "review", grant{abi.FilesList, abi.FilesRead}},
 	{"dependencies", "review", grant{abi.FilesList, abi.FilesRead, abi.DataRead}},

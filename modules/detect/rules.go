@@ -1,0 +1,211 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"cordon/modules/internal/sigma"
+	"cordon/modules/internal/sigma/builtin"
+	"cordon/modules/internal/sigma/compile"
+	"cordon/modules/sdk"
+	"cordon/modules/sdk/wire"
+)
+
+const installed sdk.Data = "sigma"
+
+// rules are those that a call runs.
+type rules struct {
+	sets []*sigma.Set
+	// installed is the installed set, if it is among them. Otherwise unusable says why it could not be prepared.
+	installed *sigma.Set
+	unusable  error
+}
+
+// loadRules returns the rules under a path, or else the built-in and the installed ones.
+func loadRules(path string) (*rules, error) {
+	if path != "" {
+		index, err := sdk.Once(func() ([]byte, error) { return indexOf(path) })
+		if err != nil {
+			return nil, err
+		}
+		set, err := sigma.Open(bytes.NewReader(index))
+		return &rules{sets: []*sigma.Set{set}}, err
+	}
+	r := &rules{sets: []*sigma.Set{builtin.Set()}}
+	index, err := installed.Index()
+	if err != nil {
+		if sdk.CodeOf(err) != sdk.NotFound {
+			r.unusable = err
+		}
+		return r, nil
+	}
+	set, err := sigma.Open(index)
+	if err == nil && set.Len+len(set.Refused) > 0 {
+		r.sets, r.installed = append(r.sets, set), set
+	}
+	return r, err
+}
+
+// prepare writes the index of the installed set.
+func prepare(index io.Writer) error {
+	set, err := readRules(installed.Walk, installed.OpenText, "")
+	if err != nil {
+		return err
+	}
+	return set.Write(index)
+}
+
+// indexOf makes the index of the rules under a path.
+func indexOf(path string) ([]byte, error) {
+	set, err := readRules(sdk.Walk, sdk.OpenText, path)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(set.Rules) == 0 && len(set.Refused) == 0:
+		return nil, sdk.Errorf(sdk.NotFound, "%s has no Sigma rules; they are in .yml or .yaml files", path)
+	case len(set.Rules) == 0:
+		return nil, sdk.Errorf(sdk.Invalid, "no rule in %s can be run; %s", path, refusals(set.Refused, 3))
+	}
+	var index bytes.Buffer
+	err = set.Write(&index)
+	return index.Bytes(), err
+}
+
+type walker func(sdk.Selection, func(sdk.Entry) bool) (sdk.Coverage, error)
+
+// readRules compiles a file, or the rule files in a folder.
+func readRules(walk walker, open func(string) (*sdk.File, error), path string) (*sigma.Ruleset, error) {
+	var compiler compile.Compiler
+	var updated time.Time
+	var files, others []sdk.Entry
+	coverage, err := walk(sdk.Selection{Path: path, SkipVCS: true}, func(e sdk.Entry) bool {
+		if e.Kind != sdk.KindFolder && compile.IsRuleFile(e.Path) {
+			files = append(files, e)
+		} else if len(others) < 2 {
+			others = append(others, e)
+		}
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 && len(others) == 1 && others[0].Path == path && others[0].Kind == sdk.KindFile {
+		files = others // a file that is named by itself may have any name
+	}
+	var unlisted sdk.Gaps
+	unlisted.Skip(coverage)
+	for _, sentence := range unlisted.Sentences() {
+		compiler.Refuse("the rules' folder", errors.New(sentence))
+	}
+	for _, file := range files {
+		if sdk.TimeIsShort() {
+			return nil, sdk.Errorf(sdk.Timeout, "time ran out while the rules were read; name fewer, or have the "+
+				"user install them with `cordon data add sigma PATH`")
+		}
+		text, err := readFile(open, file.Path)
+		if err != nil {
+			compiler.Refuse(file.Path, err)
+			continue
+		}
+		compiler.Add(file.Path, text)
+		if modified := time.Unix(0, file.Modified); modified.After(updated) {
+			updated = modified
+		}
+	}
+	set := compiler.Ruleset()
+	set.Updated = updated
+	return set, nil
+}
+
+func readFile(open func(string) (*sdk.File, error), path string) ([]byte, error) {
+	file, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.ReadAll(compile.MaxFileBytes)
+}
+
+func (r *rules) count() (loaded int) {
+	for _, set := range r.sets {
+		loaded += set.Len
+	}
+	return loaded
+}
+
+func (r *rules) refused() (all []sigma.Refusal) {
+	for _, set := range r.sets {
+		all = append(all, set.Refused...)
+	}
+	return all
+}
+
+// refusals names the first few, with their reasons.
+func refusals(refused []sigma.Refusal, most int) string {
+	var named []string
+	for _, refusal := range refused[:min(most, len(refused))] {
+		named = append(named, refusal.Name+": "+refusal.Reason)
+	}
+	if len(refused) > most {
+		named = append(named, "and "+sdk.Count(len(refused)-most, "other"))
+	}
+	return strings.Join(named, "; ")
+}
+
+// named returns the numbers of the rules with an id or a title, or of the one whose title has some text.
+func (r *rules) named(name string) (numbers []int, err error) {
+	found, err := sdk.Once(func() ([]byte, error) {
+		numbers, err := r.search(strings.TrimSpace(name))
+		var w wire.Writer
+		for _, number := range numbers {
+			w.Int(number)
+		}
+		return w.Data, err
+	})
+	for list := (wire.Reader{Data: found}); len(list.Data) > 0; {
+		numbers = append(numbers, list.Int())
+	}
+	return numbers, err
+}
+
+func (r *rules) search(name string) ([]int, error) {
+	var all []sigma.About
+	for _, set := range r.sets {
+		some, err := set.About(0, set.Len)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	var exact, partial []int
+	folded := sigma.Fold(strings.TrimSuffix(name, "…"))
+	for number, about := range all {
+		switch {
+		case about.ID == "":
+		case strings.EqualFold(about.ID, name), strings.EqualFold(about.Title, name):
+			exact = append(exact, number)
+		case strings.Contains(sigma.Fold(about.Title), folded):
+			partial = append(partial, number)
+		}
+	}
+	refused := slices.DeleteFunc(r.refused(), func(refusal sigma.Refusal) bool {
+		return !strings.EqualFold(refusal.ID, name) && !strings.Contains(sigma.Fold(refusal.Name), folded)
+	})
+	switch {
+	case len(exact) > 0:
+		return exact, nil
+	case len(partial) == 1 && len(refused) == 0:
+		return partial, nil
+	case len(partial) > 0:
+		first := all[partial[0]]
+		return nil, sdk.Errorf(sdk.Invalid, "%d rules have %q in their title, such as %q (%s); give one's id",
+			len(partial)+len(refused), name, first.Title, first.ID)
+	case len(refused) > 0:
+		return nil, sdk.Errorf(sdk.Invalid, "that rule was refused; %s", refusals(refused, 3))
+	}
+	return nil, sdk.Errorf(sdk.NotFound, "no rule has the id or title %q; leave rule out to see those that match", name)
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cordon/modules/internal/sigma"
+	"cordon/modules/sdk"
+)
+
+// verdictBytes is the size of a first page, unless its first minVerdictRows rows are larger.
+const (
+	verdictBytes   = 2 << 10
+	minVerdictRows = 3
+)
+
+var verdictColumns = []string{"level", "title", "technique", "count", "hosts", "first", "last", "rule", "ref"}
+
+type verdictTotals struct {
+	Records int `json:"records"`
+	Files   int `json:"files,omitempty"`
+	// Matched counts the rules that have a row, and Levels those of each level.
+	Matched int    `json:"rules_matched"`
+	Levels  string `json:"levels,omitempty"`
+	// Lower counts the rules that matched and are below min_level.
+	Lower  int    `json:"below_min_level,omitempty"`
+	Loaded int    `json:"rules_loaded"`
+	Age    string `json:"installed_age,omitempty"`
+}
+
+// A row is a rule that has matched.
+type row struct {
+	sigma.About
+	*finding
+}
+
+func (h *hunt) verdict() (sdk.Text, error) {
+	totals := verdictTotals{Records: h.findings.records, Files: h.covered.Files, Loaded: h.rules.count(), Age: h.age()}
+	var rows []row
+	for _, rule := range sortedKeys(h.findings.byRule) {
+		about, err := h.matcher.About(rule)
+		switch {
+		case err != nil:
+			return nil, err
+		case h.matcher.Abandoned[rule]:
+		case about.Level < h.minLevel():
+			totals.Lower++
+		default:
+			rows = append(rows, row{about, h.findings.byRule[rule]})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b row) int {
+		return cmp.Or(cmp.Compare(b.Level, a.Level), a.earliest.Compare(&b.earliest))
+	})
+	totals.Matched, totals.Levels = len(rows), countLevels(rows)
+	if err := h.addGaps(); err != nil {
+		return nil, err
+	}
+	h.result.Next = h.next(rows, totals.Lower)
+	if h.result.Offset() == 0 {
+		const shortestRow = 64
+		h.result.Limit = min(len(rows), verdictBytes/shortestRow)
+	}
+	for ; ; h.result.Limit-- {
+		page, err := h.result.Table(totals, verdictColumns, len(rows), func(i int) sdk.Row { return rows[i].cells() })
+		if err != nil || len(page) <= verdictBytes || h.result.Limit <= minVerdictRows {
+			return page, err
+		}
+	}
+}
+
+func (h *hunt) minLevel() sigma.Level { return sigma.ParseLevel(h.args.MinLevel) }
+
+// age says how old the newest of the installed rules' files is.
+func (h *hunt) age() string {
+	if h.rules.installed == nil || h.rules.installed.Updated.IsZero() {
+		return ""
+	}
+	return sdk.Count(max(int(h.result.Now().Sub(h.rules.installed.Updated).Hours()/24), 0), "day")
+}
+
+func countLevels(rows []row) string {
+	var counts [sigma.Critical + 1]int
+	for _, r := range rows {
+		counts[r.Level]++
+	}
+	var parts []string
+	for level, count := range slices.Backward(counts[:]) {
+		if count > 0 {
+			parts = append(parts, strconv.Itoa(count)+" "+sigma.Level(level).String())
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r row) cells() sdk.Row {
+	const titleBytes, techniques = 120, 2
+	return sdk.Row{
+		r.Level.String(), sdk.Clip(r.Title, titleBytes), strings.Join(r.Techniques[:min(len(r.Techniques), techniques)], ","),
+		r.count, r.namedHosts(), sdk.Stamp(r.span.First), sdk.Stamp(r.span.Last), r.ID, r.earliest.Ref(),
+	}
+}
+
+// namedHosts names two hosts, and counts the others.
+func (f *finding) namedHosts() string {
+	const named = 2
+	if len(f.hosts) <= named {
+		return strings.Join(f.hosts, ",")
+	}
+	text := strings.Join(f.hosts[:named], ",") + " +" + strconv.Itoa(len(f.hosts)-named)
+	if len(f.hosts) == maxHosts {
+		text += " or more"
+	}
+	return text
+}
+
+// next leads to the events of the gravest rule, or else to the rules below min_level.
+func (h *hunt) next(rows []row, lower int) string {
+	a := h.args
+	same := []string{
+		"path", a.Path, "channel", a.Channel, "rules", a.Rules, "since", a.Since, "until", a.Until, "encoding", a.Encoding,
+	}
+	switch {
+	case h.result.Offset() > 0 || h.result.Resume != "":
+	case len(rows) > 0 && isUUID(rows[0].ID):
+		return sdk.CallOf(toolName, append(same, "rule", rows[0].ID, "resume", a.Resume)...)
+	case len(rows) > 0: // any other id is free text, from a file
+		return sdk.CallOf("show_event", "ref", rows[0].earliest.Ref())
+	case lower > 0:
+		return sdk.CallOf(toolName, append(same, "min_level", sigma.Informational.String(), "resume", a.Resume)...)
+	}
+	return ""
+}
+
+func isUUID(id string) bool {
+	return len(id) == len("00000000-0000-0000-0000-000000000000") && strings.Trim(id, "0123456789abcdefABCDEF-") == ""
+}

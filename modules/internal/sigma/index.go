@@ -1,0 +1,207 @@
+package sigma
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"cordon/modules/sdk/wire"
+)
+
+// An index is the length of its header in a word, the header, and a body. The body has a word for where each
+// rule's About starts and one for where the last ends, then those, and then the sections.
+
+// Write writes a ruleset's index. The same rules give the same bytes.
+func (rs *Ruleset) Write(out io.Writer) error {
+	body := wire.Writer{Data: make([]byte, 4*(len(rs.Rules)+1))}
+	for i := range rs.Rules {
+		words(body.Data).set(uint32(i), uint32(len(body.Data)))
+		rs.Rules[i].encode(&body)
+	}
+	words(body.Data).set(uint32(len(rs.Rules)), uint32(len(body.Data)))
+
+	var header wire.Writer
+	header.Int(len(rs.Rules))
+	header.Time(rs.Updated)
+	header.Int(len(rs.Refused))
+	for _, refusal := range rs.Refused {
+		header.Text(refusal.ID)
+		header.Text(refusal.Name)
+		header.Text(refusal.Reason)
+	}
+	rs.writeCorrelations(&header)
+	rs.writeSections(&header, &body)
+
+	var start words
+	start.add(uint32(len(header.Data)))
+	if _, err := out.Write(append(start, header.Data...)); err != nil {
+		return err
+	}
+	_, err := out.Write(body.Data)
+	return err
+}
+
+func (rs *Ruleset) writeCorrelations(header *wire.Writer) {
+	var all wire.Writer
+	for number, rule := range rs.Rules {
+		if rule.Correlation != nil {
+			all.Int(number)
+			all.Bool(rule.Silent)
+			rule.Correlation.encode(&all)
+		}
+	}
+	header.Bytes(all.Data)
+}
+
+func (rs *Ruleset) writeSections(header, body *wire.Writer) {
+	var sources []Logsource
+	numbers := map[Logsource][]int{}
+	for number, rule := range rs.Rules {
+		if rule.Condition == nil {
+			continue
+		}
+		if numbers[rule.Logsource] == nil {
+			sources = append(sources, rule.Logsource)
+		}
+		numbers[rule.Logsource] = append(numbers[rule.Logsource], number)
+	}
+	for _, source := range sources {
+		b := sectionBuilder{fieldNumber: map[string]uint32{}}
+		for _, number := range numbers[source] {
+			b.add(number, &rs.Rules[number])
+		}
+		source.encode(header)
+		header.Int(len(numbers[source]))
+		header.Int(len(body.Data))
+		body.Data = append(body.Data, b.encode()...)
+		header.Int(len(body.Data))
+	}
+}
+
+// A Set is an open index. Its rules are numbered from 0, as in the Ruleset.
+type Set struct {
+	// Len counts the rules.
+	Len     int
+	Refused []Refusal
+	Updated time.Time
+
+	body         io.ReaderAt
+	sections     []sectionPlace
+	correlations []byte
+}
+
+// A sectionPlace is what the header says of a section.
+type sectionPlace struct {
+	source          Logsource
+	rules, from, to int
+}
+
+// Open reads the header of an index.
+func Open(index io.ReaderAt) (*Set, error) {
+	start, err := readRange(index, 0, 4)
+	if err != nil {
+		return nil, err
+	}
+	bodyAt := 4 + int(binary.LittleEndian.Uint32(start))
+	header, err := readRange(index, 4, bodyAt)
+	if err != nil {
+		return nil, err
+	}
+	r := &wire.Reader{Data: header}
+	s := &Set{Len: r.Int(), Updated: r.Time(), body: io.NewSectionReader(index, int64(bodyAt), math.MaxUint32)}
+	for range r.Int() {
+		s.Refused = append(s.Refused, Refusal{r.Text(), r.Text(), r.Text()})
+	}
+	s.correlations = r.Bytes()
+	for len(r.Data) > 0 {
+		s.sections = append(s.sections, sectionPlace{decodeLogsource(r), r.Int(), r.Int(), r.Int()})
+	}
+	return s, nil
+}
+
+func readRange(from io.ReaderAt, start, end int) ([]byte, error) {
+	data := make([]byte, end-start)
+	if n, err := from.ReadAt(data, int64(start)); n < len(data) {
+		return nil, fmt.Errorf("the rules' index cannot be read: %w", err)
+	}
+	return data, nil
+}
+
+// About describes the rules from one number up to, but without, another.
+func (s *Set) About(from, to int) ([]About, error) {
+	starts, err := readRange(s.body, 4*from, 4*(to+1))
+	if err != nil {
+		return nil, err
+	}
+	data, err := readRange(s.body, int(words(starts).at(0)), int(words(starts).at(uint32(to-from))))
+	if err != nil {
+		return nil, err
+	}
+	r, all := &wire.Reader{Data: data}, make([]About, to-from)
+	for i := range all {
+		all[i] = About{
+			ID: r.Text(), Title: r.Text(), Description: r.Text(), Author: r.Text(), Level: Level(r.Int()),
+			Techniques: r.Texts(), FalsePositives: r.Texts(), Logsource: decodeLogsource(r),
+		}
+	}
+	return all, nil
+}
+
+func (a *About) encode(w *wire.Writer) {
+	for _, text := range []string{a.ID, a.Title, a.Description, a.Author} {
+		w.Text(text)
+	}
+	w.Int(int(a.Level))
+	w.Texts(a.Techniques)
+	w.Texts(a.FalsePositives)
+	a.Logsource.encode(w)
+}
+
+func (l Logsource) encode(w *wire.Writer) {
+	w.Text(l.Product)
+	w.Text(l.Category)
+	w.Text(l.Service)
+}
+
+func decodeLogsource(r *wire.Reader) Logsource { return Logsource{r.Text(), r.Text(), r.Text()} }
+
+func (c *Correlation) encode(w *wire.Writer) {
+	w.Text(string(c.Type))
+	w.Texts(c.GroupBy)
+	w.Text(c.Field)
+	w.Int64(int64(c.Timespan))
+	w.Int(len(c.Bounds))
+	for _, bound := range c.Bounds {
+		w.Text(bound.Relation)
+		w.Int64(int64(math.Float64bits(bound.Number)))
+	}
+	w.Int(len(c.Inputs))
+	for _, input := range c.Inputs {
+		w.Int(input.Rule)
+		w.Int(len(input.Aliases))
+		for _, alias := range input.Aliases {
+			w.Text(alias.Name)
+			w.Text(alias.Field)
+		}
+	}
+}
+
+// decodeCorrelation adds firstRule to the numbers of the inputs.
+func decodeCorrelation(r *wire.Reader, firstRule int) *Correlation {
+	c := &Correlation{
+		Type: CorrelationType(r.Text()), GroupBy: r.Texts(), Field: r.Text(), Timespan: time.Duration(r.Int64()),
+	}
+	for range r.Int() {
+		c.Bounds = append(c.Bounds, Bound{r.Text(), math.Float64frombits(uint64(r.Int64()))})
+	}
+	for range r.Int() {
+		input := Input{Rule: firstRule + r.Int()}
+		for range r.Int() {
+			input.Aliases = append(input.Aliases, Alias{r.Text(), r.Text()})
+		}
+		c.Inputs = append(c.Inputs, input)
+	}
+	return c
+}
