@@ -53,8 +53,10 @@ type Call struct {
 	// Ctx ends at the call's deadline, or when it is cancelled. WrapUp comes a little before.
 	Ctx    context.Context
 	WrapUp time.Time
-	// Agent is empty for a caller without a token.
-	Agent, Tool string
+	// Agent is empty for a caller without a token. Caller is its name in the audit log.
+	Agent, Caller, Tool string
+	// Operator is set for a call that one of the operator's own commands makes.
+	Operator bool
 	// Query is the arguments, but for those that only choose a page.
 	Query string
 

@@ -21,6 +21,8 @@ const (
 	WorkspaceChecks Capability = "workspace.checks"
 	VaultRead       Capability = "vault.read"
 	VaultWrite      Capability = "vault.write"
+	CasesRead       Capability = "cases.read"
+	CasesWrite      Capability = "cases.write"
 	AuditRead       Capability = "audit.read"
 	PolicyRead      Capability = "policy.read"
 )

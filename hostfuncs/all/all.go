@@ -6,6 +6,7 @@ import (
 
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/cases"
 	"cordon/hostfuncs/data"
 	"cordon/hostfuncs/files"
 	"cordon/hostfuncs/introspect"
@@ -20,7 +21,7 @@ import (
 // Table is everything that a module can do.
 var Table = slices.Concat(
 	files.Family, data.Family, system.Family, resolve.Family, semgrep.Family,
-	workspace.Family, vault.Family, introspect.Family, parts.Family,
+	workspace.Family, vault.Family, cases.Family, introspect.Family, parts.Family,
 )
 
 // Usual is the profile that serves every capability, and releases what modules say.

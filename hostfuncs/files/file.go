@@ -13,6 +13,8 @@ type File struct {
 	Path           string
 	Size, Modified int64
 
+	// real is set for a file that was opened by its path.
+	real   []string
 	handle fileHandle
 	id     identity
 	dir    *dir

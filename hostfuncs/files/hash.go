@@ -17,7 +17,13 @@ import (
 )
 
 // Hash returns the digests of a whole file, which it reads once.
-func (s *Session) Hash(r abi.HashRequest) (d abi.Digests, err error) {
+func (s *Session) Hash(r abi.HashRequest) (abi.Digests, error) {
+	d, _, err := s.HashAndLocate(r)
+	return d, err
+}
+
+// HashAndLocate also returns the file's absolute path without links, for the host to keep.
+func (s *Session) HashAndLocate(r abi.HashRequest) (d abi.Digests, real string, err error) {
 	var hashes []hash.Hash
 	var results []*string
 	for _, a := range []struct {
@@ -30,19 +36,19 @@ func (s *Session) Hash(r abi.HashRequest) (d abi.Digests, err error) {
 		}
 	}
 	if hashes == nil {
-		return d, abi.Errorf(abi.Invalid, "the algorithm must be sha256, md5, sha1, sha512 or all")
+		return d, "", abi.Errorf(abi.Invalid, "the algorithm must be sha256, md5, sha1, sha512 or all")
 	}
 	f, err := s.Open(r.Path)
 	if err != nil {
-		return d, err
+		return d, "", err
 	}
 	defer f.Close()
 	d.Path, d.Bytes = f.Path, f.Size
 	if err := s.digest(f, hashes); err != nil {
-		return abi.Digests{}, s.refuse(f.Path, err, "")
+		return abi.Digests{}, "", s.refuse(f.Path, err, "")
 	}
 	if overwritten, err := f.verify(); overwritten || err != nil {
-		return abi.Digests{}, s.refuse(f.Path, errRewritten, "")
+		return abi.Digests{}, "", s.refuse(f.Path, errRewritten, "")
 	}
 	for i, h := range hashes {
 		*results[i] = hex.EncodeToString(h.Sum(nil))
@@ -50,7 +56,7 @@ func (s *Session) Hash(r abi.HashRequest) (d abi.Digests, err error) {
 	s.options.Trail.Update(func(details *trail.Details) {
 		details.Path, details.Algorithm, details.Hash, details.Bytes = d.Path, r.Algorithm, *results[0], d.Bytes
 	})
-	return d, nil
+	return d, join(f.real), nil
 }
 
 // digest feeds a file to every hash. While the hashes take one block, each on a

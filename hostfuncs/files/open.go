@@ -18,9 +18,20 @@ func (s *Session) Open(path string) (*File, error) {
 	if err != nil {
 		return nil, s.refuse(e.Path, err, "")
 	}
+	f.real = p.real
 	f.watch()
 	s.options.Trail.Touch(display(p.real))
 	return f, nil
+}
+
+// WouldShow takes a path that HashAndLocate once gave. It reports whether that lies under the roots and is not
+// withheld, and how results spell it. It goes by the path alone, since the file may be gone.
+func (s *Session) WouldShow(real string) (shown string, visible bool) {
+	path := split(real)
+	if s.tree.rootOf(path) == nil || s.withholds(newRoute(path)) {
+		return "", false
+	}
+	return s.tree.show(path), true
 }
 
 // Entry is something that a walk found.

@@ -42,6 +42,8 @@ type Details struct {
 
 	// Secret is a secret's random row id, never its name.
 	Secret string `json:"secret,omitempty"`
+	// Case is a case's id, which names its file. It is never the name that the agent chose.
+	Case string `json:"case,omitempty"`
 	// Subject is the agent that a change is about.
 	Subject string `json:"subject,omitempty"`
 	// Approval is the id of the approval that the call waited for or used.

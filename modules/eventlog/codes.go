@@ -1,7 +1,5 @@
 package main
 
-import "cordon/modules/internal/logs"
-
 // The meanings of codes, in our own words.
 
 var enumerations = map[string]map[string]string{
@@ -59,37 +57,4 @@ var wellKnownSIDs = map[string]string{
 	"S-1-5-32-544": "Administrators", "S-1-5-32-545": "Users", "S-1-5-32-546": "Guests", "S-1-5-32-551": "Backup Operators",
 	"S-1-5-32-555": "Remote Desktop Users", "S-1-5-32-580": "Remote Management Users",
 	"S-1-16-4096": "low integrity", "S-1-16-8192": "medium integrity", "S-1-16-12288": "high integrity", "S-1-16-16384": "system integrity",
-}
-
-var meanings = map[string]map[int]string{
-	auditing: {
-		4608: "Windows started", 4616: "clock changed", 4624: "logon", 4625: "failed logon", 4634: "logoff", 4647: "user logged off",
-		4648: "logon with explicit credentials", 4656: "handle requested", 4657: "registry value changed", 4662: "directory object used",
-		4663: "object accessed", 4672: "admin rights given to a logon", 4688: "process created", 4689: "process ended",
-		4697: "service installed", 4698: "task created", 4699: "task deleted", 4700: "task enabled", 4701: "task disabled", 4702: "task changed",
-		4719: "audit policy changed", 4720: "account created", 4722: "account enabled", 4723: "password change", 4724: "password reset",
-		4725: "account disabled", 4726: "account deleted", 4728: "added to a global group", 4729: "removed from a global group",
-		4731: "local group created", 4732: "added to a local group", 4733: "removed from a local group", 4735: "local group changed",
-		4738: "account changed", 4740: "account locked out", 4741: "computer account created", 4756: "added to a universal group",
-		4757: "removed from a universal group", 4768: "Kerberos TGT request", 4769: "Kerberos service ticket request",
-		4771: "Kerberos pre-authentication failed", 4776: "NTLM credential check", 4781: "account renamed",
-		4798: "user's groups listed", 4799: "group's members listed", 4907: "object's auditing changed", 5136: "directory object changed",
-		5140: "share accessed", 5145: "shared file checked", 5152: "packet blocked", 5156: "connection allowed", 5157: "connection blocked",
-	},
-	logs.SQLServer:     {18453: "SQL logon", 18454: "SQL logon", 18456: "failed SQL logon"},
-	logs.RemoteDesktop: {131: "remote desktop connection", 140: "failed remote desktop logon"},
-	eventLog:           {104: "log cleared", 1100: "logging stopped", 1102: "Security log cleared"},
-	serviceManager:     {7034: "service crashed", 7036: "service started or stopped", 7040: "service start type changed", 7045: "service installed"},
-	taskScheduler:      {106: "task created", 140: "task changed", 141: "task deleted", 200: "task started"},
-	powerShell:         {4103: "command ran", 4104: "script block"},
-	powerShellCore:     {4103: "command ran", 4104: "script block"},
-	sysmon: {
-		1: "process created", 2: "file time changed", 3: "network connection", 5: "process ended", 6: "driver loaded", 7: "image loaded",
-		8: "remote thread created", 10: "process opened", 11: "file created", 12: "registry key created or deleted",
-		13: "registry value set", 15: "file stream created", 17: "pipe created", 22: "DNS query", 23: "file deleted", 25: "process tampered with",
-	},
-	defender: {
-		1006: "malware found", 1007: "action taken", 1008: "action failed", 1015: "suspicious behaviour", 1116: "malware found",
-		1117: "action taken", 1118: "action failed", 1119: "action failed", 5001: "real-time protection off", 5007: "settings changed",
-	},
 }

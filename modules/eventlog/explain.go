@@ -118,7 +118,7 @@ func (e *event) explainToFilter(field, value string) string {
 		e.names.judge(naming{value, e.names.accounts[value].name})
 	}
 	if isIDField(field) {
-		return beside(value, meanings[e.Windows.Provider][e.Windows.ID])
+		return beside(value, logs.Meaning(e.Windows.Provider, e.Windows.ID))
 	}
 	return e.names.explainIn(e.Windows, field, value)
 }
@@ -137,7 +137,7 @@ func meansAny(c record.Choice) bool {
 	for _, table := range enumerations {
 		all = slices.AppendSeq(all, maps.Values(table))
 	}
-	for _, table := range meanings {
+	for _, table := range logs.Meanings {
 		all = slices.AppendSeq(all, maps.Values(table))
 	}
 	return slices.ContainsFunc(all, func(meaning string) bool { return record.Has(c, meaning) })
@@ -153,8 +153,5 @@ func beside(value, meaning string) string {
 // meaningOf says what a provider's event is about, if it is a common one.
 func meaningOf(provider, id string) string {
 	n, _ := strconv.Atoi(id) // no event is 0
-	if strings.HasPrefix(provider, logs.SQLServer) {
-		provider = logs.SQLServer
-	}
-	return meanings[provider][n]
+	return logs.Meaning(provider, n)
 }

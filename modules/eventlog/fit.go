@@ -36,12 +36,12 @@ func (s *sheet) thin(row sdk.Row, mainOnesToo bool) {
 	for len(data) > fewest && sdk.Size(row) > s.share {
 		least, leastRank := -1, -1
 		for i, f := range data {
-			if rank := rankOf(f.Name); rank >= leastRank && f.Name != moreFields && !s.isAskedFor(f) {
+			if rank := logs.Rank(f.Name); rank >= leastRank && f.Name != moreFields && !s.isAskedFor(f) {
 				least, leastRank = i, rank
 			}
 		}
 		const fewestUnranked = 5
-		if least < 0 || !mainOnesToo && (leastRank < len(mainFields) || len(data) <= fewestUnranked) {
+		if least < 0 || !mainOnesToo && (leastRank < logs.Unranked || len(data) <= fewestUnranked) {
 			return
 		}
 		data = data.without(least)
@@ -52,33 +52,6 @@ func (s *sheet) thin(row sdk.Row, mainOnesToo bool) {
 func (s *sheet) isAskedFor(f logs.Field) bool {
 	isFiltered := func(c *record.Comparison) bool { return strings.EqualFold(c.Field.Name, f.Name) }
 	return s.args.Contains != "" && record.Has(s.contains, f.Value) || slices.ContainsFunc(s.Where, isFiltered)
-}
-
-// mainFields say most about what happened, the first the most. minorFields seldom say anything.
-var (
-	mainFields = strings.Fields("message CommandLine ScriptBlockText TargetObject TargetFilename QueryName " +
-		"DestinationIp ImageLoaded PipeName Image NewProcessName SourceImage TargetImage ServiceFileName ImagePath " +
-		"ServiceName TaskName MemberSid TargetUserName IpAddress LogonType ParentImage ParentProcessName Details " +
-		"DestinationPort GrantedAccess ObjectName ShareName RelativeTargetName SubStatus User SubjectUserName")
-	minorFields = strings.Fields("RuleName UtcTime FileVersion Description Product Company OriginalFileName " +
-		"TerminalSessionId CurrentDirectory Hashes CreationUtcTime Initiated SourceIsIpv6 DestinationIsIpv6 " +
-		"SourcePortName DestinationPortName SourceHostname SourceThreadId KeyLength TransmittedServices " +
-		"ImpersonationLevel VirtualAccount LmPackageName SubjectDomainName SubjectUserSid HandleId")
-)
-
-// rankOf is lowest for the field that matters most.
-func rankOf(name string) int {
-	switch at := slices.Index(mainFields, name); {
-	case at >= 0:
-		return at
-	case isMinor(name):
-		return len(mainFields) + 1
-	}
-	return len(mainFields)
-}
-
-func isMinor(name string) bool {
-	return slices.Contains(minorFields, name) || strings.HasSuffix(strings.ToLower(name), "guid")
 }
 
 // excerpt shortens a value around what contains matched. Of a program's path, the end says most.

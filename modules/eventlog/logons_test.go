@@ -86,12 +86,12 @@ func TestAKerberosSprayAndOtherWindowsLogons(t *testing.T) {
 	const from = "IpAddress=::ffff:203.0.113.9"
 	var events []specimen.Event
 	for i := range 7 {
-		events = append(events, made(i, auditing, 4768, fmt.Sprint("TargetUserName=u", i), "Status=0x6", from))
+		events = append(events, made(i, logs.Auditing, 4768, fmt.Sprint("TargetUserName=u", i), "Status=0x6", from))
 	}
 	x := tool(t, append(events,
-		made(7, auditing, 4771, "TargetUserName=a", "Status=0x18", from),
-		made(8, auditing, 4625, "TargetUserName=b", "IpAddress=203.0.113.9"),
-		made(9, auditing, 4768, "TargetUserName=weak", "Status=0x0", from),
+		made(7, logs.Auditing, 4771, "TargetUserName=a", "Status=0x18", from),
+		made(8, logs.Auditing, 4625, "TargetUserName=b", "IpAddress=203.0.113.9"),
+		made(9, logs.Auditing, 4768, "TargetUserName=weak", "Status=0x0", from),
 		made(10, "MSSQL$SHOP", 18456, "=sa", "= Reason: Password did not match.", "= [CLIENT: 192.0.2.3]"),
 		made(11, logs.RemoteDesktop, 140, "IPString=192.0.2.4"))...)
 	assert.Equal(t, []string{"203.0.113.9|9|9|1|2026-03-14T12:09:00Z|weak|a.evtx#10", "192.0.2.3|1|1|0|||a.evtx#11",

@@ -51,7 +51,7 @@ var someLogons = []specimen.Event{
 
 func TestOverview(t *testing.T) {
 	r := tool(t, someLogons...).Ask()
-	assert.Equal(t, []string{"3|" + auditing + "|4624 (logon)", "1|" + auditing + "|4625 (failed logon)"}, tabletest.Rows(r.Table, r.Columns...))
+	assert.Equal(t, []string{"3|" + logs.Auditing + "|4624 (logon)", "1|" + logs.Auditing + "|4625 (failed logon)"}, tabletest.Rows(r.Table, r.Columns...))
 	assert.Equal(t, []string{"2026-03-14T12:01:00Z", "2026-03-14T12:04:00Z"}, []string{r.From, r.To})
 	assert.Equal(t, map[string]*presetCount{"successful_logons": {3, 1}, "failed_logons": {1, 0}}, r.Presets)
 }
@@ -96,7 +96,7 @@ func TestFiltersTakeWhatRowsShow(t *testing.T) {
 	assert.Contains(t, x.Ask("contains=ad.*n").Note, "not a regular expression")
 	assert.Contains(t, x.Ask("where=LogonType=remote").Note, "group_by=LogonType")
 
-	x = tool(t, made(1, auditing, 4771, "Level=2", "IpAddress=::ffff:10.0.0.9", "Status=0x18"))
+	x = tool(t, made(1, logs.Auditing, 4771, "Level=2", "IpAddress=::ffff:10.0.0.9", "Status=0x18"))
 	assert.Equal(t, 1, x.Ask("where=Level=Error,IpAddress=10.0.0.0/8,IpAddress=10.0.0.9,Reason=wrong password").Matched)
 }
 
@@ -110,8 +110,8 @@ func TestContainsLooksInNumbersTimesAndKnownSIDs(t *testing.T) {
 }
 
 func TestFiltersKnowANameThatTheLogGivesLater(t *testing.T) {
-	x := tool(t, made(1, auditing, 4732, "MemberSid="+memberSID),
-		made(2, auditing, 4720, "TargetSid="+memberSID, "TargetUserName=support$"))
+	x := tool(t, made(1, logs.Auditing, 4732, "MemberSid="+memberSID),
+		made(2, logs.Auditing, 4720, "TargetSid="+memberSID, "TargetUserName=support$"))
 	for filter, want := range map[string]int{"contains=support$": 1, "where=MemberSid=support$": 1, "where=MemberSid!~support": 0} {
 		r := x.Ask("event_id=4732", filter)
 		assert.Equal(t, []int{2, want}, []int{r.Records, r.Matched}, filter)
@@ -131,20 +131,20 @@ func TestGroupsAndExplanations(t *testing.T) {
 }
 
 func TestPresets(t *testing.T) {
-	cleared := made(9, eventLog, 1102, "SubjectUserName=admin")
+	cleared := made(9, logs.EventLog, 1102, "SubjectUserName=admin")
 	cleared.UserData = "LogFileCleared"
 	x := tool(t, append([]specimen.Event{
-		made(5, auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Administratoren", "TargetSid=S-1-5-32-544"),
-		made(5, auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Users", "TargetSid=S-1-5-32-545"),
-		made(5, auditing, 4720, "TargetUserName=help$"), made(6, auditing, 4776, "Status=0x0"),
-		made(6, serviceManager, 7045, "ServiceName=bad", `ImagePath=C:\Windows\TEMP\a.exe`),
-		made(7, auditing, 4697, "ServiceName=good", `ServiceFileName=C:\Program Files\b.exe`),
-		made(7, auditing, 4698, `TaskName=\T`,
+		made(5, logs.Auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Administratoren", "TargetSid=S-1-5-32-544"),
+		made(5, logs.Auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Users", "TargetSid=S-1-5-32-545"),
+		made(5, logs.Auditing, 4720, "TargetUserName=help$"), made(6, logs.Auditing, 4776, "Status=0x0"),
+		made(6, logs.ServiceManager, 7045, "ServiceName=bad", `ImagePath=C:\Windows\TEMP\a.exe`),
+		made(7, logs.Auditing, 4697, "ServiceName=good", `ServiceFileName=C:\Program Files\b.exe`),
+		made(7, logs.Auditing, 4698, `TaskName=\T`,
 			"TaskContent=<Exec><Command>cmd.exe</Command><Arguments>/c a &amp; b</Arguments></Exec>"),
-		made(8, powerShell, 4104, "ScriptBlockText=(New-Object Net.WebClient).DownloadString($u)"),
-		made(8, sysmon, 1, `Image=C:\Windows\cmd.exe`, `ParentImage=C:\Office\WINWORD.EXE`),
-		made(9, auditing, 4688, `NewProcessName=C:\a.exe`),
-		made(8, defender, 1116, "Threat Name=Test"), cleared,
+		made(8, logs.PowerShell, 4104, "ScriptBlockText=(New-Object Net.WebClient).DownloadString($u)"),
+		made(8, logs.Sysmon, 1, `Image=C:\Windows\cmd.exe`, `ParentImage=C:\Office\WINWORD.EXE`),
+		made(9, logs.Auditing, 4688, `NewProcessName=C:\a.exe`),
+		made(8, logs.Defender, 1116, "Threat Name=Test"), cleared,
 		made(9, "Another", 1102), made(9, "Another", 1), made(9, "Another", 4624),
 	}, someLogons...)...)
 	for preset, want := range map[string][]string{
@@ -167,7 +167,7 @@ func TestPresets(t *testing.T) {
 
 func TestALongValueIsCutAroundTheMatch(t *testing.T) {
 	pad := strings.Repeat(`"x" `, 3000)
-	r := tool(t, made(1, powerShell, 4104, "ScriptBlockText="+pad+"needle"+pad)).Ask("contains=needle")
+	r := tool(t, made(1, logs.PowerShell, 4104, "ScriptBlockText="+pad+"needle"+pad)).Ask("contains=needle")
 	text := tabletest.Rows(r.Table, "data")[0]
 	assert.Contains(t, text, "needle")
 	assert.Greater(t, len(text), 1500)
@@ -211,7 +211,7 @@ func TestLiveChannel(t *testing.T) {
 	x := tool(t)
 	xml := func(id, at int, data string) string {
 		return fmt.Sprintf("<Event><System><Provider Name='%s'/><EventID>%d</EventID><TimeCreated SystemTime='%s'/></System><EventData>%s</EventData></Event>\x00",
-			auditing, id, minute(at).Format(time.RFC3339), data)
+			logs.Auditing, id, minute(at).Format(time.RFC3339), data)
 	}
 	change := "<Data Name='MemberSid'>" + memberSID + "</Data><Data Name='TargetSid'>S-1-5-32-544</Data>"
 	var requests []sdk.EventsRequest
@@ -232,7 +232,7 @@ func TestLiveChannel(t *testing.T) {
 	assert.Equal(t, []string{"2026-03-14T12:02:00Z|" + memberSID + " (svc)", "2026-03-14T12:03:00Z|" + memberSID + " (svc)"}, tabletest.Rows(r.Table, "time", "MemberSid"))
 	assert.Regexp(t, "damaged .*: 1 unreadable record$", r.Gaps())
 	assert.Equal(t, sdk.EventsRequest{
-		Channel: "Security", IDs: []uint16{4728, 4729, 4732, 4733, 4756, 4757}, Providers: []string{auditing}, Since: minute(-720), Limit: logs.LivePage, Before: 7,
+		Channel: "Security", IDs: []uint16{4728, 4729, 4732, 4733, 4756, 4757}, Providers: []string{logs.Auditing}, Since: minute(-720), Limit: logs.LivePage, Before: 7,
 	}, requests[1])
 	x.Refuses("no such channel", "channel=Other")
 

@@ -158,7 +158,7 @@ func sampleOrder(e *logs.Entry) []string {
 	var unique []string
 	for _, name := range append(names, e.Names()...) {
 		isInRows := slices.ContainsFunc(e.Format.Event, func(f *record.Field) bool { return f.Name == name })
-		if !slices.Contains(unique, name) && !isMinor(name) && !isInRows {
+		if !slices.Contains(unique, name) && !logs.IsMinor(name) && !isInRows {
 			unique = append(unique, name)
 		}
 	}

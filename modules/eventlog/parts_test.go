@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/modules/internal/evtx"
+	"cordon/modules/internal/logs"
 	"cordon/modules/sdk/sweep"
 	"cordon/scripts/specimen"
 )
@@ -27,9 +28,9 @@ func randomLog(random *rand.Rand, records int) string {
 		at := random.IntN(4)
 		switch n := random.IntN(100); {
 		case n < 2:
-			events[i] = made(at, auditing, 4720, "TargetSid="+sid(), fmt.Sprint("TargetUserName=name", random.IntN(3)))
+			events[i] = made(at, logs.Auditing, 4720, "TargetSid="+sid(), fmt.Sprint("TargetUserName=name", random.IntN(3)))
 		case n < 30:
-			events[i] = made(at, auditing, 4732, "MemberSid="+sid(), "TargetSid=S-1-5-32-544")
+			events[i] = made(at, logs.Auditing, 4732, "MemberSid="+sid(), "TargetSid=S-1-5-32-544")
 		default:
 			events[i] = specimen.Logon{Time: minute(at), User: fmt.Sprint("user", n%7), Type: 3}.Event()
 		}

@@ -13,18 +13,6 @@ import (
 	"cordon/modules/sdk/record"
 )
 
-// Providers. An id means nothing without one: 1102 and 1 are used by dozens.
-const (
-	auditing       = logs.Auditing
-	eventLog       = "Microsoft-Windows-Eventlog"
-	serviceManager = "Service Control Manager"
-	taskScheduler  = "Microsoft-Windows-TaskScheduler"
-	powerShell     = "Microsoft-Windows-PowerShell"
-	powerShellCore = "PowerShellCore"
-	sysmon         = logs.Sysmon
-	defender       = "Microsoft-Windows-Windows Defender"
-)
-
 type source struct {
 	provider string
 	ids      []int
@@ -55,7 +43,7 @@ const logonsNeed = "a log of sshd, sudo, a cloud's sign-ins, or Windows' Securit
 
 var logonsPreset = &preset{
 	name: "logons",
-	sources: append([]source{{auditing, []int{4624, 4625, 4768, 4771, 4776}}, {logs.RemoteDesktop, []int{140}},
+	sources: append([]source{{logs.Auditing, []int{4624, 4625, 4768, 4771, 4776}}, {logs.RemoteDesktop, []int{140}},
 		{logs.SQLServer, []int{18453, 18454, 18456}}}, otherLogons...),
 	columns: "user,source,outcome",
 	needs:   logonsNeed,
@@ -63,7 +51,7 @@ var logonsPreset = &preset{
 
 var presets = []*preset{{
 	name:    "successful_logons",
-	sources: append([]source{{auditing, []int{4624, 4768}}, {logs.SQLServer, []int{18453, 18454}}}, otherLogons...),
+	sources: append([]source{{logs.Auditing, []int{4624, 4768}}, {logs.SQLServer, []int{18453, 18454}}}, otherLogons...),
 	outcome: logs.Success,
 	columns: "TargetUserName,TargetDomainName,LogonType,IpAddress,WorkstationName,TargetLogonId",
 	tallies: "TargetUserName,LogonType,IpAddress",
@@ -71,7 +59,7 @@ var presets = []*preset{{
 	needs:   logonsNeed + " (success)",
 }, {
 	name: "failed_logons",
-	sources: append([]source{{auditing, []int{4625, 4768, 4771, 4776}}, {logs.RemoteDesktop, []int{140}},
+	sources: append([]source{{logs.Auditing, []int{4625, 4768, 4771, 4776}}, {logs.RemoteDesktop, []int{140}},
 		{logs.SQLServer, []int{18456}}}, otherLogons...),
 	outcome: logs.Failure,
 	columns: "TargetUserName,LogonType,IpAddress,WorkstationName,Reason",
@@ -79,7 +67,7 @@ var presets = []*preset{{
 	needs:   logonsNeed + " (failure). For a server that takes only keys, use preset=logons",
 }, {
 	name:    "new_accounts",
-	sources: []source{{auditing, []int{4720, 4741}}},
+	sources: []source{{logs.Auditing, []int{4720, 4741}}},
 	columns: "TargetUserName,TargetDomainName,TargetSid,SubjectUserName",
 	flag: func(e *evtx.Event) string {
 		return when(e.ID == 4720 && strings.HasSuffix(e.Get("TargetUserName"), "$"), "a user named like a computer, which hides it")
@@ -87,32 +75,32 @@ var presets = []*preset{{
 	needs: "Audit User Account Management, in the Security log",
 }, {
 	name:    "admin_group_changes",
-	sources: []source{{auditing, groupChanges}},
+	sources: []source{{logs.Auditing, groupChanges}},
 	only:    isAdminGroup,
 	columns: "TargetUserName,MemberSid,MemberName,SubjectUserName",
 	flag:    func(e *evtx.Event) string { return when(e.ID%2 == 0, "member added") },
 	needs:   "Audit Security Group Management, in the Security log",
 }, {
 	name:    "new_services",
-	sources: []source{{serviceManager, []int{7045}}, {auditing, []int{4697}}},
+	sources: []source{{logs.ServiceManager, []int{7045}}, {logs.Auditing, []int{4697}}},
 	columns: "ServiceName,ImagePath,StartType,AccountName",
 	flag:    func(e *evtx.Event) string { return flagAutorun(e.Get("ImagePath") + e.Get("ServiceFileName")) },
 	needs:   "the System log, or Audit Security System Extension in the Security log",
 }, {
 	name:    "scheduled_tasks",
-	sources: []source{{auditing, []int{4698, 4699, 4700, 4701, 4702}}, {taskScheduler, []int{106, 140, 141}}},
+	sources: []source{{logs.Auditing, []int{4698, 4699, 4700, 4701, 4702}}, {logs.TaskScheduler, []int{106, 140, 141}}},
 	columns: "TaskName,TaskCommand,User",
 	flag:    func(e *evtx.Event) string { return flagAutorun(e.Get("TaskContent")) },
 	needs:   "Audit Other Object Access Events in the Security log, or Microsoft-Windows-TaskScheduler/Operational",
 }, {
 	name:    "log_cleared",
-	sources: []source{{eventLog, []int{1102, 104}}},
+	sources: []source{{logs.EventLog, []int{1102, 104}}},
 	columns: "Channel,SubjectUserName,SubjectDomainName",
 	flag:    func(*evtx.Event) string { return "earlier events are gone" },
 	needs:   "the Security log for its own clearing, and the System log for any other's",
 }, {
 	name:    "powershell_script_blocks",
-	sources: []source{{powerShell, []int{4104}}, {powerShellCore, []int{4104}}},
+	sources: []source{{logs.PowerShell, []int{4104}}, {logs.PowerShellCore, []int{4104}}},
 	columns: "ScriptBlockText,Path,MessageNumber,MessageTotal,UserID",
 	flag: func(e *evtx.Event) string {
 		return cmp.Or(firstSign(commandSigns, e.Get("ScriptBlockText")), when(e.Get("Level") == "3", "PowerShell marked it as suspicious"))
@@ -120,14 +108,14 @@ var presets = []*preset{{
 	needs: "script block logging, in Microsoft-Windows-PowerShell/Operational",
 }, {
 	name:    "process_creation",
-	sources: []source{{auditing, []int{4688}}, {sysmon, []int{1}}},
+	sources: []source{{logs.Auditing, []int{4688}}, {logs.Sysmon, []int{1}}},
 	columns: "Image,CommandLine,ParentImage,User",
 	tallies: "Image",
 	flag:    flagProcess,
 	needs:   "Audit Process Creation in the Security log, or Sysmon",
 }, {
 	name:    "defender_detections",
-	sources: []source{{defender, []int{1006, 1007, 1008, 1015, 1116, 1117, 1118, 1119}}},
+	sources: []source{{logs.Defender, []int{1006, 1007, 1008, 1015, 1116, 1117, 1118, 1119}}},
 	columns: "Threat Name,Severity Name,Path,Action Name,Process Name",
 	tallies: "Threat Name",
 	flag: func(e *evtx.Event) string {

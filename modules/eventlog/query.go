@@ -220,7 +220,7 @@ func (q *query) learnAccounts() error {
 		return nil
 	}
 	request := sdk.EventsRequest{
-		Channel: q.args.Channel, IDs: []uint16{4720, 4722, 4724, 4738}, Providers: []string{auditing},
+		Channel: q.args.Channel, IDs: []uint16{4720, 4722, 4724, 4738}, Providers: []string{logs.Auditing},
 		Limit: logs.LivePage,
 	}
 	_, err := q.reader.ReadPage(request, func(e *logs.Entry) { q.names.learn(e.Windows) })

@@ -38,17 +38,8 @@ var (
 		return id
 	}}
 	repeatsColumn = column{"repeats", func(e *event, _ int) any { return e.Repeats() }}
-	eventColumn   = column{"event", func(e *event, limit int) any { return sdk.Clip(kindOf(e), limit) }}
+	eventColumn   = column{"event", func(e *event, limit int) any { return sdk.Clip(e.Kind(), limit) }}
 )
-
-// kindOf says in a few words what kind of event a record of any format is.
-func kindOf(e *event) string {
-	if e.Windows == nil {
-		return strings.TrimSpace(e.Format.Event[0].Value(e) + " " + e.Format.Event[1].Value(e))
-	}
-	id := strconv.Itoa(e.Windows.ID)
-	return beside(id, cmp.Or(meaningOf(e.Windows.Provider, id), e.Windows.Provider))
-}
 
 func (q *query) fieldColumns(fields ...*record.Field) (columns []column) {
 	for _, f := range fields {
@@ -163,19 +154,9 @@ const dataName = "data"
 func (s *sheet) dataColumn() column {
 	return column{dataName, func(e *event, limit int) any {
 		var data object
-		fields := e.Fields()
-		if e.Format.Columns != nil {
-			fields = nil
-			for _, f := range e.Format.Columns {
-				if f != logs.Host && !slices.Contains(e.Format.Event, f) {
-					fields = append(fields, logs.Field{Name: f.Name, Value: f.Value(e)})
-				}
-			}
-		}
 		left := 0
-		for _, f := range fields {
+		for _, f := range e.Data() {
 			switch {
-			case f.Value == "" || f.Value == "-":
 			case len(data) >= record.MaxFields && !s.isAskedFor(f) || len(data) >= 2*record.MaxFields:
 				left++
 			default:

@@ -111,7 +111,7 @@ func (p *pivot) headingOf(e *logs.Entry) heading {
 	const longest = 120
 	short := func(f *record.Field) string { return sdk.Clip(f.Value(e), longest) }
 	h := heading{
-		Ref: e.Place.Ref(), Time: sdk.Stamp(e.Time()), Format: e.Format.Name, Event: sdk.Clip(kindOf(p.see(e)), longest),
+		Ref: e.Place.Ref(), Time: sdk.Stamp(e.Time()), Format: e.Format.Name, Event: sdk.Clip(e.Kind(), longest),
 		Host: short(logs.Host), User: short(logs.User), Source: short(logs.Source), Flag: flagOf(e),
 	}
 	if e.Repeats() > 1 {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"cordon/modules/internal/logs"
 	"cordon/modules/internal/tabletest"
 	"cordon/modules/sdk"
 	"cordon/scripts/specimen"
@@ -38,7 +39,7 @@ func gzipped(text string) string {
 func TestEncodedCommandsAreDecodedLayerByLayer(t *testing.T) {
 	script := `$s = "` + gzipped("Write-Host 'the inner one'") + `"`
 	encoded := base64.StdEncoding.EncodeToString(specimen.Text("", script).Value)
-	x := shower(tool(t, made(1, sysmon, 1, "CommandLine=powershell -enc "+encoded, "ProcessGuid={0-1}",
+	x := shower(tool(t, made(1, logs.Sysmon, 1, "CommandLine=powershell -enc "+encoded, "ProcessGuid={0-1}",
 		`Image=C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe`, "Hashes=MD5=0123456789ABCDEF0123456789ABCDEF")))
 	r := x.Ask("ref=a.evtx#1")
 	var decoded []string
@@ -62,7 +63,7 @@ func TestALongValueIsPagedWhole(t *testing.T) {
 	for i := range 3000 {
 		script += fmt.Sprint(`"é€" `, i, " ")
 	}
-	x := shower(tool(t, made(1, powerShell, 4104, "ScriptBlockText="+script)))
+	x := shower(tool(t, made(1, logs.PowerShell, 4104, "ScriptBlockText="+script)))
 	var joined string
 	for offset, pages := 0, 0; offset > 0 || pages == 0; pages++ {
 		r := x.Ask("ref=a.evtx#1", "offset="+strconv.Itoa(offset))
@@ -98,7 +99,7 @@ func TestAroundLooksAcrossTheFolder(t *testing.T) {
 	}
 	x := tool(t)
 	x.Files = map[string]string{
-		"pc/auth.log": authLog(lines...), "pc/a.evtx": string(specimen.EVTX([]specimen.Event{made(3, auditing, 4720)})),
+		"pc/auth.log": authLog(lines...), "pc/a.evtx": string(specimen.EVTX([]specimen.Event{made(3, logs.Auditing, 4720)})),
 		"other/auth.log": authLog(lines...),
 	}
 	for _, size := range []int64{1 << 30, 200} {
@@ -120,12 +121,12 @@ func TestAroundLooksAcrossTheFolder(t *testing.T) {
 
 func TestProcessTrees(t *testing.T) {
 	bySysmon := func(at int, id, parent, image string) specimen.Event {
-		return made(at, sysmon, 1, "ProcessGuid={0-"+id+"}", "ParentProcessGuid={0-"+parent+"}", "Image="+image,
+		return made(at, logs.Sysmon, 1, "ProcessGuid={0-"+id+"}", "ParentProcessGuid={0-"+parent+"}", "Image="+image,
 			"ParentImage=explorer")
 	}
 	x := shower(tool(t, bySysmon(1, "a", "0", "mail"), bySysmon(2, "b", "a", "word"), bySysmon(3, "c", "b", "cmd"),
 		bySysmon(4, "d", "c", "curl"), bySysmon(6, "e", "c", "net"), bySysmon(5, "f", "d", "sh"), bySysmon(7, "g", "a", "aunt"),
-		made(8, sysmon, 3, "ProcessGuid={0-c}"), made(9, auditing, 4720)))
+		made(8, logs.Sysmon, 3, "ProcessGuid={0-c}"), made(9, logs.Auditing, 4720)))
 	for _, ref := range []string{"a.evtx#3", "a.evtx#8"} {
 		r := x.Ask("ref="+ref, "view=process_tree")
 		assert.Equal(t, []string{"ancestor 2|mail", "parent|word", "this one|cmd", "child|curl", "descendant 2|sh", "child|net"},
@@ -135,7 +136,7 @@ func TestProcessTrees(t *testing.T) {
 	x.Refuses("names no process", "ref=a.evtx#9", "view=process_tree")
 
 	byAudit := func(at int, id, parent, image string) specimen.Event {
-		return made(at, auditing, 4688, "NewProcessId="+id, "ProcessId="+parent, "NewProcessName="+image)
+		return made(at, logs.Auditing, 4688, "NewProcessId="+id, "ProcessId="+parent, "NewProcessName="+image)
 	}
 	elsewhere := byAudit(3, "0x9", "0x2", "on another machine")
 	elsewhere.Computer = "PC2"
@@ -146,9 +147,9 @@ func TestProcessTrees(t *testing.T) {
 }
 
 func TestSessions(t *testing.T) {
-	x := tool(t, made(1, auditing, 4624, "SubjectLogonId=0x3e7", "TargetLogonId=0xa1", "TargetLinkedLogonId=0xa2"),
-		made(2, auditing, 4720, "SubjectLogonId=0xa2"), made(3, sysmon, 1, "LogonId=0xa1"),
-		made(4, auditing, 4720, "SubjectLogonId=0x3e7"), made(5, auditing, 4634, "TargetLogonId=0xa1"), made(6, "P", 1))
+	x := tool(t, made(1, logs.Auditing, 4624, "SubjectLogonId=0x3e7", "TargetLogonId=0xa1", "TargetLinkedLogonId=0xa2"),
+		made(2, logs.Auditing, 4720, "SubjectLogonId=0xa2"), made(3, logs.Sysmon, 1, "LogonId=0xa1"),
+		made(4, logs.Auditing, 4720, "SubjectLogonId=0x3e7"), made(5, logs.Auditing, 4634, "TargetLogonId=0xa1"), made(6, "P", 1))
 	const sudo = "sudo: deploy : TTY=pts/0 ; COMMAND=/bin/sh"
 	x.Files["auth.log"] = authLog(sudo, sshd("Accepted", "deploy", "203.0.113.9"), "cron[3]: ran", sudo,
 		"sshd[7]: pam_unix(sshd:session): session closed for user deploy", "cron[3]: ran", sudo)

@@ -7,20 +7,21 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"cordon/modules/internal/logs"
 	"cordon/modules/internal/tabletest"
 	"cordon/scripts/specimen"
 )
 
 func TestTheUserOfANewProcessIsTheOneItRunsAs(t *testing.T) {
-	x := tool(t, made(1, auditing, 4688, "SubjectUserName=PC$", "TargetUserName=admin"),
-		made(2, auditing, 4688, "SubjectUserName=clerk", "TargetUserName=-"))
+	x := tool(t, made(1, logs.Auditing, 4688, "SubjectUserName=PC$", "TargetUserName=admin"),
+		made(2, logs.Auditing, 4688, "SubjectUserName=clerk", "TargetUserName=-"))
 	assert.Equal(t, []string{"clerk|PC", "admin|PC"},
 		tabletest.Rows(x.Ask("preset=process_creation").Table, "User", "Computer"))
 }
 
 func TestAValueCopiedFromJSONMatches(t *testing.T) {
-	x := tool(t, made(1, sysmon, 1, `Image=C:\Windows\cmd.exe`), made(2, sysmon, 1, `Image=\\nas\share\a.exe`),
-		made(3, sysmon, 1, `Image=C:\nas\share\b.exe`))
+	x := tool(t, made(1, logs.Sysmon, 1, `Image=C:\Windows\cmd.exe`), made(2, logs.Sysmon, 1, `Image=\\nas\share\a.exe`),
+		made(3, logs.Sysmon, 1, `Image=C:\nas\share\b.exe`))
 	for filter, want := range map[string]int{
 		`where=Image=*\\cmd.exe`: 1, `where=Image=*\cmd.exe`: 1, `where=Image!=C:\\Windows\\cmd.exe`: 2,
 		`contains=Windows\\cmd`: 1, `where=Image~\\nas\share`: 1, `where=Image=\\\\nas\\share\\a.exe`: 1,
@@ -38,10 +39,10 @@ func TestARepeatedElementMatchesByAnyOfItsValues(t *testing.T) {
 func TestAnEventInALogAndItsCopyCountsOnce(t *testing.T) {
 	var events []specimen.Event
 	for i := range 900 {
-		events = append(events, made(i, auditing, 4720, "TargetUserName=u"+strings.Repeat("x", i%50)))
+		events = append(events, made(i, logs.Auditing, 4720, "TargetUserName=u"+strings.Repeat("x", i%50)))
 	}
 	edited := slices.Clone(events)
-	edited[10] = made(10, auditing, 4720, "TargetUserName=what the intruder left")
+	edited[10] = made(10, logs.Auditing, 4720, "TargetUserName=what the intruder left")
 	x := tool(t, edited...)
 	x.Files["vss/a.evtx"] = string(specimen.EVTX(events[:600]))
 	for _, size := range []int64{1 << 30, 30_000} {
@@ -69,7 +70,7 @@ func TestFlagsCanBeFilteredAndGrouped(t *testing.T) {
 
 func TestTwelveSysmonRowsFitAPage(t *testing.T) {
 	long := func(name string) string { return name + "=" + strings.Repeat(`C:\a "b"`, 40) }
-	e := made(1, sysmon, 1, long("RuleName"), long("ProcessGuid"), long("Image"), long("Description"), long("CommandLine"),
+	e := made(1, logs.Sysmon, 1, long("RuleName"), long("ProcessGuid"), long("Image"), long("Description"), long("CommandLine"),
 		"User=admin", long("Hashes"), long("ParentImage"), long("ParentCommandLine"))
 	r := tool(t, slices.Repeat([]specimen.Event{e}, 30)...).Ask("event_id=1")
 	assert.GreaterOrEqual(t, len(r.Rows), 12)
@@ -77,9 +78,9 @@ func TestTwelveSysmonRowsFitAPage(t *testing.T) {
 }
 
 func TestMasksAndReplicationRightsAreExplained(t *testing.T) {
-	x := tool(t, made(1, auditing, 4662, "ObjectServer=DS", "AccessMask=0x100",
+	x := tool(t, made(1, logs.Auditing, 4662, "ObjectServer=DS", "AccessMask=0x100",
 		"Properties=%%7688\r\n\t\t{1131f6ad-9c07-11d1-f79f-00c04fc2dcd2}"),
-		made(2, auditing, 4663, "ObjectType=File", "AccessMask=0x10100"), made(3, sysmon, 10, "GrantedAccess=0x1010"))
+		made(2, logs.Auditing, 4663, "ObjectType=File", "AccessMask=0x10100"), made(3, logs.Sysmon, 10, "GrantedAccess=0x1010"))
 	assert.Equal(t, []string{"0x100 (control access)|", "0x10100 (write attributes, delete)|",
 		"|0x1010 (read memory, query limited information)"},
 		tabletest.Rows(x.Ask("sort=oldest", "fields=AccessMask,GrantedAccess").Table, "AccessMask", "GrantedAccess"))

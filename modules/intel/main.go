@@ -1,152 +1,16 @@
-// Command intel is the module behind match_threat_intel. It trusts neither the
-// feeds nor the files that it searches.
+// Command intel is the module behind match_threat_intel.
 package main
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
-
+	"cordon/modules/internal/intel"
 	"cordon/modules/sdk"
-	"cordon/modules/sdk/sweep"
 )
-
-type args struct {
-	Path     string `json:"path,omitempty" help:"File or folder to search"`
-	Value    string `json:"value,omitempty" help:"One indicator, in place of path"`
-	Feed     string `json:"feed,omitempty" help:"STIX, CSV or list; else installed feeds"`
-	Encoding string `json:"encoding,omitempty"`
-	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty" help:"From a partial result"`
-}
-
-type totals struct {
-	// Matched counts current and uncertain indicators, and SetApart the revoked and expired.
-	Matched  int       `json:"matched"`
-	SetApart int       `json:"matched_but_revoked_or_expired,omitempty"`
-	Feed     feedCount `json:"feed"`
-	Files    int       `json:"files"`
-	Hashed   int       `json:"files_hashed,omitempty"`
-}
 
 func init() {
 	sdk.Tool("match_threat_intel",
-		"Find a threat feed's indicators in text, event logs and file hashes, and name the linked malware or campaign.", matchFeed)
-	installed.Prepare(prepare)
+		"Find a threat feed's indicators in text, event logs and file hashes, and name the linked malware or campaign.",
+		intel.Match)
+	intel.PrepareInstalled()
 }
 
 func main() {}
-
-// A call is what only its first instance knows: the parts have nothing but the sieve.
-type call struct {
-	result *sdk.Result
-	index  *index
-	// several is set unless one file was named as the feed.
-	several bool
-}
-
-func matchFeed(a args) (sdk.Text, error) {
-	if (a.Path == "") == (a.Value == "") {
-		return nil, sdk.Errorf(sdk.Invalid, "give either path, to search files, or value, to look one indicator up")
-	}
-	result, err := sdk.NewResult(a.Offset)
-	if err != nil {
-		return nil, err
-	}
-	in, err := sweep.New(result, a.Path, a.Resume)
-	if err != nil {
-		return nil, err
-	}
-	c := call{result: result}
-	sieve, err := sdk.Once(func() ([]byte, error) { return c.load(a.Feed) })
-	if err != nil {
-		return nil, err
-	}
-	// The encoding is the evidence's, and not the feed's.
-	if err := sdk.UseEncoding(a.Encoding); err != nil {
-		return nil, err
-	}
-	s := newSearch(sieve)
-	if a.Value != "" {
-		err = s.value(a.Value)
-	} else {
-		err = s.run(in)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return c.report(s, in.Files)
-}
-
-// load opens the index of a feed, or of those that are installed, and returns its sieve.
-func (c *call) load(feed string) (sieve []byte, err error) {
-	if feed == "" {
-		c.several = true
-		c.index, err = loadInstalled()
-	} else {
-		var entry sdk.Entry
-		if entry, err = sdk.Stat(feed); err != nil {
-			return nil, fmt.Errorf("feed: %w", err)
-		}
-		c.several = entry.Kind == sdk.KindFolder
-		c.index, err = loadNamed(feed, c.several, c.result.Now())
-	}
-	if err != nil {
-		return nil, err
-	}
-	addGaps(&c.result.Gaps, &c.index.gaps)
-	return c.index.sieve, nil
-}
-
-// tier puts current before set apart, and a file before a mention.
-func (m *match) tier() (n int) {
-	if m.status.isSetApart() {
-		n += 2
-	}
-	if !m.Extra.file {
-		n++
-	}
-	return n
-}
-
-func (c *call) report(s *search, files int) (sdk.Text, error) {
-	t := totals{Feed: c.index.count(c.result.Now()), Files: files, Hashed: s.hashed}
-	matches, err := s.confirm(c.index, c.result.Now())
-	if err != nil {
-		return nil, err
-	}
-	top := sdk.NewTop(c.result,
-		func(a, b *match) int { return cmp.Or(a.tier()-b.tier(), b.Count-a.Count, int(a.Order-b.Order)) })
-	for _, m := range matches {
-		top.Add(m)
-		if m.status.isSetApart() {
-			t.SetApart++
-		} else {
-			t.Matched++
-		}
-		if m.status == uncertain {
-			c.result.Add("uncertain means that the feed's date is unreadable, or has passed only if read " +
-				"with day and month one way round; write dates as 2026-03-14")
-		}
-	}
-	columns := []string{"status", "indicator", "linked_to", "count", "first", "seen_as"}
-	if c.several {
-		t.Feed.Files = len(c.index.sources)
-		columns = append(columns, "listed_in")
-	}
-	text, err := c.result.Table(t, columns, top.Len(), func(i int) sdk.Row { return c.row(top.At(i))[:len(columns)] })
-	return text, cmp.Or(c.index.err, err)
-}
-
-func (c *call) row(m *match) sdk.Row {
-	first, as := m.First().Path, m.Extra.as
-	if m.First().Unit != "" { // a whole file has none, and nor has the value argument
-		first = m.First().String()
-	}
-	if as == m.indicator {
-		as = ""
-	}
-	links, feeds := c.index.describe(m.listings)
-	return sdk.Row{m.status, sdk.Clip(m.indicator, 300), sdk.Clip(strings.Join(links, "; "), 300), m.Count,
-		first, sdk.Clip(as, 200), sdk.Clip(strings.Join(feeds, "; "), 200)}
-}

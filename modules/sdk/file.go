@@ -30,10 +30,11 @@ func Hash(path, algorithm string) (Digests, error) {
 }
 
 // UseEncoding sets the encoding, by its WHATWG name, in which the rest of the call reads and scans
-// text under the roots. It outranks a byte-order mark. An empty name changes nothing. Call it before
+// text under the roots. It outranks a byte-order mark. An empty name sets none. Call it before
 // NewJob or a sweep, so that parts call it too. It needs files.read.
 func UseEncoding(name string) error {
 	if name == "" {
+		walk.Encoding = ""
 		return nil
 	}
 	_, err := link.Call[abi.ReadResponse](link.FilesRead, abi.ReadRequest{Encoding: name})

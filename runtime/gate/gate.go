@@ -31,6 +31,8 @@ type Request struct {
 	Arguments json.RawMessage
 	// Token is the token that the connection presented, if any.
 	Token string
+	// Operator is set by the operator's own commands, and by no transport.
+	Operator bool
 	// Progress, if set, is told about once a second how far the call has got.
 	Progress func(elapsed time.Duration, text string)
 }
@@ -64,6 +66,9 @@ type attempt struct {
 func (g *Gate) Call(ctx context.Context, r Request) Result {
 	start := time.Now()
 	a := &attempt{Request: r, agent: agents.Anonymous}
+	if r.Operator {
+		a.agent = agents.Operator
+	}
 	if r.Progress != nil {
 		defer a.report(start)()
 	}

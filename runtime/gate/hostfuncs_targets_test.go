@@ -40,6 +40,10 @@ func FuzzHost_vault_get(f *testing.F) { fuzzHostFunction(f, "vault_get") }
 
 func FuzzHost_vault_put(f *testing.F) { fuzzHostFunction(f, "vault_put") }
 
+func FuzzHost_cases_read(f *testing.F) { fuzzHostFunction(f, "cases_read") }
+
+func FuzzHost_cases_add(f *testing.F) { fuzzHostFunction(f, "cases_add") }
+
 func FuzzHost_audit_recent(f *testing.F) { fuzzHostFunction(f, "audit_recent") }
 
 func FuzzHost_call_part(f *testing.F) { fuzzHostFunction(f, "call_part") }

@@ -50,6 +50,7 @@ func (g *Gate) run(ctx context.Context, a *attempt) ([]byte, error) {
 func (g *Gate) newCall(ctx context.Context, a *attempt) *hostfuncs.Call {
 	c := &hostfuncs.Call{
 		Env: g.env, Scope: a.tool.Scope, Ctx: ctx, Tool: a.tool.Name, Trail: &a.trail, Progress: &a.bytesRead,
+		Caller: a.agent, Operator: a.Operator,
 	}
 	if a.agent != agents.Anonymous {
 		c.Agent = a.agent

@@ -9,10 +9,13 @@ import (
 // SourceFreeToolset is served alone, and only when a workspace is set.
 const SourceFreeToolset = "source-free"
 
+// OperatorToolset is never served. The operator's own commands call it.
+const OperatorToolset = "operator"
+
 // Toolsets returns those that an operator can choose among.
 func Toolsets() (names []string) {
 	for _, b := range Builtins {
-		if b.Toolset != SourceFreeToolset && !slices.Contains(names, b.Toolset) {
+		if b.Toolset != SourceFreeToolset && b.Toolset != OperatorToolset && !slices.Contains(names, b.Toolset) {
 			names = append(names, b.Toolset)
 		}
 	}
@@ -50,6 +53,9 @@ var Builtins = []Builtin{
 	{"eventlog", "triage", grant{abi.FilesList, abi.FilesRead, abi.SystemEvents}},
 	{"detect", "triage", grant{abi.FilesList, abi.FilesRead, abi.SystemEvents, abi.DataRead}},
 	{"wazuh", "triage", grant{abi.FilesList, abi.FilesRead}},
+	{"caseadd", "cases", grant{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.DataRead, abi.CasesWrite}},
+	{"caseshow", "cases", grant{abi.CasesRead}},
+	{"casebook", OperatorToolset, grant{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.CasesRead}},
 	{"secrets", "review", grant{abi.FilesList, abi.FilesRead}},
 	{"dependencies", "review", grant{abi.FilesList, abi.FilesRead, abi.DataRead}},
 	{"containers", "review", grant{abi.FilesList, abi.FilesRead}},

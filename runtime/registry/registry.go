@@ -104,7 +104,7 @@ func (r *Registry) Find(name string) (*Tool, error) {
 	}
 	for _, m := range Builtins() {
 		has := slices.ContainsFunc(m.Manifest.Tools, func(t abi.Tool) bool { return slices.Contains(Names(t), name) })
-		if has && !slices.Contains(r.policy.Toolsets, m.Toolset) {
+		if has && m.Toolset != policy.OperatorToolset && !slices.Contains(r.policy.Toolsets, m.Toolset) {
 			return nil, trail.Faultf("toolset_off", abi.Denied, "%s is in the %s toolset, which is off; the operator "+
 				"turns it on (see --toolsets, or --workspace for source-free)", name, m.Toolset)
 		}

@@ -14,9 +14,15 @@ import (
 
 // Providers. An id means nothing without one: 1102 and 1 are used by dozens.
 const (
-	Auditing      = "Microsoft-Windows-Security-Auditing"
-	Sysmon        = "Microsoft-Windows-Sysmon"
-	RemoteDesktop = "Microsoft-Windows-RemoteDesktopServices-RdpCoreTS"
+	Auditing       = "Microsoft-Windows-Security-Auditing"
+	Sysmon         = "Microsoft-Windows-Sysmon"
+	EventLog       = "Microsoft-Windows-Eventlog"
+	ServiceManager = "Service Control Manager"
+	TaskScheduler  = "Microsoft-Windows-TaskScheduler"
+	PowerShell     = "Microsoft-Windows-PowerShell"
+	PowerShellCore = "PowerShellCore"
+	Defender       = "Microsoft-Windows-Windows Defender"
+	RemoteDesktop  = "Microsoft-Windows-RemoteDesktopServices-RdpCoreTS"
 	// SQLServer opens the name of each instance's provider.
 	SQLServer = "MSSQL"
 	OpenSSH   = "OpenSSH"

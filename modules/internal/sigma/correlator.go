@@ -133,6 +133,9 @@ func (c *Correlator) fieldOf(k *correlation, input, rule int, name string) strin
 	return c.fieldOf(inner, leading, rule, name)
 }
 
+// Reads reports whether a correlation reads a plain rule.
+func (c *Correlator) Reads(rule int) bool { return c.streams[rule] != nil }
+
 // Add keeps a match, if a correlation reads its rule.
 func (c *Correlator) Add(m Match, e *logs.Entry) {
 	s := c.streams[m.Rule]

@@ -143,7 +143,7 @@ func (s *Set) About(from, to int) ([]About, error) {
 	for i := range all {
 		all[i] = About{
 			ID: r.Text(), Title: r.Text(), Description: r.Text(), Author: r.Text(), Level: Level(r.Int()),
-			Techniques: r.Texts(), FalsePositives: r.Texts(), Logsource: decodeLogsource(r),
+			Tactics: r.Texts(), Techniques: r.Texts(), FalsePositives: r.Texts(), Logsource: decodeLogsource(r),
 		}
 	}
 	return all, nil
@@ -154,6 +154,7 @@ func (a *About) encode(w *wire.Writer) {
 		w.Text(text)
 	}
 	w.Int(int(a.Level))
+	w.Texts(a.Tactics)
 	w.Texts(a.Techniques)
 	w.Texts(a.FalsePositives)
 	a.Logsource.encode(w)

@@ -46,10 +46,10 @@ type About struct {
 	// ID is the rule's id, or else its name, or else its title.
 	ID, Title, Description, Author string
 	Level                          Level
-	// Techniques are ATT&CK's, such as T1003.001.
-	Techniques     []string
-	FalsePositives []string
-	Logsource      Logsource
+	// Tactics and Techniques are ATT&CK's, such as credential-access and T1003.001.
+	Tactics, Techniques []string
+	FalsePositives      []string
+	Logsource           Logsource
 }
 
 // A Logsource says which logs a rule reads. Its parts are in lower case, and an empty one means any.

@@ -163,6 +163,10 @@ func aboutOf(doc document) sigma.About {
 		if isAttack && number != "" && strings.Trim(number, "0123456789.") == "" && len(about.Techniques) < mostItems {
 			about.Techniques = append(about.Techniques, "T"+prose(number))
 		}
+		tactic, isAttack := strings.CutPrefix(strings.ReplaceAll(strings.ToLower(tag), "_", "-"), "attack.")
+		if isAttack && !strings.ContainsAny(tactic, "0123456789") && len(about.Tactics) < mostItems {
+			about.Tactics = append(about.Tactics, prose(tactic))
+		}
 	}
 	for _, text := range texts(doc.get("falsepositives")) {
 		if len(about.FalsePositives) < mostItems {

@@ -54,6 +54,12 @@ func VaultGet(p unsafe.Pointer, n uint32) int32 { return fake("vault_get", p, n)
 
 func VaultPut(p unsafe.Pointer, n uint32) int32 { return fake("vault_put", p, n) }
 
+func CasesList(p unsafe.Pointer, n uint32) int32 { return fake("cases_list", p, n) }
+
+func CasesRead(p unsafe.Pointer, n uint32) int32 { return fake("cases_read", p, n) }
+
+func CasesAdd(p unsafe.Pointer, n uint32) int32 { return fake("cases_add", p, n) }
+
 func AuditRecent(p unsafe.Pointer, n uint32) int32 { return fake("audit_recent", p, n) }
 
 func PolicyView(p unsafe.Pointer, n uint32) int32 { return fake("policy_view", p, n) }

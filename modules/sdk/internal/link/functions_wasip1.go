@@ -76,6 +76,15 @@ func VaultGet(request unsafe.Pointer, size uint32) int32
 //go:wasmimport cordon vault_put
 func VaultPut(request unsafe.Pointer, size uint32) int32
 
+//go:wasmimport cordon cases_list
+func CasesList(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon cases_read
+func CasesRead(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon cases_add
+func CasesAdd(request unsafe.Pointer, size uint32) int32
+
 //go:wasmimport cordon audit_recent
 func AuditRecent(request unsafe.Pointer, size uint32) int32
 
