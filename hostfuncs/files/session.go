@@ -36,6 +36,8 @@ type Options struct {
 	View *View
 	// Archives, if set, lets paths and walks lead into archives.
 	Archives *Archives
+	// Hides, if set, picks the paths that walks pass over as if they were not there.
+	Hides func(path string) bool
 }
 
 // Session is one call's access to a Tree.

@@ -124,7 +124,9 @@ func (w *Walk) child(l *level, c child, routes []route) bool {
 	g, folded := w.session.guard(), fold(c.name)
 	path := l.shown + escape(c.name)
 	relative := path[len(l.shown)-len(l.relative):]
-	switch {
+	switch hides := w.session.options.Hides; {
+	case hides != nil && hides(path):
+		return true
 	case g.protectsName(l.dir.id, folded):
 		w.Coverage.Protected++
 		return true
