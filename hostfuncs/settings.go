@@ -15,6 +15,7 @@ type Settings struct {
 	Feeds   DataSettings    `toml:"feeds"`
 	Sigma   DataSettings    `toml:"sigma"`
 	YARA    DataSettings    `toml:"yara"`
+	KEV     DataSettings    `toml:"kev"`
 	Vault   VaultSettings   `toml:"vault"`
 
 	// Home is the state folder.
@@ -66,6 +67,8 @@ type SemgrepSettings struct {
 	Program string `toml:"program" env:"CORDON_SEMGREP" path:"true" example:"~/.local/bin/semgrep"`
 	// Folders of your own rules, to run beside the built-in ones.
 	Rules []string `toml:"rules" path:"true"`
+	// The folder of the rules that `cordon data` installs. By default that is semgrep in the state folder.
+	Path string `toml:"path" path:"true" example:"~/security-data/semgrep"`
 }
 
 // DataSettings place a data set.
@@ -101,11 +104,12 @@ func DefaultSettings(home string) Settings {
 		Host: HostSettings{Queries: true, EventChannels: []string{
 			"Application", "Security", "Setup", "System", "Windows PowerShell", "Microsoft-Windows-*", "OpenSSH/*",
 		}},
-		Semgrep: SemgrepSettings{Enabled: true, Seconds: 50},
+		Semgrep: SemgrepSettings{Enabled: true, Seconds: 50, Path: filepath.Join(home, "semgrep")},
 		OSV:     DataSettings{Path: filepath.Join(home, "osv")},
 		Feeds:   DataSettings{Path: filepath.Join(home, "feeds")},
 		Sigma:   DataSettings{Path: filepath.Join(home, "sigma")},
 		YARA:    DataSettings{Path: filepath.Join(home, "yara")},
+		KEV:     DataSettings{Path: filepath.Join(home, "kev")},
 		Vault:   VaultSettings{RetrievalsPerMinute: 120},
 	}
 }

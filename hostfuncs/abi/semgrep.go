@@ -25,7 +25,9 @@ type SemgrepResponse struct {
 	// Problems holds Semgrep's complaints that concern no one file, such as a
 	// broken local rule.
 	Problems []string `json:"problems,omitempty"`
-	Coverage Coverage `json:"coverage"`
+	// RulesModified is the time of the newest rule file in the semgrep data set, in Unix nanoseconds, or zero.
+	RulesModified int64    `json:"rules_modified,omitempty"`
+	Coverage      Coverage `json:"coverage"`
 }
 
 // SemgrepRule describes a rule that matched, in the rule's own words.

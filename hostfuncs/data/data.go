@@ -4,6 +4,7 @@ package data
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -22,8 +23,7 @@ var Family = hostfuncs.Table{
 			}
 			return reach
 		},
-		Rules:  func(s *hostfuncs.Settings) hostfuncs.Rules { return hostfuncs.Rules{Read: folders(s)} },
-		Before: prepareAll, WhilePreparing: true,
+		Rules: rules, Before: prepareAll, WhilePreparing: true,
 		Funcs: []hostfuncs.Func{
 			inSet("data_list", "List a data set that policy names.", (*files.Session).List),
 			inSet("data_read", "Read part of a file in a data set.", (*files.Session).Read),
@@ -34,31 +34,58 @@ var Family = hostfuncs.Table{
 	}),
 }
 
-// sets has the folder of each data set.
-func sets(s *hostfuncs.Settings) map[string]string {
-	return map[string]string{"osv": s.OSV.Path, "feeds": s.Feeds.Path, "sigma": s.Sigma.Path, "yara": s.YARA.Path}
+// Folders has the folder of each data set.
+func Folders(s *hostfuncs.Settings) map[string]string {
+	return map[string]string{
+		"osv": s.OSV.Path, "kev": s.KEV.Path, "feeds": s.Feeds.Path,
+		"sigma": s.Sigma.Path, "yara": s.YARA.Path, "semgrep": s.Semgrep.Path,
+	}
 }
 
-func folders(s *hostfuncs.Settings) []string { return slices.Sorted(maps.Values(sets(s))) }
+func folders(s *hostfuncs.Settings) []string { return slices.Sorted(maps.Values(Folders(s))) }
 
-var (
-	trees = hostfuncs.OpenOnce(func(e *hostfuncs.Env) map[string]*files.Tree {
-		opened := map[string]*files.Tree{}
-		for name, folder := range sets(e.Settings) {
-			opened[name] = treeOf(e.Settings, folder)
-		}
-		return opened
-	})
-	sessions = hostfuncs.BindOnce(func(c *hostfuncs.Call) map[string]*files.Session {
-		bound := map[string]*files.Session{}
-		for name, tree := range trees(c.Env) {
-			if c.Preparing == "" || c.Preparing == name {
-				bound[name] = tree.Session(c.Ctx, files.OptionsOf(c))
-			}
-		}
-		return bound
-	})
-)
+// rules makes the folders, because a rule cannot name one that does not exist yet.
+func rules(s *hostfuncs.Settings) hostfuncs.Rules {
+	for _, folder := range folders(s) {
+		_ = os.MkdirAll(folder, 0o700) // then there is no such set, which its tools say
+	}
+	return hostfuncs.Rules{Read: folders(s)}
+}
+
+// A set is one data set, as a process has it.
+type set struct {
+	tree *files.Tree
+	// snapshot is what all the parts of a call see of it.
+	snapshot func(*hostfuncs.Call) *snapshot
+	session  func(*hostfuncs.Call) *files.Session
+}
+
+var setsOf = hostfuncs.OpenOnce(func(e *hostfuncs.Env) map[string]*set {
+	opened := map[string]*set{}
+	for name, folder := range Folders(e.Settings) {
+		s := &set{tree: treeOf(e.Settings, folder)}
+		s.snapshot = hostfuncs.BindOnce(func(c *hostfuncs.Call) *snapshot { return takeSnapshot(c.Ctx, folder) })
+		s.session = hostfuncs.BindOnce(func(c *hostfuncs.Call) *files.Session {
+			options := files.OptionsOf(c)
+			options.Hides = s.snapshot(c.Whole()).hides
+			return s.tree.Session(c.Ctx, options)
+		})
+		opened[name] = s
+	}
+	return opened
+})
+
+// Open returns a call's access to a set. An update during the call changes nothing that it sees.
+func Open(c *hostfuncs.Call, name string) (*files.Session, error) {
+	s := setsOf(c.Env)[name]
+	if s == nil || c.Preparing != "" && c.Preparing != name {
+		return nil, trail.Faultf("unknown_data_set", abi.Denied, "policy names no such data set")
+	}
+	if err := s.snapshot(c.Whole()).err; err != nil {
+		return nil, abi.Errorf(abi.Unavailable, "the %s data cannot be read: %v", name, err)
+	}
+	return s.session(c), nil
+}
 
 // treeOf returns a set's root. Alone among roots, it may lie inside the state folder.
 func treeOf(s *hostfuncs.Settings, folder string) *files.Tree {
@@ -75,9 +102,9 @@ type request interface{ DataSet() string }
 func inSet[Request request, Response any](name, doc string,
 	run func(*files.Session, Request) (Response, error)) hostfuncs.Func {
 	return hostfuncs.Handle(name, doc, func(c *hostfuncs.Call, r Request) (none Response, _ error) {
-		session := sessions(c)[r.DataSet()]
-		if session == nil {
-			return none, trail.Faultf("unknown_data_set", abi.Denied, "policy names no such data set")
+		session, err := Open(c, r.DataSet())
+		if err != nil {
+			return none, err
 		}
 		return run(session, r)
 	})

@@ -44,10 +44,20 @@ func (w *workshop) Close() error {
 	return nil
 }
 
-// An index is where one is, or why there is none.
+// An index is an open file, or why there is none.
 type index struct {
-	path string
+	file *os.File
 	err  error
+}
+
+// indexes are a call's. It keeps them open, so that a newer one can take their place in the cache.
+type indexes map[string]index
+
+func (all indexes) Close() error {
+	for _, found := range all {
+		_ = found.file.Close() // it was only read, or is nil
+	}
+	return nil
 }
 
 // A draft is the index that a run is writing.
@@ -62,82 +72,105 @@ var (
 		w.ctx, w.stop = context.WithCancel(context.Background())
 		return w
 	})
-	indexesOf = hostfuncs.BindOnce(func(*hostfuncs.Call) map[string]index { return map[string]index{} })
+	indexesOf = hostfuncs.BindOnce(func(*hostfuncs.Call) indexes { return indexes{} })
 	draftOf   = hostfuncs.BindOnce(func(*hostfuncs.Call) *draft { return new(draft) })
 )
 
 // prepareAll finds or makes the index of each set that the module prepares.
 func prepareAll(c *hostfuncs.Call) {
 	for _, set := range c.Scope.Prepares {
-		if trees(c.Env)[set] == nil || c.Spawn == nil {
-			continue
-		}
-		ctx, cancel := context.WithTimeout(workshopOf(c.Env).ctx, prepareTime)
-		scope := hostfuncs.Scope{Module: c.Scope.Module, Digest: c.Scope.Digest, MemoryMiB: c.Scope.MemoryMiB}
-		run := &hostfuncs.Call{
-			Env: c.Env, Scope: scope, Ctx: ctx, WrapUp: time.Now().Add(prepareTime), Preparing: set,
-			Memory: budget.New(scope.MemoryMiB), Progress: c.Progress, Spawn: c.Spawn,
-		}
-		found := make(chan index, 1)
-		go func() {
-			defer cancel()
-			path, err := findOrMake(run)
-			found <- index{path, err}
-		}()
-		select {
-		case indexesOf(c)[set] = <-found:
-		case <-c.Ctx.Done():
+		if setsOf(c.Env)[set] != nil && c.Spawn != nil {
+			_ = Prepare(c, set) // the call is told when it reads the index
 		}
 	}
 }
 
-func findOrMake(run *hostfuncs.Call) (string, error) {
+// Prepare finds or makes a module's index of one set, and gives it to the call.
+func Prepare(c *hostfuncs.Call, set string) error {
+	ctx, cancel := context.WithTimeout(workshopOf(c.Env).ctx, prepareTime)
+	scope := hostfuncs.Scope{Module: c.Scope.Module, Digest: c.Scope.Digest, MemoryMiB: c.Scope.MemoryMiB}
+	run := &hostfuncs.Call{
+		Env: c.Env, Scope: scope, Ctx: ctx, WrapUp: time.Now().Add(prepareTime), Preparing: set,
+		Memory: budget.New(scope.MemoryMiB), Progress: c.Progress, Spawn: c.Spawn,
+	}
+	found, abandoned := make(chan index), c.Ctx.Done()
+	go func() {
+		defer cancel()
+		file, err := findOrMake(run)
+		_ = run.Close() // it only read
+		select {
+		case found <- index{file, err}:
+		case <-abandoned:
+			_ = file.Close()
+		}
+	}()
+	select {
+	case indexesOf(c)[set] = <-found:
+		return indexesOf(c)[set].err
+	case <-abandoned:
+		return c.Ctx.Err()
+	}
+}
+
+func findOrMake(run *hostfuncs.Call) (*os.File, error) {
 	key, err := keyOf(run)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	// Servers that share the cache may keep a set in different places.
-	place := sha256.Sum256([]byte(sets(run.Env.Settings)[run.Preparing]))
+	place := sha256.Sum256([]byte(Folders(run.Env.Settings)[run.Preparing]))
 	folder := filepath.Join(run.Env.CacheDir(), "prepared", fmt.Sprintf("%s.%x", run.Scope.Module, place[:8]))
 	path := filepath.Join(folder, key)
-	if isSealed(path) {
-		return path, nil
+	if file := openSealed(path); file != nil {
+		return file, nil
 	}
 	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return "", err
+		return nil, err
 	}
 	// Other calls and other servers wait here, and then find the work done.
 	lock := flock.New(folder + ".lock")
 	defer lock.Close()
-	if _, err := lock.TryLockContext(run.Ctx, 20*time.Millisecond); err != nil || isSealed(path) {
-		return path, err
+	if _, err := lock.TryLockContext(run.Ctx, 20*time.Millisecond); err != nil {
+		return nil, err
+	}
+	if file := openSealed(path); file != nil {
+		return file, nil
 	}
 	hopeless := &workshopOf(run.Env).hopeless
 	if earlier, known := hopeless.Load(path); known {
-		return "", earlier.(error)
+		return nil, earlier.(error)
 	}
 	err = write(run, path)
 	if code := abi.CodeOf(err); code == abi.TooLarge || code == abi.Timeout {
 		hopeless.Store(path, err)
 	}
-	return path, err
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(path)
 }
 
-// keyOf digests the module and the name, size and time of all that is in the set.
+// keyOf digests the module and the name, size and time of each file in the set.
 func keyOf(run *hostfuncs.Call) (string, error) {
+	session, err := Open(run, run.Preparing)
+	if err != nil {
+		return "", err
+	}
 	sum := sha256.New()
 	walk := &files.Walk{Sizes: true, SkipVCS: true, Visit: func(e *files.Entry) bool {
-		sum.Write(abi.AppendEntry(nil, e.Entry))
+		if e.Kind != abi.Folder { // the store's time changes with each download, even one that fails
+			sum.Write(abi.AppendEntry(nil, e.Entry))
+		}
 		return true
 	}}
-	err := trees(run.Env)[run.Preparing].Session(run.Ctx, files.Options{}).Walk("", walk)
+	err = session.Walk("", walk)
 	fmt.Fprintf(sum, "%q %q %v", run.Scope.Digest, run.Preparing, walk.Coverage)
 	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }
 
 // write has the module make an index, in place of any older one.
 func write(run *hostfuncs.Call, path string) error {
-	details := trail.Details{Path: sets(run.Env.Settings)[run.Preparing], Subject: run.Scope.Module}
+	details := trail.Details{Path: Folders(run.Env.Settings)[run.Preparing], Subject: run.Scope.Module}
 	if err := run.Env.Announce("data.prepare", "", details); err != nil {
 		return err
 	}
@@ -161,18 +194,21 @@ func write(run *hostfuncs.Call, path string) error {
 	return os.Rename(f.Name(), path)
 }
 
-// isSealed detects accidents, not someone who can write the cache.
-func isSealed(path string) bool {
+// openSealed returns nil unless a whole index is at path. It detects accidents, not someone who can write the cache.
+func openSealed(path string) *os.File {
 	f, err := os.Open(path)
 	if err != nil {
-		return false
+		return nil
 	}
-	defer f.Close()
 	size, _ := f.Seek(0, io.SeekEnd) // after a failure the seal cannot be read
 	sum, seal := crc32.NewIEEE(), make([]byte, sealBytes)
 	_, sumErr := io.Copy(sum, io.NewSectionReader(f, 0, size-sealBytes))
 	_, sealErr := f.ReadAt(seal, size-sealBytes)
-	return sumErr == nil && sealErr == nil && binary.BigEndian.Uint32(seal) == sum.Sum32()
+	if sumErr != nil || sealErr != nil || binary.BigEndian.Uint32(seal) != sum.Sum32() {
+		f.Close()
+		return nil
+	}
+	return f
 }
 
 func put(c *hostfuncs.Call, r abi.Bytes) (none abi.Empty, err error) {
@@ -200,15 +236,10 @@ func readIndex(c *hostfuncs.Call, r abi.IndexRequest) (response abi.IndexRespons
 	case r.Offset < 0 || r.Length < 0 || r.Length > abi.MaxReadBytes:
 		return response, abi.Errorf(abi.Invalid, "a read takes 0 to %d bytes, from offset 0 or more", abi.MaxReadBytes)
 	}
-	f, err := os.Open(found.path)
-	if err != nil {
-		return response, abi.Errorf(abi.Unavailable, "the %s data changed during the call; ask again", r.Set)
-	}
-	defer f.Close()
-	end, err := f.Seek(-sealBytes, io.SeekEnd)
+	end, err := found.file.Seek(-sealBytes, io.SeekEnd)
 	response.Size, response.Body = end, make([]byte, max(min(int64(r.Length), end-r.Offset), 0))
 	if err == nil && len(response.Body) > 0 {
-		_, err = f.ReadAt(response.Body, r.Offset)
+		_, err = found.file.ReadAt(response.Body, r.Offset)
 	}
 	return response, err
 }

@@ -47,7 +47,7 @@ func Find(named string) (string, error) {
 }
 
 // arguments holds nothing that a model or the scanned tree chose.
-func (c Config) arguments(s scratch) []string {
+func (c Config) arguments(s *stage) []string {
 	args := []string{
 		"scan", "--json", "--quiet", "--disable-version-check", "--disable-nosem", "--no-git-ignore",
 		"--no-rewrite-rule-ids", "--max-target-bytes=0", "--max-memory=2048",
@@ -60,7 +60,7 @@ func (c Config) arguments(s scratch) []string {
 	}
 	// The native front end drives the same engine and starts seconds sooner,
 	// but it does not read every rule file that the Python one does.
-	if len(c.RuleFolders) == 0 {
+	if !s.localRules {
 		args = append(args, "--experimental")
 	}
 	for _, folder := range c.RuleFolders {
@@ -88,7 +88,7 @@ func (c Config) environment(home string) []string {
 }
 
 // run scans a scratch folder and returns Semgrep's report.
-func (c Config) run(ctx context.Context, s scratch) (r report, err error) {
+func (c Config) run(ctx context.Context, s *stage) (r report, err error) {
 	cmd := exec.CommandContext(ctx, c.Program, c.arguments(s)...)
 	// Not the staged tree itself: Windows and Python both look for code in the working directory.
 	cmd.Dir = s.dir

@@ -7,6 +7,7 @@ import (
 
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/data"
 	"cordon/hostfuncs/files"
 	"cordon/hostfuncs/trail"
 )
@@ -39,6 +40,15 @@ func staging(s *hostfuncs.Settings) string { return filepath.Join(s.DataDir(), "
 var runnerOf = hostfuncs.OpenOnce(func(e *hostfuncs.Env) func() (*Runner, error) {
 	program, err := Find(e.Semgrep.Program)
 	config := Config{Program: program, RuleFolders: e.Semgrep.Rules, Staging: staging(e.Settings), Wrap: e.Confine}
+	config.Installed = func(ctx context.Context, use func(*files.Session) error) error {
+		c := &hostfuncs.Call{Env: e, Ctx: ctx}
+		defer c.Close()
+		set, err := data.Open(c, "semgrep")
+		if err != nil {
+			return err
+		}
+		return use(set)
+	}
 	runner := &Runner{Config: config}
 	return func() (*Runner, error) { return runner, err }
 })

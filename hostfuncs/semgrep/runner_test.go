@@ -191,7 +191,7 @@ func TestTheCommandIsFixedAndItsEnvironmentClean(t *testing.T) {
 		return errors.New("no wall")
 	}
 	assert.ErrorContains(t, f.failure("canary"), "could not be confined: no wall")
-	assert.NotContains(t, Config{Program: "/bin/opengrep"}.arguments(scratch{}), "--metrics=off")
+	assert.NotContains(t, Config{Program: "/bin/opengrep"}.arguments(&stage{}), "--metrics=off")
 }
 
 func TestTurningAPageRunsSemgrepAgainOnlyIfAFileChanged(t *testing.T) {

@@ -26,6 +26,8 @@ type Config struct {
 	Program string
 	// RuleFolders are absolute paths of rules to run beside the built-in ones.
 	RuleFolders []string
+	// Installed, if set, lends the semgrep data set, whose rules run too.
+	Installed func(ctx context.Context, use func(*files.Session) error) error
 	// Staging is a private folder for the copies. It is created when needed.
 	Staging string
 	// Wrap, if set, may rewrite the command before it starts, to confine it.
@@ -77,6 +79,11 @@ func (r *Runner) scan(ctx context.Context, session *files.Session, request abi.S
 	if s.scratch, err = newScratch(r.Staging); err != nil {
 		return abi.Errorf(abi.Unavailable, "no private folder for Semgrep: %v", err)
 	}
+	if r.Installed != nil {
+		if err := r.Installed(ctx, s.copyInstalled); err != nil {
+			return err
+		}
+	}
 	if err := s.walk(ctx, session, request.Path); err != nil || len(s.files) == 0 {
 		return err
 	}
@@ -87,7 +94,7 @@ func (r *Runner) scan(ctx context.Context, session *files.Session, request abi.S
 	if err := s.writeRules(); err != nil {
 		return err
 	}
-	fresh, err := r.run(ctx, s.scratch)
+	fresh, err := r.run(ctx, s)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/finding"
@@ -23,6 +24,8 @@ type summary struct {
 	FilesScanned int            `json:"files_scanned"`
 	FilesFailed  int            `json:"files_failed"`
 	Totals       finding.Totals `json:"totals"`
+	// InstalledRules gives the age of the semgrep data set, if there is one.
+	InstalledRules string `json:"installed_rules,omitempty"`
 }
 
 func init() {
@@ -49,6 +52,11 @@ func runSemgrep(a args) (sdk.Text, error) {
 	addGaps(result, scan)
 	ranked, totals := finding.Rank(findings(scan), least)
 	lead := summary{FilesScanned: scan.Scanned, FilesFailed: len(scan.Failed), Totals: totals}
+	if scan.RulesModified != 0 {
+		newest := time.Unix(0, scan.RulesModified).UTC()
+		days := max(0, int(result.Now().Sub(newest).Hours()/24))
+		lead.InstalledRules = "newest " + newest.Format(time.DateOnly) + ", " + sdk.Count(days, "day") + " old"
+	}
 	return result.List(lead, "findings", len(ranked), func(i int) any { return &ranked[i] })
 }
 

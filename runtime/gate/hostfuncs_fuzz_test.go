@@ -309,7 +309,7 @@ func everyFunction() (functions []hostfuncs.Func) {
 
 // newHost stands in for the sandbox. A part that it starts gives back its input.
 func (w *fuzzWorld) newHost(ctx context.Context, a *attempt, memory *budget.Memory) *host {
-	c := w.gate.newCall(ctx, a)
+	c := w.gate.newCall(ctx, a, nil)
 	c.Memory, c.WrapUp = memory, time.Now().Add(c.Scope.WorkingTime())
 	c.Spawn = func(_ *hostfuncs.Call, input []byte) ([]byte, error) { return input, nil }
 	return &host{w.gate, a, c}

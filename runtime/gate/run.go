@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"runtime"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"cordon/runtime/agents"
 	"cordon/runtime/audit"
 	"cordon/runtime/broker"
+	"cordon/runtime/registry"
 	"cordon/runtime/sandbox"
 )
 
@@ -28,12 +30,7 @@ func (g *Gate) run(ctx context.Context, a *attempt) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := g.newCall(ctx, a)
-	if module, ok := runner.(*sandbox.Module); ok {
-		c.Spawn = func(other *hostfuncs.Call, input []byte) ([]byte, error) {
-			return module.Spawn(other.Ctx, other.Memory, g.message(other, input), &host{g, a, other})
-		}
-	}
+	c := g.newCall(ctx, a, runner)
 	for _, capability := range a.tool.Holds {
 		if capability.Before != nil && g.policy.Profile.Fixed == nil {
 			capability.Before(c)
@@ -47,10 +44,31 @@ func (g *Gate) run(ctx context.Context, a *attempt) ([]byte, error) {
 	})
 }
 
-func (g *Gate) newCall(ctx context.Context, a *attempt) *hostfuncs.Call {
+// Prepare gives work a call of a module that names no tool, for the operator to have done
+// now what the next real call would wait for.
+func (g *Gate) Prepare(ctx context.Context, m *registry.Module, work func(*hostfuncs.Call) error) error {
+	if g.policy.Fault != "" {
+		return errors.New(g.policy.Fault)
+	}
+	defer m.Release()
+	runner, err := m.Acquire(ctx, g.policy, g.engine)
+	if err != nil {
+		return err
+	}
+	c := g.newCall(ctx, &attempt{tool: &registry.Tool{Module: m, Scope: m.Scope(g.policy)}}, runner)
+	defer c.Close()
+	return work(c)
+}
+
+func (g *Gate) newCall(ctx context.Context, a *attempt, runner registry.Runner) *hostfuncs.Call {
 	c := &hostfuncs.Call{
 		Env: g.env, Scope: a.tool.Scope, Ctx: ctx, Tool: a.tool.Name, Trail: &a.trail, Progress: &a.bytesRead,
 		Caller: a.agent, Operator: a.Operator,
+	}
+	if module, ok := runner.(*sandbox.Module); ok {
+		c.Spawn = func(other *hostfuncs.Call, input []byte) ([]byte, error) {
+			return module.Spawn(other.Ctx, other.Memory, g.message(other, input), &host{g, a, other})
+		}
 	}
 	if a.agent != agents.Anonymous {
 		c.Agent = a.agent

@@ -32,6 +32,7 @@ type Policy struct {
 	Toolsets []string `toml:"toolsets"`
 
 	hostfuncs.Settings
+	Data        Data              `toml:"data"`
 	Limits      Limits            `toml:"limits"`
 	Audit       Audit             `toml:"audit"`
 	Approvals   Approvals         `toml:"approvals"`
@@ -48,6 +49,12 @@ type Policy struct {
 	BearerTokens bool `toml:"-"`
 	// Fault is why the policy could not be loaded. Nothing is then granted.
 	Fault string `toml:"-"`
+}
+
+// Data is for `cordon data update`. No server reads it.
+type Data struct {
+	// The address of a mirror to download from, in place of the publishers.
+	Mirror string `toml:"mirror" example:"https://mirror.example/cordon"`
 }
 
 // Limits bound each call.
