@@ -173,7 +173,7 @@ func TestNothingCheckedNeverReadsAsNothingFound(t *testing.T) {
 	s := serve(t, harness.Tree(t, map[string]string{"web/yarn.lock": "a@1:\n  version \"1.0.0\"\n", "bin/a": "\x00\x01"}), "")
 	// No totals and no findings: only sentences.
 	const nothing = `^\{"checked":"nothing","not_checked":\["NOT CHECKED: `
-	assert.Regexp(t, nothing+`1 npm package\. .*https://.*/npm/all.zip.*osv.path[^"]*"\]\}$`,
+	assert.Regexp(t, nothing+`1 npm package\. .*cordon data update osv[^"]*"\]\}$`,
 		s.OK("audit_dependencies", harness.Args{"path": "web"}))
 	for _, tool := range []string{"find_secrets", "audit_dependencies", "check_container_config"} {
 		assert.Regexp(t, nothing+`[^\]]*\]\}$`, s.OK(tool, harness.Args{"path": "bin"}), tool)

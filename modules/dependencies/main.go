@@ -85,7 +85,7 @@ func auditDependencies(a args) (sdk.Text, error) {
 		switch {
 		case job.packages[ecosystem] == nil:
 		case data.Advisories == 0:
-			result.NotChecked(fmt.Sprintf(noAdvisories, packages, ecosystem.DownloadURL(), ecosystem))
+			result.NotChecked(fmt.Sprintf(noAdvisories, packages))
 		default:
 			known := strings.Replace(sdk.Count(data.Advisories, "advisory"), "ys", "ies", 1)
 			checked = append(checked, packages+" against "+known+" ("+age(data, result.Now())+")")
@@ -97,8 +97,7 @@ func auditDependencies(a args) (sdk.Text, error) {
 	return finding.Summary{Checked: strings.Join(checked, "; ")}.List(result, job.findings, least)
 }
 
-const noAdvisories = "%s. No advisories were read for it: download %s and save it as %s/all.zip " +
-	"in the osv.path folder (by default ~/.cordon/osv; `cordon doctor` shows it), then restart Cordon"
+const noAdvisories = "%s. No advisories were read for it: the operator installs them with `cordon data update osv`"
 
 // openIndex returns an empty index beside any error.
 func openIndex() (*osv.Index, error) {

@@ -24,7 +24,7 @@ func TestMissingAdvisoriesAreNotCrowdedOutByOtherGaps(t *testing.T) {
 	}
 	x := tabletest.New[tabletest.Table](t, "audit_dependencies", files)
 	x.Limits.ResultBytes = 1024
-	assert.Regexp(t, `^NOT CHECKED: 1 PyPI package\..*; and 2 more gaps$`, x.Ask("path=.").Gaps())
+	assert.Regexp(t, `^NOT CHECKED: 1 PyPI package\..*; and 1 more gap$`, x.Ask("path=.").Gaps())
 }
 
 func TestAdvisoriesThatWereSkippedAreNamed(t *testing.T) {

@@ -36,11 +36,6 @@ func (e Ecosystem) Set() Set {
 	return 0
 }
 
-// DownloadURL is where OSV publishes every advisory of the ecosystem.
-func (e Ecosystem) DownloadURL() string {
-	return "https://osv-vulnerabilities.storage.googleapis.com/" + string(e) + "/all.zip"
-}
-
 // Canonical gives one spelling to all the names that the registry takes for one package.
 func (e Ecosystem) Canonical(name string) string {
 	switch e {

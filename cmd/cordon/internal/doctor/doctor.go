@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/cmd/cordon/internal/datasets"
 	"cordon/cmd/cordon/internal/inventory"
 	"cordon/cmd/cordon/internal/lmstudio"
 	"cordon/cmd/cordon/internal/setup"
@@ -47,7 +48,9 @@ func (d *Doctor) Examine(ctx context.Context) (healthy bool) {
 			d.agents()
 			d.vault(ctx, "vault", d.Policy)
 			d.semgrep(ctx)
-			d.advisories()
+			for _, set := range datasets.Sets {
+				d.dataSet(set)
+			}
 		}
 		// This comes last, since the second wall would hide what the others look at.
 		d.server(ctx)

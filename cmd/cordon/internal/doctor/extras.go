@@ -2,18 +2,16 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"os/exec"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"cordon/cmd/cordon/internal/datasets"
 	"cordon/cmd/cordon/internal/setup"
+	"cordon/hostfuncs/data"
 	"cordon/hostfuncs/semgrep"
 )
 
@@ -52,40 +50,28 @@ func (d *Doctor) semgrep(ctx context.Context) {
 	d.ok("semgrep", fmt.Sprintf("%.40s at %s", strings.TrimSpace(string(version)), program))
 }
 
-// advisories goes by the files' own times. Their content is for the sandbox to
-// parse, and audit_dependencies gives the age of the advisories themselves.
-func (d *Doctor) advisories() {
+// dataSet goes by the files' own times. Their content is for the sandbox to parse.
+func (d *Doctor) dataSet(set *datasets.Set) {
 	const staleDays = 30
-	folder := d.Policy.OSV.Path
-	download := "save https://osv-vulnerabilities.storage.googleapis.com/ECOSYSTEM/all.zip as " + folder +
-		"/ECOSYSTEM/all.zip, for each of Go, npm, PyPI, crates.io and NuGet that you use"
-	saved := map[string]time.Time{}
-	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !slices.Contains([]string{".zip", ".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(name))) {
-			return err
-		}
-		set, _, nested := strings.Cut(name, "/")
-		if !nested && !strings.EqualFold(path.Ext(name), ".zip") {
-			set = "loose files"
-		}
-		info, err := entry.Info()
-		if err == nil && info.ModTime().After(saved[set]) {
-			saved[set] = info.ModTime()
-		}
-		return err
-	})
-	switch {
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		d.fault("advisories", folder+": "+err.Error(), "make it a folder that you can read, or change osv.path")
-	case len(saved) == 0:
-		d.note("advisories", "none in "+folder+", so audit_dependencies (toolset review) can check nothing", download)
+	folder := data.Folders(&d.Policy.Settings)[set.Name]
+	holdings, err := set.List(folder)
+	if err != nil {
+		fix := "make it a folder that you can read, or change " + set.Name + ".path"
+		d.fault(set.Subject, folder+": "+err.Error(), fix)
+	} else if len(holdings) == 0 {
+		d.note(set.Subject, "none in "+folder+", so "+set.Without, set.Command())
 	}
-	for _, set := range slices.Sorted(maps.Keys(saved)) {
-		days := max(0, int(time.Since(saved[set]).Hours()/24))
-		if finding := fmt.Sprintf("%s in %s, saved %d days ago", set, folder, days); days > staleDays {
-			d.note("advisories", finding+": newer vulnerabilities will be missed", download)
+	for _, h := range holdings {
+		finding := fmt.Sprintf("%s in %s (%s, %s), saved %s ago",
+			h.Name, folder, h.Origin(), datasets.Size(h.Bytes), datasets.Count(h.Days(), "day"))
+		hint := set.Command()
+		if h.From == "" || h.Added {
+			hint = "replace it with a newer copy, or delete it if `" + hint + "` has taken its place"
+		}
+		if h.Days() > staleDays {
+			d.note(set.Subject, finding+": what is newer will be missed", hint)
 		} else {
-			d.ok("advisories", finding)
+			d.ok(set.Subject, finding)
 		}
 	}
 }
