@@ -163,7 +163,7 @@ func TestEachFormatUnpacksAndACutOneIsRefused(t *testing.T) {
 		if name == "r.tar" {
 			whole -= tarBlock // one block of zeros is enough to end it
 		}
-		for cut := whole - 1; cut > 0; cut -= max(1, whole/400) {
+		for cut := whole - 1; cut > 0; cut -= 1 + (whole-cut)/24 {
 			require.Error(t, f.addFile(name, content[:cut]), "%s cut at %d of %d", name, cut, whole)
 		}
 		require.ErrorContains(t, f.addFile(name, content[:whole-3]), "damaged or cut short", name)
@@ -185,7 +185,8 @@ func TestOneFileIsCopiedOrDecompressed(t *testing.T) {
 	f := newFixture(t, "sigma")
 	require.NoError(t, f.addFile("a.yml", []byte("\xef\xbb\xbf"+rule)))
 	require.NoError(t, f.addFile("b.yml.gz", compress(t, "gz", []byte(rule))))
-	assert.Equal(t, []string{"a.yml", "b.yml"}, f.seen())
+	require.NoError(t, f.addFile("c.yml", []byte("title: old Mac\r"+rule)))
+	assert.Equal(t, []string{"a.yml", "b.yml", "c.yml"}, f.seen())
 }
 
 func TestNothingLeavesItsFolder(t *testing.T) {
@@ -253,7 +254,9 @@ func TestYAMLThatWouldFailSemgrepIsLeftOutAndNamed(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "bare.yaml"), []byte("rules: [{id: b}]\n"), 0o600))
 	require.NoError(t, f.add(t.Context(), f.set, folder))
 	assert.Equal(t, []string{"mine/a.yaml"}, f.seen())
-	assert.Contains(t, f.out.String(), "mine/a.test.yaml")
+	assert.Contains(t, f.out.String(), "mine/a.test.yaml: it has no list of rules")
+	assert.Contains(t, f.out.String(), "mine/bare.yaml: rule 1 lacks")
+	assert.ErrorContains(t, f.addFile("tab.yaml", []byte("rules:\n\t- id: a\n")), "tab.yaml: yaml: line 2")
 }
 
 func TestFilesKeepTheirPublishersTime(t *testing.T) {

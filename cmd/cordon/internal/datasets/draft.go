@@ -52,9 +52,9 @@ type draft struct {
 	files      int
 	bytes      int64
 	recognised bool
-	// special counts the links and devices that were left out, and foreign names the files of another kind.
+	// special counts the links and devices that were left out, and invalid has each file that failed the set's check.
 	special int
-	foreign []string
+	invalid []string
 }
 
 // An entry is one file of a folder or an archive.
@@ -128,8 +128,7 @@ func (d *draft) write(name string, content io.Reader, modified time.Time) error 
 	if err != nil {
 		return errors.Join(fmt.Errorf("%.200s: %w", name, err), file.Close())
 	}
-	if !recognised && d.set.onlyRecognised {
-		d.foreign = append(d.foreign, name)
+	if !recognised && d.set.check != nil {
 		return errors.Join(file.Close(), d.root.Remove(name))
 	}
 	d.files++
@@ -146,7 +145,7 @@ func (d *draft) recognise(name string, file *io.SectionReader) (bool, error) {
 	if d.set.keepsZips && extension(name) == ".zip" {
 		return d.checkZip(file)
 	}
-	if d.recognised && !d.set.onlyRecognised {
+	if d.recognised && d.set.check == nil {
 		return true, nil
 	}
 	content := io.NopCloser(file)
@@ -158,7 +157,18 @@ func (d *draft) recognise(name string, file *io.SectionReader) (bool, error) {
 	}
 	defer content.Close()
 	text, err := sample(content)
-	return d.set.recognises(text), err
+	if err != nil || d.set.check == nil {
+		return err == nil && d.set.recognises(text), err
+	}
+	fault := d.set.check(text)
+	if file.Size() > maxSampleBytes {
+		fault = fmt.Errorf("it is over %s", Size(maxSampleBytes))
+	}
+	if fault != nil {
+		cause := strings.Join(strings.Fields(fault.Error()), " ")
+		d.invalid = append(d.invalid, fmt.Sprintf("%.200s: %.200s", name, cause))
+	}
+	return fault == nil, nil
 }
 
 // checkZip reads all of a zip that stays packed, so that a damaged one never replaces a good one.

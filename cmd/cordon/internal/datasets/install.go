@@ -65,17 +65,23 @@ func (in *Installer) stage(ctx context.Context, set *Set, st *store, s *source, 
 	err = errors.Join(err, d.flushes.Wait(), root.Close())
 	if err == nil && !d.recognised {
 		err = fmt.Errorf("it holds no %s", set.Holds)
+		if len(d.invalid) > 0 {
+			err = fmt.Errorf("%w; %s", err, d.invalid[0])
+		}
 	}
 	if d.special > 0 {
 		in.say("  %s: left out %s, as links or special files", s.Name, Count(d.special, "file"))
 	}
+	const maxNamed = 10
+	for _, file := range d.invalid[:min(len(d.invalid), maxNamed)] {
+		in.say("  left out %s", file)
+	}
+	if more := len(d.invalid) - maxNamed; more > 0 {
+		in.say("  left out %d more", more)
+	}
 	if err != nil {
 		_ = os.RemoveAll(dir) // or else the next sweep does
 		return err
-	}
-	if len(d.foreign) > 0 {
-		in.say("  %s: left out %s with no valid %s, such as %.200s",
-			s.Name, Count(len(d.foreign), "file"), set.Holds, d.foreign[0])
 	}
 	s.Files, s.Bytes = d.files, d.bytes
 	return nil

@@ -4,6 +4,8 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -18,12 +20,12 @@ import (
 const maxSampleBytes = 16 << 20
 
 var (
-	sigmaRule = regexp.MustCompile(`(?m)(^|[{,])\s*["']?(detection|correlation|filter)["']?\s*:`)
+	sigmaRule = regexp.MustCompile(`(?m)(^|[\r{,])\s*["']?(detection|correlation|filter)["']?\s*:`)
 	yaraRule  = regexp.MustCompile(`(?s)\brule\s+\w+.*\{.*\bcondition\s*:`)
 	// An advisory has all these keys.
 	advisoryKeys = []*regexp.Regexp{
-		regexp.MustCompile(`(?m)(^id|"id")\s*:`),
-		regexp.MustCompile(`(?m)(^(affected|withdrawn)|"(affected|withdrawn)")\s*:`),
+		regexp.MustCompile(`(?m)((^|\r)id|"id")\s*:`),
+		regexp.MustCompile(`(?m)((^|\r)(affected|withdrawn)|"(affected|withdrawn)")\s*:`),
 	}
 	// indicator is loose: a digest, a name or address with a dot, or an IPv6 address.
 	indicator     = regexp.MustCompile(`[[:xdigit:]]{32}|[\pL\d]\[?\.\]?[\pL\d]|[[:xdigit:]]:[[:xdigit:]]*:`)
@@ -40,19 +42,37 @@ func isAdvisory(text []byte) bool {
 	return !slices.ContainsFunc(advisoryKeys, func(key *regexp.Regexp) bool { return !key.Match(text) })
 }
 
-func isKEV(text []byte) bool {
+func checkKEV(text []byte) error {
 	var catalogue struct{ Vulnerabilities []struct{ CVEID string } }
-	err := json.Unmarshal(text, &catalogue)
-	return err == nil && len(catalogue.Vulnerabilities) > 0 && catalogue.Vulnerabilities[0].CVEID != ""
+	if err := json.Unmarshal(text, &catalogue); err != nil {
+		return err
+	}
+	if len(catalogue.Vulnerabilities) == 0 || catalogue.Vulnerabilities[0].CVEID == "" {
+		return errors.New("it has no list of vulnerabilities with a cveID")
+	}
+	return nil
 }
 
-func isSemgrepRules(text []byte) bool {
-	type rule struct{ ID, Message, Severity string }
-	isIncomplete := func(r rule) bool { return r.ID == "" || r.Message == "" || r.Severity == "" }
-	var file struct{ Rules []rule }
-	// Not all JSON is YAML to this parser.
-	parses := json.Unmarshal(text, &file) == nil || yaml.Unmarshal(text, &file) == nil
-	return parses && len(file.Rules) > 0 && !slices.ContainsFunc(file.Rules, isIncomplete)
+func checkSemgrepRules(text []byte) error {
+	var file struct {
+		Rules []struct{ ID, Message, Severity string }
+	}
+	parse := yaml.Unmarshal
+	if json.Valid(text) {
+		parse = json.Unmarshal // not all JSON is YAML to that parser
+	}
+	if err := parse(text, &file); err != nil {
+		return err
+	}
+	if len(file.Rules) == 0 {
+		return errors.New("it has no list of rules")
+	}
+	for i, rule := range file.Rules {
+		if rule.ID == "" || rule.Message == "" || rule.Severity == "" {
+			return fmt.Errorf("rule %d lacks an id, a message or a severity", i+1)
+		}
+	}
+	return nil
 }
 
 func isFeed(text []byte) bool {

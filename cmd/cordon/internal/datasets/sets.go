@@ -26,8 +26,8 @@ type Set struct {
 	extensions []string
 	// recognises reports whether a text is of the set's kind. It is given the first maxSampleBytes.
 	recognises func(text []byte) bool
-	// onlyRecognised leaves out any other file, because one of them would fail the set's reader.
-	onlyRecognised bool
+	// check, in its place, must pass each file, because one bad file would fail the set's reader.
+	check func(text []byte) error
 	// keepsZips is set if its reader takes zips of JSON files as they are.
 	keepsZips bool
 }
@@ -78,7 +78,7 @@ var Sets = []*Set{
 			"known_exploited_vulnerabilities.json",
 			"https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json",
 		}},
-		extensions: []string{".json"}, recognises: isKEV, onlyRecognised: true,
+		extensions: []string{".json"}, check: checkKEV,
 	},
 	{
 		Name: "semgrep", Subject: "code rules",
@@ -87,7 +87,7 @@ var Sets = []*Set{
 		Licence: "Semgrep Rules License 1.0: for your own internal use, and not to be redistributed; " +
 			"https://semgrep.dev/legal/rules-license",
 		downloads:  []download{{"default.yaml", "https://semgrep.dev/c/p/default"}},
-		extensions: []string{".yml", ".yaml"}, recognises: isSemgrepRules, onlyRecognised: true,
+		extensions: []string{".yml", ".yaml"}, check: checkSemgrepRules,
 	},
 	{
 		Name: "feeds", Subject: "feeds",
