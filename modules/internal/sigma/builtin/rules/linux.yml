@@ -354,7 +354,7 @@ logsource:
   category: process_creation
 detection:
   wipe:
-    CommandLine|re: '(\b(rm|shred|truncate|unlink) [^;|&]*|[^>]> *)/var/log/(\*|wtmp|btmp|lastlog|auth\.log|secure|syslog|messages|audit)'
+    CommandLine|re: '(\b(rm|shred|truncate) [^;|&]*|[^>]> *)/var/log/(\*|[bw]tmp|auth|audit|secure|syslog|messages)'
   condition: wipe
 falsepositives:
   - Preparing a machine's image

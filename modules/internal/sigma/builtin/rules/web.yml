@@ -9,7 +9,8 @@ logsource:
 detection:
   sql:
     cs-uri|contains:
-      - 'union select'
+      - 'union select '
+      - 'union select('
       - 'union all select'
       - 'union/\*\*/select'
       - ''' or ''1''=''1'
@@ -121,7 +122,8 @@ logsource:
   category: webserver
 detection:
   command:
-    cs-uri|re: '(?i)\.(php|aspx?|ashx|jspx?)\?(.*&)?(cmd|exec|command|c)=(whoami|id|uname|ipconfig|ifconfig|net user|cat /\S*|ls -\w+|powershell|cmd /c)( |;|&|$)'
+    cs-uri|contains: ['.php', '.asp', '.ashx', '.jsp']
+    cs-uri|re: '(?i)[?&](cmd|exec|command)=(whoami|id|uname|i[pf]config|net user|cat /\S*|powershell)( |;|&|$)'
     sc-status: 200
   condition: command
 falsepositives:

@@ -12,10 +12,10 @@ detection:
     TargetImage|endswith: '\lsass.exe'
     GrantedAccess|endswith: ['10', '18', '1a', '30', '38', '3a', '50', '7a', ff]
   dump_library:
-    CallTrace|contains: [dbgcore.dll, dbghelp.dll, comsvcs.dll, python2, python3, '_ctypes']
+    CallTrace|contains: [dbgcore.dll, dbghelp.dll, comsvcs.dll, '_ctypes']
   unbacked:
     CallTrace|contains: 'UNKNOWN('
-    GrantedAccess: ['0x1010', '0x1410', '0x1438', '0x143a', '0x1fffff', '0x1f1fff', '0x1f3fff']
+    GrantedAccess: ['0x1010', '0x1438', '0x143a', '0x1fffff']
   filter_products:
     SourceImage|contains: [':\Program Files', '\Microsoft\Windows Defender\', '\System32\WerFault.exe']
   condition: lsass and (dump_library or unbacked) and not filter_products
@@ -63,6 +63,8 @@ detection:
       - '\system32\VBoxService.exe'
       - '\procexp64.exe'
       - '\procexp.exe'
+      - '\procmon64.exe'
+      - '\procmon.exe'
   condition: lsass and not 1 of filter_*
 falsepositives:
   - Security and inventory agents installed outside Program Files
@@ -921,3 +923,78 @@ correlation:
     gte: 10
 falsepositives:
   - An application with an old password
+---
+title: Rubeus registered as a logon process
+id: 83a07f07-0989-467e-ab1b-473ecb5dfacc
+description: A logon process registered under the misspelt name that Rubeus uses to read other users' tickets.
+author: Cordon
+level: high
+tags: [attack.credential-access, attack.t1558]
+logsource:
+  product: windows
+  service: security
+detection:
+  name:
+    EventID: 4611
+    LogonProcessName: User32LogonProcesss
+  condition: name
+falsepositives:
+  - Authorised security tests
+---
+title: Group Policy password file read
+id: a75eb605-1bca-473e-a491-ebde8aabb48c
+description: A user opened a policy file of the kind that can hold a password which anyone can decrypt.
+author: Cordon
+level: low
+tags: [attack.credential-access, attack.t1552.006]
+logsource:
+  product: windows
+  service: security
+detection:
+  file:
+    EventID: 5145
+    ShareName|endswith: '\SYSVOL'
+    RelativeTargetName|endswith:
+      - '\Machine\Preferences\Groups\Groups.xml'
+      - '\Machine\Preferences\Services\Services.xml'
+  filter_computer:
+    SubjectUserName|endswith: '$'
+  condition: file and not filter_computer
+falsepositives:
+  - Administrators who edit preferences
+---
+title: Logon with explicit credentials
+id: c16fbe7a-5547-4360-8d56-21f67350af3e
+name: explicit_logon
+description: A user's program tried another account's password.
+author: Cordon
+level: informational
+tags: [attack.credential-access, attack.t1078]
+logsource:
+  product: windows
+  service: security
+detection:
+  logon:
+    EventID: 4648
+  filter_computer:
+    SubjectUserName|endswith: '$'
+  condition: logon and not filter_computer
+falsepositives:
+  - Running a program as someone else
+---
+title: Password spraying from this machine
+id: 9ccf9d84-bf7d-42f4-abb5-1afd475dfd5d
+description: One user's programs tried the passwords of ten or more accounts within five minutes.
+author: Cordon
+level: medium
+tags: [attack.credential-access, attack.t1110.003]
+correlation:
+  type: value_count
+  rules: [explicit_logon]
+  group-by: [Computer, SubjectUserName]
+  timespan: 5m
+  condition:
+    field: TargetUserName
+    gte: 10
+falsepositives:
+  - An application that logs on for its users

@@ -365,3 +365,90 @@ detection:
   condition: plug_in
 falsepositives:
   - DNS filtering products
+---
+title: Firewall profile turned off
+id: daeb516f-8e67-40d1-8ccc-676009b4c525
+description: Windows Firewall was disabled for a kind of network.
+author: Cordon
+level: medium
+tags: [attack.defense-evasion, attack.t1562.004]
+logsource:
+  product: windows
+  service: firewall-as
+detection:
+  setting:
+    EventID: [2003, 2082]
+    SettingType: 1
+    SettingValueString: 'No'
+  condition: setting
+falsepositives:
+  - Troubleshooting, and third-party firewalls
+---
+title: Firewall opened by a command
+id: 1a860328-a305-478f-bcec-65294afa1e5a
+description: A command lets a program or a port through Windows Firewall.
+author: Cordon
+level: low
+tags: [attack.defense-evasion, attack.t1562.004]
+logsource:
+  product: windows
+  category: process_creation
+detection:
+  command:
+    CommandLine|contains:
+      - 'firewall add rule*action=allow'
+      - 'firewall add portopening'
+      - 'firewall add allowedprogram'
+      - 'firewall set rule*enable=yes'
+  condition: command
+falsepositives:
+  - Installers
+---
+title: Sysmon stopped
+id: 2869429d-681a-48b3-a7a6-f6427e5d60d6
+description: Sysmon's service stopped, and recorded nothing until it started again.
+author: Cordon
+level: medium
+tags: [attack.defense-evasion, attack.t1562.001]
+logsource:
+  product: windows
+  category: sysmon_status
+detection:
+  state:
+    EventID: 4
+    State: Stopped
+  condition: state
+falsepositives:
+  - Upgrading Sysmon
+---
+title: Root certificate installed by a command
+id: ba000822-b485-4714-acee-ff0411c03e22
+description: A command makes the machine trust a new certificate authority.
+author: Cordon
+level: medium
+tags: [attack.defense-evasion, attack.t1553.004]
+logsource:
+  product: windows
+  category: process_creation
+detection:
+  command:
+    CommandLine|contains: ['certutil*-addstore* root', 'Import-Certificate*\Root', 'certmgr*/add* root']
+  condition: command
+falsepositives:
+  - Installers of proxies and development tools
+---
+title: File hidden or opened to everyone
+id: 8179923c-cf4a-46cb-9b08-8b2b3aefd131
+description: A command marks a file as hidden, or gives everyone full control of it.
+author: Cordon
+level: low
+tags: [attack.defense-evasion, attack.t1564.001, attack.t1222.001]
+logsource:
+  product: windows
+  category: process_creation
+detection:
+  command:
+    CommandLine|contains: ['attrib*+h', 'cacls*everyone:f', 'cacls*everyone:(f)', 'cacls*S-1-1-0:f']
+  condition: command
+falsepositives:
+  - Installers

@@ -1188,3 +1188,84 @@ detection:
   condition: archive or rclone
 falsepositives:
   - Backup scripts
+---
+title: Office program wrote a program or a script
+id: c3dd12d6-ec22-4a5e-9650-a9ba498af147
+description: Word, Excel or PowerPoint saved a file that can be run, as a macro that drops malware does.
+author: Cordon
+level: medium
+tags: [attack.execution, attack.t1204.002]
+logsource:
+  product: windows
+  category: file_event
+detection:
+  write:
+    Image|endswith: ['\winword.exe', '\excel.exe', '\powerpnt.exe', '\eqnedt32.exe', '\onenote.exe']
+    TargetFilename|endswith: ['.exe', '.scr', '.bat', '.cmd', '.vbs', '.vbe', '.hta', '.ps1', '.sct']
+  condition: write
+falsepositives:
+  - Add-ins that update themselves
+---
+title: Host program started with nothing to run
+id: 38b5d46a-d08c-4be2-b14e-1970b6f7c08a
+description: Rundll32, regsvr32 or svchost started without arguments, as an empty shell for injected code does.
+author: Cordon
+level: medium
+tags: [attack.defense-evasion, attack.t1055.012, attack.t1218]
+logsource:
+  product: windows
+  category: process_creation
+detection:
+  empty:
+    CommandLine|endswith: ['\rundll32.exe', '\rundll32.exe"', '\regsvr32.exe', '\svchost.exe', '\svchost.exe"']
+    Image|endswith: ['\rundll32.exe', '\regsvr32.exe', '\svchost.exe']
+  filter_defender:
+    ParentImage|endswith: '\MsMpEng.exe'
+  condition: empty and not filter_defender
+falsepositives:
+  - Someone who starts the program by hand
+---
+title: Accounts, shares or defences listed
+id: ea549c1c-b0e5-46b2-846a-515309b51b9f
+description: A command lists users, administrators, shares, sessions or security products.
+author: Cordon
+level: low
+tags: [attack.discovery, attack.t1087, attack.t1135, attack.t1518.001]
+logsource:
+  product: windows
+  category: process_creation
+detection:
+  net:
+    Image|endswith: ['\net.exe', '\net1.exe']
+    CommandLine|contains: [' user', ' localgroup', ' group', ' view', ' accounts', ' session']
+  others:
+    CommandLine|contains: [AntiVirusProduct, 'wmic*useraccount', 'wmic* qfe', 'auditpol*/get']
+  condition: net or others
+falsepositives:
+  - Administrators and inventory scripts
+---
+title: PowerShell script explores the domain
+id: e7b7f19d-98ea-4731-a6ea-e396be400036
+description: A script searches the directory for service accounts, delegation, administrators or trusts.
+author: Cordon
+level: medium
+tags: [attack.discovery, attack.t1087.002, attack.t1482, attack.t1558.003]
+logsource:
+  product: windows
+  category: ps_script
+detection:
+  script:
+    ScriptBlockText|contains:
+      - 'serviceprincipalname=\*'
+      - 'admincount=1'
+      - '1.2.840.113556.1.4.803:=4194304'
+      - '1.2.840.113556.1.4.803:=524288'
+      - GetAllTrustRelationships
+      - Get-DomainUser
+      - Get-NetUser
+      - Get-DomainComputer
+      - Get-NetComputer
+      - Get-DomainTrust
+  condition: script
+falsepositives:
+  - Administrators' audits

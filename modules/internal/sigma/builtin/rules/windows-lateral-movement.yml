@@ -600,3 +600,94 @@ detection:
   condition: verb and share
 falsepositives:
   - Remote administration
+---
+title: Startup item or task written over a share
+id: 3dfa7ea1-950b-4aef-85f7-542d9fc559a6
+description: Another machine wrote into a Startup folder, or wrote a policy's scheduled tasks.
+author: Cordon
+level: medium
+tags: [attack.lateral-movement, attack.persistence, attack.t1547.001, attack.t1053.005]
+logsource:
+  product: windows
+  service: security
+detection:
+  write:
+    EventID: 5145
+    RelativeTargetName|contains: ['\Programs\Startup\\*.', '\ScheduledTasks\ScheduledTasks.xml']
+    AccessList|contains: '%%4417'
+  filter_profile:
+    RelativeTargetName|endswith: desktop.ini
+  condition: write and not filter_profile
+falsepositives:
+  - Software deployment, and planned changes of policy
+---
+title: Program dropped by a remote client
+id: 8dfbf266-59da-4f53-9f83-3c9a6845f161
+description: >-
+  The file server, a remote PowerShell session or the Remote Desktop client wrote a program into Windows' folders.
+author: Cordon
+level: medium
+tags: [attack.lateral-movement, attack.t1570]
+logsource:
+  product: windows
+  category: file_event
+detection:
+  share:
+    Image: System
+    TargetFilename|re: '(?i):\\Windows\\(Temp\\|System32\\)?[^\\]+\.(exe|dll|bat|ps1)$'
+  session:
+    Image|endswith: ['\wsmprovhost.exe', '\mstsc.exe']
+    TargetFilename|contains: ['\Programs\Startup\', ':\Windows\\*.exe']
+  condition: share or session
+falsepositives:
+  - Software deployment
+---
+title: Remote control program started
+id: b948b3ca-4a3e-4567-92bd-53756e748b63
+description: A program ran that gives someone elsewhere control of the desktop.
+author: Cordon
+level: low
+tags: [attack.command-and-control, attack.t1219]
+logsource:
+  product: windows
+  category: process_creation
+detection:
+  program:
+    Image|endswith:
+      - '\AnyDesk.exe'
+      - '\rustdesk.exe'
+      - '\ScreenConnect.ClientService.exe'
+      - '\AteraAgent.exe'
+      - '\meshagent.exe'
+      - '\client32.exe'
+      - '\rutserv.exe'
+  condition: program
+falsepositives:
+  - The organisation's own support tool
+---
+title: Tunnelling or paste service looked up
+id: 3776feb9-967b-46b7-b457-09da7119a3aa
+description: A program other than a browser looked up a service that attackers use to carry traffic or to host code.
+author: Cordon
+level: medium
+tags: [attack.command-and-control, attack.t1572, attack.t1102]
+logsource:
+  product: windows
+  category: dns_query
+detection:
+  name:
+    QueryName|endswith:
+      - '.ngrok.io'
+      - '.ngrok-free.app'
+      - '.ngrok-agent.com'
+      - '.trycloudflare.com'
+      - '.serveo.net'
+      - '.onion'
+      - '.oast.fun'
+      - '.interact.sh'
+      - pastebin.com
+  filter_browser:
+    Image|endswith: ['\chrome.exe', '\msedge.exe', '\firefox.exe', '\brave.exe', '\opera.exe', '\iexplore.exe']
+  condition: name and not filter_browser
+falsepositives:
+  - Developers' tunnels

@@ -228,6 +228,8 @@ detection:
       - 'powershell* -e '
       - 'powershell* -ec '
       - 'certutil*-decode'
+      - 'powershell*>-enc'
+      - 'powershell*>-e '
       - '.tmp 2&gt;&amp;1'
   command_updated:
     EventID: 4702
@@ -1074,3 +1076,143 @@ detection:
   condition: statement
 falsepositives:
   - Database administrators' planned changes
+---
+title: Scheduled task registered
+id: 11cb1b6c-8be0-40fd-8fa8-ae9d6d1f9847
+name: task_created
+description: A scheduled task was created.
+author: Cordon
+level: informational
+tags: [attack.execution, attack.t1053.005]
+logsource:
+  product: windows
+detection:
+  audited:
+    Provider_Name: Microsoft-Windows-Security-Auditing
+    EventID: 4698
+  scheduler:
+    Provider_Name: Microsoft-Windows-TaskScheduler
+    EventID: 106
+  condition: audited or scheduler
+falsepositives:
+  - Installers
+---
+title: Scheduled task removed
+id: ee67e7d2-0253-4e67-a23d-8165f0dddf43
+name: task_deleted
+description: A scheduled task was deleted.
+author: Cordon
+level: informational
+tags: [attack.execution, attack.t1053.005]
+logsource:
+  product: windows
+detection:
+  audited:
+    Provider_Name: Microsoft-Windows-Security-Auditing
+    EventID: 4699
+  scheduler:
+    Provider_Name: Microsoft-Windows-TaskScheduler
+    EventID: 141
+  filter_windows:
+    TaskName|startswith: ['\Microsoft\', '\OneDrive', '\CreateExplorerShellUnelevatedTask']
+  condition: (audited or scheduler) and not filter_windows
+falsepositives:
+  - Installers
+---
+title: Scheduled task created and deleted at once
+id: 9a91c160-1c36-4e52-9954-526fa972fba1
+description: A task existed for less than a minute, as one does that only serves to run a command from another machine.
+author: Cordon
+level: medium
+tags: [attack.execution, attack.lateral-movement, attack.t1053.005]
+correlation:
+  type: temporal_ordered
+  rules: [task_created, task_deleted]
+  group-by: [Computer, TaskName]
+  timespan: 1m
+falsepositives:
+  - Installers that use a task to change user
+---
+title: Account made
+id: b798d242-96d0-4753-b1c6-9d61673433b6
+name: account_created
+description: A user account was created.
+author: Cordon
+level: informational
+tags: [attack.persistence, attack.t1136]
+logsource:
+  product: windows
+  service: security
+detection:
+  account:
+    EventID: 4720
+  condition: account
+falsepositives:
+  - New staff
+---
+title: Account removed
+id: 971e6258-60de-4844-8ede-b1988749a360
+name: account_deleted
+description: A user account was deleted.
+author: Cordon
+level: informational
+tags: [attack.defense-evasion, attack.t1070.009]
+logsource:
+  product: windows
+  service: security
+detection:
+  account:
+    EventID: 4726
+  filter_setup:
+    TargetUserName|startswith: defaultuser
+  condition: account and not filter_setup
+falsepositives:
+  - Staff who leave
+---
+title: Account created and deleted within an hour
+id: a405e49e-e699-429f-b3e3-f37f8c6e7f89
+description: An account existed only briefly, as one does that an intruder uses and then removes.
+author: Cordon
+level: medium
+tags: [attack.persistence, attack.defense-evasion, attack.t1136, attack.t1070.009]
+correlation:
+  type: temporal_ordered
+  rules: [account_created, account_deleted]
+  group-by: [TargetSid]
+  timespan: 1h
+falsepositives:
+  - Correcting a mistake, and tests
+---
+title: Exchange made to write a web page
+id: 2c62b1a3-8a00-40a5-97d8-10531474e135
+description: A mailbox export, a certificate request or a directory's address was used to plant a web shell.
+author: Cordon
+level: high
+tags: [attack.persistence, attack.t1505.003]
+logsource:
+  product: windows
+  service: msexchange-management
+detection:
+  command:
+    Data|contains: [New-MailboxExportRequest, New-ExchangeCertificate, Set-OabVirtualDirectory]
+  page:
+    Data|contains: ['.aspx', '<script']
+  condition: command and page
+falsepositives:
+  - Authorised security tests
+---
+title: Web server or Exchange module installed
+id: da5f0749-fc58-4bd5-8ffb-93b81cb95e50
+description: A command adds code that sees every request to IIS or every message in Exchange.
+author: Cordon
+level: medium
+tags: [attack.persistence, attack.t1505.004, attack.t1505.002]
+logsource:
+  product: windows
+  category: process_creation
+detection:
+  command:
+    CommandLine|contains: ['appcmd*install module', 'appcmd*add module', New-WebGlobalModule, Install-TransportAgent]
+  condition: command
+falsepositives:
+  - Installing a product
