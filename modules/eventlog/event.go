@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"cordon/modules/internal/logs"
+	"cordon/modules/internal/sigma"
+	"cordon/modules/internal/sigma/builtin"
 	"cordon/modules/sdk/record"
 )
 
@@ -16,7 +18,29 @@ var (
 type event struct {
 	*logs.Entry
 	names *names
-	flag  [1]string
+	// flag is the title of the gravest built-in rule that matches, and weight its level, once isJudged.
+	flag     [1]string
+	weight   int
+	isJudged bool
+}
+
+func (e *event) set(entry *logs.Entry) { e.Entry, e.isJudged = entry, false }
+
+// judge returns the event's flag and its weight. An informational rule raises none.
+func (e *event) judge() (flag string, weight int) {
+	if !e.isJudged {
+		e.flag[0], e.weight = builtin.Gravest(e.Entry)
+		e.isJudged = true
+	}
+	if e.weight <= int(sigma.Informational) {
+		e.flag[0], e.weight = "", 0
+	}
+	return e.flag[0], e.weight
+}
+
+func weightOf(r record.Record) int {
+	_, weight := r.(*event).judge()
+	return weight
 }
 
 func entryOf(r record.Record) *logs.Entry { return r.(*event).Entry }
@@ -26,8 +50,7 @@ func (e *event) Values(f *record.Field) []string {
 	if f != flagField {
 		return e.Entry.Values(f)
 	}
-	e.flag[0] = flagOf(e.Entry)
-	if own := e.Entry.Values(f); e.flag[0] == "" && len(own) > 0 {
+	if own := e.Entry.Values(f); weightOf(e) == 0 && len(own) > 0 {
 		return own
 	}
 	return e.flag[:]

@@ -24,6 +24,9 @@ func minute(n int) time.Time { return time.Date(2026, 3, 14, 12, n, 0, 0, time.U
 // made takes its fields as Name=value.
 func made(at int, provider string, id uint16, fields ...string) specimen.Event {
 	e := specimen.Event{Time: minute(at), Provider: provider, ID: id, Channel: "Security", Computer: "PC"}
+	if provider == logs.Sysmon || provider == logs.PowerShell {
+		e.Channel = provider + "/Operational"
+	}
 	for _, field := range fields {
 		name, value, _ := strings.Cut(field, "=")
 		e.Fields = append(e.Fields, specimen.Text(name, value))
@@ -148,13 +151,13 @@ func TestPresets(t *testing.T) {
 		made(9, "Another", 1102), made(9, "Another", 1), made(9, "Another", 4624),
 	}, someLogons...)...)
 	for preset, want := range map[string][]string{
-		"successful_logons":        {"TargetUserName", "admin|from a public address", "svc, backup|", "SYSTEM|"},
+		"successful_logons":        {"TargetUserName", "admin|Logon from a public address", "svc, backup|", "SYSTEM|"},
 		"failed_logons":            {"Reason", "0xc000006a (wrong password)|"},
-		"new_accounts":             {"TargetUserName", "help$|a user named like a computer, which hides it"},
-		"admin_group_changes":      {"MemberSid", memberSID + " (svc, backup)|member added"},
-		"new_services":             {"ImagePath", `C:\Windows\TEMP\a.exe|runs from a temporary folder`, `C:\Program Files\b.exe|`},
-		"scheduled_tasks":          {"TaskCommand", "cmd.exe /c a & b|runs a shell or a script"},
-		"log_cleared":              {"SubjectUserName", "admin|earlier events are gone"},
+		"new_accounts":             {"TargetUserName", "help$|Hidden account: a user named like a computer"},
+		"admin_group_changes":      {"MemberSid", memberSID + " (svc, backup)|Member added to an administrators' group"},
+		"new_services":             {"ImagePath", `C:\Windows\TEMP\a.exe|Service runs from a temporary or public folder`, `C:\Program Files\b.exe|`},
+		"scheduled_tasks":          {"TaskCommand", "cmd.exe /c a & b|Scheduled task runs a shell or a script"},
+		"log_cleared":              {"SubjectUserName", "admin|Event log cleared"},
 		"powershell_script_blocks": {"record", "8|downloads something"},
 		"process_creation":         {"Image", `C:\Windows\cmd.exe|a shell started by an Office program`, `C:\a.exe|`},
 		"defender_detections":      {"Threat Name", "Test|"},

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"cordon/modules/internal/logs"
+	"cordon/modules/internal/sigma"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
 )
@@ -44,12 +45,12 @@ const (
 
 var overviewTallies = []*record.Field{byFormat: formatOf, byHost: logs.Host, byFlag: gravity, byPreset: inPresets}
 
-// gravity is a flagged record's weight, as one digit, and then its flag.
-var gravity = derived("flag", func(e *logs.Entry) string {
-	if weight := weightOf(e); weight > 0 {
-		return strconv.Itoa(weight) + flagOf(e)
+// gravity is a record's weight, as one digit, and then its flag. Below medium, a record has none.
+var gravity = record.Derived("flag", func(r record.Record) []string {
+	if flag, weight := r.(*event).judge(); weight >= int(sigma.Medium) {
+		return []string{strconv.Itoa(weight) + flag}
 	}
-	return ""
+	return nil
 })
 
 // flaggedMark follows a preset's name in a value that counts its flagged events.
@@ -63,7 +64,7 @@ var inPresets = func() *record.Field {
 		for _, p := range presetsFor(e) {
 			switch {
 			case !p.selects(e):
-			case weightOf(e) > 0:
+			case weightOf(r) > 0:
 				found = append(found, p.name, p.name+flaggedMark)
 			default:
 				found = append(found, p.name)
@@ -120,7 +121,7 @@ func (q *query) standsOut() (rows []sdk.Row) {
 		rows = append(rows, sdk.Row{g.Values()[0][1:], g.Count, g.Example.Ref()})
 	}
 	if len(flags) > 0 {
-		q.result.Next = sdk.CallOf("query_event_log", name, path, "where", "flag!=")
+		q.result.Next = sdk.CallOf("detect_attacks", name, path)
 	}
 	return rows
 }

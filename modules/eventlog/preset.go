@@ -1,13 +1,10 @@
 package main
 
 import (
-	"cmp"
-	"net/netip"
 	"slices"
 	"strings"
 
 	"cordon/modules/internal/evtx"
-	"cordon/modules/internal/ioc"
 	"cordon/modules/internal/logs"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
@@ -28,8 +25,6 @@ type preset struct {
 	columns string
 	// tallies are the fields whose commonest values lead the result.
 	tallies string
-	// flag gives the reason to look at an event first, if there is one.
-	flag func(*evtx.Event) string
 	// needs says what must be on for the events to exist, and where they go.
 	needs string
 }
@@ -55,7 +50,6 @@ var presets = []*preset{{
 	outcome: logs.Success,
 	columns: "TargetUserName,TargetDomainName,LogonType,IpAddress,WorkstationName,TargetLogonId",
 	tallies: "TargetUserName,LogonType,IpAddress",
-	flag:    flagLogon,
 	needs:   logonsNeed + " (success)",
 }, {
 	name: "failed_logons",
@@ -69,59 +63,45 @@ var presets = []*preset{{
 	name:    "new_accounts",
 	sources: []source{{logs.Auditing, []int{4720, 4741}}},
 	columns: "TargetUserName,TargetDomainName,TargetSid,SubjectUserName",
-	flag: func(e *evtx.Event) string {
-		return when(e.ID == 4720 && strings.HasSuffix(e.Get("TargetUserName"), "$"), "a user named like a computer, which hides it")
-	},
-	needs: "Audit User Account Management, in the Security log",
+	needs:   "Audit User Account Management, in the Security log",
 }, {
 	name:    "admin_group_changes",
 	sources: []source{{logs.Auditing, groupChanges}},
 	only:    isAdminGroup,
 	columns: "TargetUserName,MemberSid,MemberName,SubjectUserName",
-	flag:    func(e *evtx.Event) string { return when(e.ID%2 == 0, "member added") },
 	needs:   "Audit Security Group Management, in the Security log",
 }, {
 	name:    "new_services",
 	sources: []source{{logs.ServiceManager, []int{7045}}, {logs.Auditing, []int{4697}}},
 	columns: "ServiceName,ImagePath,StartType,AccountName",
-	flag:    func(e *evtx.Event) string { return flagAutorun(e.Get("ImagePath") + e.Get("ServiceFileName")) },
 	needs:   "the System log, or Audit Security System Extension in the Security log",
 }, {
 	name:    "scheduled_tasks",
 	sources: []source{{logs.Auditing, []int{4698, 4699, 4700, 4701, 4702}}, {logs.TaskScheduler, []int{106, 140, 141}}},
 	columns: "TaskName,TaskCommand,User",
-	flag:    func(e *evtx.Event) string { return flagAutorun(e.Get("TaskContent")) },
 	needs:   "Audit Other Object Access Events in the Security log, or Microsoft-Windows-TaskScheduler/Operational",
 }, {
 	name:    "log_cleared",
 	sources: []source{{logs.EventLog, []int{1102, 104}}},
 	columns: "Channel,SubjectUserName,SubjectDomainName",
-	flag:    func(*evtx.Event) string { return "earlier events are gone" },
 	needs:   "the Security log for its own clearing, and the System log for any other's",
 }, {
 	name:    "powershell_script_blocks",
 	sources: []source{{logs.PowerShell, []int{4104}}, {logs.PowerShellCore, []int{4104}}},
 	columns: "ScriptBlockText,Path,MessageNumber,MessageTotal,UserID",
-	flag: func(e *evtx.Event) string {
-		return cmp.Or(firstSign(commandSigns, e.Get("ScriptBlockText")), when(e.Get("Level") == "3", "PowerShell marked it as suspicious"))
-	},
-	needs: "script block logging, in Microsoft-Windows-PowerShell/Operational",
+	needs:   "script block logging, in Microsoft-Windows-PowerShell/Operational",
 }, {
 	name:    "process_creation",
 	sources: []source{{logs.Auditing, []int{4688}}, {logs.Sysmon, []int{1}}},
 	columns: "Image,CommandLine,ParentImage,User",
 	tallies: "Image",
-	flag:    flagProcess,
 	needs:   "Audit Process Creation in the Security log, or Sysmon",
 }, {
 	name:    "defender_detections",
 	sources: []source{{logs.Defender, []int{1006, 1007, 1008, 1015, 1116, 1117, 1118, 1119}}},
 	columns: "Threat Name,Severity Name,Path,Action Name,Process Name",
 	tallies: "Threat Name",
-	flag: func(e *evtx.Event) string {
-		return when(e.ID == 1008 || e.ID == 1118 || e.ID == 1119, "Defender failed to deal with it")
-	},
-	needs: "Defender to be running, and is in Microsoft-Windows-Windows Defender/Operational",
+	needs:   "Defender to be running, and is in Microsoft-Windows-Windows Defender/Operational",
 }}
 
 // presetsByID lists the presets that may select an event.
@@ -194,17 +174,6 @@ func (p *preset) checkIDs(ids []int) error {
 		p.name, slices.Compact(own))
 }
 
-func flagOf(e *logs.Entry) string {
-	for _, p := range presetsFor(e) {
-		if e.Windows != nil && p.flag != nil && p.selects(e) {
-			return p.flag(e.Windows)
-		}
-	}
-	return ""
-}
-
-func weightOf(e *logs.Entry) int { return min(len(flagOf(e)), 1) }
-
 func when(condition bool, reason string) string {
 	if condition {
 		return reason
@@ -223,17 +192,4 @@ func isAdminGroup(e *evtx.Event) bool {
 	// DnsAdmins has no fixed SID, nor has a site's own group of administrators.
 	return slices.Contains([]string{"512", "516", "518", "519", "520", "526", "527"}, rid) ||
 		strings.Contains(strings.ToLower(e.Get("TargetUserName")), "admin")
-}
-
-func flagLogon(e *evtx.Event) string {
-	if addr, err := netip.ParseAddr(e.Get("IpAddress")); err == nil && !addr.IsUnspecified() && ioc.Scope(addr.Unmap()) == "" {
-		return "from a public address"
-	}
-	switch e.Get("LogonType") {
-	case "8":
-		return "the password was sent as clear text"
-	case "9":
-		return when(strings.TrimSpace(e.Get("LogonProcessName")) == "seclogo", "other credentials were injected, as by runas /netonly or pass-the-hash")
-	}
-	return ""
 }

@@ -91,7 +91,7 @@ func (q *query) plan() (plan record.Query, err error) {
 	}
 	if p := q.preset; p != nil {
 		plan.Scope = append(plan.Scope, record.Func(func(r record.Record) bool { return p.selects(entryOf(r)) }))
-		plan.Label, plan.Weigh = flagField, func(r record.Record) int { return weightOf(entryOf(r)) }
+		plan.Label, plan.Weigh = flagField, weightOf
 		if len(plan.GroupBy) == 0 {
 			plan.Tallies = append(plan.Tallies, p.talliedFields()...)
 		}
@@ -185,13 +185,14 @@ func (q *query) see(e *logs.Entry) *event {
 	if e.Windows != nil && !q.names.settled {
 		q.names.learn(e.Windows)
 	}
-	q.event.Entry = e
+	q.event.set(e)
 	return &q.event
 }
 
 // Load implements record.Loader.
-func (q *query) Load(at record.Place) (_ record.Record, err error) {
-	q.event.Entry, err = q.reader.LoadEntry(at)
+func (q *query) Load(at record.Place) (record.Record, error) {
+	e, err := q.reader.LoadEntry(at)
+	q.event.set(e)
 	return &q.event, err
 }
 

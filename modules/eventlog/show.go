@@ -112,7 +112,7 @@ func (p *pivot) headingOf(e *logs.Entry) heading {
 	short := func(f *record.Field) string { return sdk.Clip(f.Value(e), longest) }
 	h := heading{
 		Ref: e.Place.Ref(), Time: sdk.Stamp(e.Time()), Format: e.Format.Name, Event: sdk.Clip(e.Kind(), longest),
-		Host: short(logs.Host), User: short(logs.User), Source: short(logs.Source), Flag: flagOf(e),
+		Host: short(logs.Host), User: short(logs.User), Source: short(logs.Source), Flag: flagField.Value(p.see(e)),
 	}
 	if e.Repeats() > 1 {
 		h.Repeats = e.Repeats()

@@ -129,7 +129,7 @@ func TestOneValue(t *testing.T) {
 
 func TestNoUsableFeedIsAnError(t *testing.T) {
 	x := tool(t, map[string]string{"log": "1.2.3.4", "f/notes": "just words"})
-	x.Refuses("feeds.path folder (by default ~/.cordon/feeds)", "path=log")
+	x.Refuses("cordon data add feeds PATH", "path=log")
 	x.Data["notes"] = "just words"
 	x.Refuses("feed notes: nothing in it can be looked for", "path=log")
 	x.Refuses("feed f/notes: nothing in it can be looked for", "path=log", "feed=f")

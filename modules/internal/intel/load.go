@@ -10,8 +10,8 @@ import (
 
 const installed = sdk.Data("feeds")
 
-var errNoFeeds = sdk.Errorf(sdk.NotFound, "no feeds are installed; give feed, or put STIX bundles, CSV or plain lists "+
-	"in the feeds.path folder (by default ~/.cordon/feeds), then restart Cordon")
+var errNoFeeds = sdk.Errorf(sdk.NotFound, "no feeds are installed; give feed, or have the user install "+
+	"a STIX bundle, CSV or list with `cordon data add feeds PATH`")
 
 type walker func(sdk.Selection, func(sdk.Entry) bool) (sdk.Coverage, error)
 
