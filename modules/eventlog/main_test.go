@@ -158,8 +158,8 @@ func TestPresets(t *testing.T) {
 		"new_services":             {"ImagePath", `C:\Windows\TEMP\a.exe|Service runs from a temporary or public folder`, `C:\Program Files\b.exe|`},
 		"scheduled_tasks":          {"TaskCommand", "cmd.exe /c a & b|Scheduled task runs a shell or a script"},
 		"log_cleared":              {"SubjectUserName", "admin|Event log cleared"},
-		"powershell_script_blocks": {"record", "8|downloads something"},
-		"process_creation":         {"Image", `C:\Windows\cmd.exe|a shell started by an Office program`, `C:\a.exe|`},
+		"powershell_script_blocks": {"record", "8|PowerShell script downloads something"},
+		"process_creation":         {"Image", `C:\Windows\cmd.exe|Office program started a shell`, `C:\a.exe|`},
 		"defender_detections":      {"Threat Name", "Test|"},
 	} {
 		assert.Equal(t, want[1:], tabletest.Rows(x.Ask("preset="+preset).Table, want[0], "flag"), preset)

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cordon/scripts/specimen"
+)
+
+func init() { suites["cases"] = casesSuite }
+
+// casesSuite times each call on a case of 10,000 logons, of 40 addresses and six accounts, most with a rule.
+func casesSuite() {
+	const files, each = 100, 100
+	root := folder("cases")
+	c := serve(nil, "--root", root, "--toolsets", "cases")
+	defer c.close()
+	isSyslog := func(f specimen.LogFormat) bool { return f.File == "secure" }
+	format := specimen.LogFormats[slices.IndexFunc(specimen.LogFormats, isSyslog)]
+	for file, accesses := range slices.Collect(slices.Chunk(specimen.Accesses(1, files*each), each)) {
+		name := fmt.Sprint(file, ".log")
+		write(filepath.Join(root, name), format.Write(accesses))
+		var refs []string
+		for line := range each {
+			refs = append(refs, fmt.Sprint(name, "#", line+1))
+		}
+		c.call("case_add", args{"case": "large", "note": "more", "refs": strings.Join(refs, ",")})
+	}
+	if text := c.call("case_show", args{"case": "large"}); !strings.Contains(text, `"evidence":10000,`) {
+		panic("the case is not whole: " + text)
+	}
+	fmt.Print("| with 10,000 entries | time (target 50 ms) |\n|---|---|\n")
+	for _, job := range []struct {
+		label, tool string
+		args
+	}{
+		{"a note", "case_add", args{"note": "one more"}},
+		{"a note and a ref", "case_add", args{"note": "one more", "refs": "7.log#7"}},
+		{"summary", "case_show", args{}}, {"timeline", "case_show", args{"view": "timeline"}},
+		{"risk", "case_show", args{"view": "risk"}}, {"related", "case_show", args{"entity": "deploy"}},
+	} {
+		job.args["case"] = "large"
+		fmt.Printf("| `%s`, %s | %s |\n", job.tool, job.label, ms(sideBySide(21, c.job(job.tool, job.args))[0]))
+	}
+}
