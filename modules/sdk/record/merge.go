@@ -130,3 +130,37 @@ func (g *Groups) merge(r *wire.Reader, linesBefore int64) {
 		g.noteDistinct(group, r.Texts())
 	}
 }
+
+// EncodeLines writes what Tally has counted in one file, for MergeLines.
+func (g *Groups) EncodeLines(w *wire.Writer) {
+	w.Int(len(g.inOrder))
+	for _, group := range g.inOrder {
+		w.Text(group.key)
+		w.Int(group.Count)
+		for _, s := range []*Sighting{&group.Earliest, &group.Latest} {
+			w.Int64(s.Number)
+			w.Bytes(s.opening[:s.size])
+		}
+	}
+}
+
+// MergeLines adds what was counted in a later range of a file. It returns how much of that found no room.
+func (g *Groups) MergeLines(r *wire.Reader, path string, linesBefore int64) (uncounted int) {
+	sighting := func() Sighting {
+		s := Sighting{Path: path, Number: linesBefore + r.Int64()}
+		s.size = int8(copy(s.opening[:], r.Bytes()))
+		return s
+	}
+	for range r.Int() {
+		group, count, earliest, latest := g.find(r.Bytes()), r.Int(), sighting(), sighting()
+		if group == nil {
+			uncounted += count
+			continue
+		}
+		if group.Count == 0 {
+			group.Earliest = earliest
+		}
+		group.Count, group.Latest = group.Count+count, latest
+	}
+	return uncounted
+}

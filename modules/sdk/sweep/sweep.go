@@ -99,6 +99,9 @@ func (s *Sweep) RunFile(visit func() error) error {
 	return s.end(err)
 }
 
+// RunWhole is Run for a visitor that goes through all the files itself, from At on.
+func (s *Sweep) RunWhole(visit func() error) error { return s.end(visit()) }
+
 func (s *Sweep) end(err error) error {
 	if s.copies.overflowed || s.resumed && len(s.copies.firstFile) > 0 {
 		s.Result.Add("this is too much to compare at once, so a record that is in two files may count twice")
