@@ -11,10 +11,12 @@ import (
 )
 
 // With GOEXPERIMENT=simd, on a processor with AVX2, this compares the vector loop with the portable one.
-func TestTheVectorAndPortableLoopsAgree(t *testing.T) {
-	built := skipColumns
-	defer func() { skipColumns = built }()
-	portable := func(_ []column, _ []byte, from int) int { return from }
+func TestTheVectorAndPortableLoopsAgree(t *testing.T) { agreesWithPortable(t, skipColumns) }
+
+func agreesWithPortable(t *testing.T, built func([]column, []byte, int) (int, bool)) {
+	usual := skipColumns
+	defer func() { skipColumns = usual }()
+	portable := func(_ []column, _ []byte, from int) (int, bool) { return from, false }
 	r, found := rand.New(rand.NewPCG(15, 16)), 0
 	const rounds = 5000
 	for range rounds {
