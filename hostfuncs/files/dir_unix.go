@@ -100,7 +100,8 @@ func openPath(path string) (*dir, error) {
 }
 
 func (d dirHandle) openDir(name string) (*dir, error) {
-	fd, m, err := openAt(int(d), name, openFlags|unix.O_DIRECTORY)
+	// O_DIRECTORY refuses a FIFO before it can block.
+	fd, m, err := openAt(int(d), name, openFlags&^unix.O_NONBLOCK|unix.O_DIRECTORY)
 	if err != nil {
 		return nil, err
 	}
@@ -127,8 +128,10 @@ func (d dirHandle) readlink(name string) (string, error) {
 	return string(target[:n]), nil
 }
 
+// listing may be called once, as it shares the folder's position. Opening the folder
+// again would have Landlock check its whole path again.
 func (d dirHandle) listing() (*os.File, error) {
-	fd, err := unix.Openat(int(d), ".", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	fd, err := unix.FcntlInt(uintptr(d), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
