@@ -106,8 +106,19 @@ func (c *stdio) Read(context.Context) (jsonrpc.Message, error) {
 	}
 }
 
+// encode is jsonrpc.EncodeMessage, which would parse a result that the SDK has only just written.
+func encode(message jsonrpc.Message) ([]byte, error) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok || response.Error != nil || len(response.Result) == 0 {
+		return jsonrpc.EncodeMessage(message)
+	}
+	envelope, err := jsonrpc.EncodeMessage(&jsonrpc.Response{ID: response.ID})
+	opening := bytes.TrimSuffix(envelope, []byte("}"))
+	return slices.Concat(opening, []byte(`,"result":`), response.Result, []byte("}")), err
+}
+
 func (c *stdio) Write(_ context.Context, message jsonrpc.Message) error {
-	line, err := jsonrpc.EncodeMessage(message)
+	line, err := encode(message)
 	if err != nil {
 		return err
 	}
