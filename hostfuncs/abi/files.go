@@ -59,6 +59,12 @@ type ScanRequest struct {
 	Selection
 	// Count replaces the lines that surely match with one count for each file.
 	Count bool `json:"count,omitempty"`
+	// Sample is how many lines a count still returns as rows.
+	Sample int64 `json:"sample,omitempty"`
+	// From, if it has a path, leaves out all that comes before it. Its file's lines are numbered from there.
+	From Place `json:"from,omitzero"`
+	// End, if not 0, leaves out the lines of each file that start there or later.
+	End int64 `json:"end,omitempty"`
 	// MaxText is the most text to return of each line, around the match.
 	MaxText int `json:"max_text,omitempty"`
 	// BeyondASCII says that a match can depend on which other character some bytes
@@ -68,6 +74,17 @@ type ScanRequest struct {
 	Hints []Hint `json:"hints,omitempty"`
 	Payload
 }
+
+// A Place in a scan comes before the lines of a file's text that start at Offset or later.
+type Place struct {
+	Path   string `json:"path,omitempty"`
+	Offset int64  `json:"offset,omitempty"`
+	// Lines is how many lines of the file the scan has passed. It means nothing when only counting.
+	Lines int64 `json:"lines,omitempty"`
+}
+
+// MaxOffset is past the end of any file.
+const MaxOffset = 1 << 62
 
 // A Hint is a fact that holds for every match. A false hint loses matches and
 // harms nothing else.
@@ -137,6 +154,8 @@ type Coverage struct {
 	// TimedOut is set when the deadline ended the walk, at Reached.
 	TimedOut bool   `json:"timed_out,omitempty"`
 	Reached  string `json:"reached,omitempty"`
+	// Passed is where the rows end, for a scan that has timed out or has an End. Another can go on From there.
+	Passed Place `json:"passed,omitzero"`
 }
 
 // MaxNamed is how many archives, and how many misread files, are worth naming.
@@ -179,6 +198,9 @@ func (c *Coverage) Add(o Coverage) {
 	c.TimedOut = c.TimedOut || o.TimedOut
 	if o.Reached != "" {
 		c.Reached = o.Reached
+	}
+	if o.Passed.Path != "" {
+		c.Passed = o.Passed
 	}
 }
 

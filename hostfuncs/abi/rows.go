@@ -42,11 +42,11 @@ func AppendEntry(b []byte, e Entry) []byte {
 
 // NextEntry decodes the first entry of b and returns the rest.
 func NextEntry(b []byte) (Entry, []byte) {
-	r := rowReader(b)
+	r := rowReader{rows: b}
 	kind, flags := Kind(r.number()), r.number()
 	e := Entry{Kind: kind, Size: r.number(), Modified: r.number(), Path: string(r.text())}
 	e.Withheld, e.Archive = flags&withheldFlag != 0, flags&archiveFlag != 0
-	return e, r
+	return e, b[r.at:]
 }
 
 // HitKind is what a row of a scan says.
@@ -84,9 +84,9 @@ func AppendHit(b []byte, h Hit) []byte {
 
 // NextHit decodes the first row of b and returns the rest. Text aliases b.
 func NextHit(b []byte) (Hit, []byte) {
-	r := rowReader(b)
+	r := rowReader{rows: b}
 	h := Hit{Kind: HitKind(r.number()), Line: r.number(), Offset: r.number(), Length: r.number(), Skipped: r.number(), Text: r.text()}
-	return h, r
+	return h, b[r.at:]
 }
 
 func bit(set bool) int64 {
@@ -107,17 +107,20 @@ func appendText[T string | []byte](b []byte, text T) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
 }
 
-type rowReader []byte
+// A rowReader moves an index, which costs a guest far less than storing a slice.
+type rowReader struct {
+	rows []byte
+	at   int
+}
 
 func (r *rowReader) number() int64 {
-	n, size := binary.Uvarint(*r)
-	*r = (*r)[size:]
+	n, size := binary.Uvarint(r.rows[r.at:])
+	r.at += size
 	return int64(n)
 }
 
 func (r *rowReader) text() []byte {
-	n := r.number()
-	text := (*r)[:n:n]
-	*r = (*r)[n:]
-	return text
+	n := int(r.number())
+	r.at += n
+	return r.rows[r.at-n : r.at : r.at]
 }

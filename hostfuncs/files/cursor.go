@@ -2,10 +2,12 @@ package files
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 )
 
 const (
@@ -17,7 +19,11 @@ const (
 	queueBytes = 1 << 20
 	// partPieces is how far it may run ahead within that part.
 	partPieces = 8
+	// rowsBytes is the room that a full piece usually needs.
+	rowsBytes = pieceBytes + pieceBytes/4
 )
+
+var rowBuffers = sync.Pool{New: func() any { return new([rowsBytes]byte) }}
 
 // A piece is some rows of a listing or a scan, with the ground that they cover.
 type piece struct {
@@ -29,12 +35,12 @@ type piece struct {
 
 // A part is a run of pieces that one goroutine fills.
 type part struct {
-	pieces chan piece
+	pieces chan *piece
 	// reached is closed once the guest has had every part before this one.
 	reached chan struct{}
 }
 
-func newPart() *part { return &part{make(chan piece, partPieces), make(chan struct{})} }
+func newPart() *part { return &part{make(chan *piece, partPieces), make(chan struct{})} }
 
 // A cursor joins a guest to a walk that runs on other goroutines. Those may
 // hang on a dead mount; the guest then gets what was found so far.
@@ -45,14 +51,18 @@ type cursor struct {
 	stop    context.CancelFunc
 	// parts yields, in order, parts that are filled side by side.
 	parts   chan *part
-	current chan piece
+	current chan *piece
 	// queued counts the bytes in them, and charged is the call's memory that the cursor holds.
 	queued  atomic.Int64
 	charged int
 	// lines tells a scan from a listing, whose capability differs.
-	lines    bool
+	lines bool
+	// ranged is set for a scan that has an End.
+	ranged   bool
 	want     int
 	coverage abi.Coverage
+	// body is the last batch's, which the next one overwrites.
+	body []byte
 }
 
 func (c *cursor) Close() error {
@@ -69,7 +79,7 @@ func (c *cursor) put(to *part, p piece) bool {
 		case <-c.session.ctx.Done():
 		}
 	}
-	return send(c.session.ctx, to.pieces, p)
+	return send(c.session.ctx, to.pieces, &p)
 }
 
 // send gives up when nobody will receive.
@@ -123,9 +133,17 @@ func (s *Session) batch(handle int, lines bool) (abi.Batch, error) {
 		ctx, cancel = context.WithDeadline(ctx, s.options.WrapUp.Add(100*time.Millisecond))
 		defer cancel()
 	}
+	before := c.coverage.Bytes
 	batch, more, err := c.gather(ctx)
-	if batch.Coverage = c.coverage; !batch.Coverage.TimedOut {
+	s.options.Trail.Update(func(d *trail.Details) {
+		d.Files, d.Bytes = max(d.Files, c.coverage.Files), d.Bytes+c.coverage.Bytes-before
+	})
+	batch.Coverage, c.body = c.coverage, batch.Body
+	if !c.coverage.TimedOut {
 		batch.Coverage.Reached = ""
+	}
+	if !c.coverage.TimedOut && !c.ranged {
+		batch.Coverage.Passed = abi.Place{}
 	}
 	if more {
 		batch.Cursor = handle
@@ -136,6 +154,7 @@ func (s *Session) batch(handle int, lines bool) (abi.Batch, error) {
 }
 
 func (c *cursor) gather(ctx context.Context) (batch abi.Batch, more bool, err error) {
+	batch.Body = c.body[:0]
 	for rows := 0; len(batch.Body) < batchBytes && (c.want <= 0 || rows < c.want); {
 		c.coverage.TimedOut = ctx.Err() != nil
 		if c.coverage.TimedOut {
@@ -154,13 +173,17 @@ func (c *cursor) gather(ctx context.Context) (batch abi.Batch, more bool, err er
 			}
 			c.current = next.pieces
 			close(next.reached)
-		case p, open := <-c.current:
-			if !open {
+		case p := <-c.current:
+			if p == nil {
 				c.current = nil
+				continue
 			}
 			c.queued.Add(-int64(cap(p.rows)))
 			c.coverage.Add(p.coverage)
 			batch.Body = append(batch.Body, p.rows...)
+			if cap(p.rows) == rowsBytes {
+				rowBuffers.Put((*[rowsBytes]byte)(p.rows[:rowsBytes]))
+			}
 			rows += p.count
 			if p.err != nil || c.coverage.TimedOut {
 				return batch, false, p.err

@@ -26,6 +26,8 @@ type reader struct {
 	named bool
 	// line is the number of the last line passed, and sure counts matches.
 	line, sure int64
+	// passed is where the rows so far end.
+	passed abi.Place
 }
 
 const (
@@ -52,6 +54,7 @@ func (sc *scan) newReader() *reader {
 func (r *reader) close() { buffers.Put(r.pooled) }
 
 func (r *reader) flush() {
+	r.coverage.Passed = r.passed
 	r.emit(r.piece)
 	r.piece = piece{}
 }
@@ -60,16 +63,21 @@ func (r *reader) name(t *text, base int64) {
 	r.rows, r.named = abi.AppendHit(r.rows, abi.Hit{Kind: abi.HitFile, Line: base, Text: []byte(t.Path)}), true
 }
 
-func (r *reader) add(t *text, hit abi.Hit) {
+func (r *reader) row(t *text, hit abi.Hit) {
 	if !r.named {
 		r.name(t, 0)
 	}
 	r.rows = abi.AppendHit(r.rows, hit)
 	r.count++
+}
+
+func (r *reader) add(t *text, hit abi.Hit) {
+	r.pass(t, hit.Offset+1)
+	r.row(t, hit)
 	if len(r.rows) >= pieceBytes {
 		r.flush()
 		// More is likely to follow, and growing to this size would copy it three times.
-		r.rows = make([]byte, 0, pieceBytes+pieceBytes/4)
+		r.rows = rowBuffers.Get().(*[rowsBytes]byte)[:0]
 	}
 }
 
@@ -112,24 +120,30 @@ func (r *reader) lines(t *text, have int, from, limit int64) error {
 		}
 		offset += passed
 		r.coverage.Bytes += passed
+		r.pass(t, offset)
 		if r.coverage.Bytes > segmentBytes {
-			r.total(t)
 			r.coverage.Reached = fmt.Sprintf("%s byte %d", t.Path, offset)
 			r.flush()
 		}
 	}
-	r.total(t)
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
 }
 
-func (r *reader) total(t *text) {
+// pass notes that the lines which start before offset are done, and reports those that were only counted.
+func (r *reader) pass(t *text, offset int64) {
+	r.passed.Offset, r.passed.Lines = offset, r.line
 	if r.sure > 0 {
-		r.add(t, abi.Hit{Kind: abi.HitCount, Line: r.sure})
+		r.row(t, abi.Hit{Kind: abi.HitCount, Line: r.sure})
 		r.sure = 0
 	}
+}
+
+// onlyCounts reports whether the next line that surely matches needs no row.
+func (sc *scan) onlyCounts() bool {
+	return sc.counting && (sc.sample.Load() <= 0 || sc.sample.Add(-1) < 0)
 }
 
 // firstLine returns where the first line from `from` on starts, or at least limit.
@@ -153,14 +167,14 @@ func (r *reader) firstLine(t *text, from, limit int64) (int64, error) {
 func (r *reader) block(t *text, text []byte, offset int64) {
 	counted := 0
 	for _, found := range r.finder.Find(text) {
-		if found.Sure && r.counting {
+		if found.Sure && r.onlyCounts() {
 			r.sure++
 			continue
 		}
 		start := counted + bytes.LastIndexByte(text[counted:found.At], '\n') + 1
 		r.line += int64(bytes.Count(text[counted:start], newline)) + 1
 		counted = int(found.End) + 1
-		line := bytes.TrimSuffix(text[start:found.End], []byte{'\r'})
+		line := bytes.TrimRight(text[start:found.End], "\r")
 		hit := r.hit(found.Sure, line, int(found.At)-start)
 		hit.Offset, hit.Length = offset+int64(start), int64(len(line))
 		r.add(t, hit)
@@ -184,35 +198,31 @@ func (r *reader) hit(sure bool, text []byte, at int) abi.Hit {
 func (r *reader) longLine(t *text, offset int64) (size int64, err error) {
 	var walk match.Walk
 	var at, length int64
-	var last byte
 	for ended := false; !ended; {
 		if err = r.late(); err != nil {
-			return size, err
+			return 0, err
 		}
 		var n int
 		n, err = t.ReadAt(r.buffer, offset+size)
 		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, t.end) {
-			return size, err
+			return 0, err
 		}
 		text, _, cut := bytes.Cut(r.buffer[:n], newline)
-		if len(text) > 0 {
-			last = text[len(text)-1]
+		if kept := len(bytes.TrimRight(text, "\r")); kept > 0 {
+			length = size + int64(kept)
 		}
 		at += int64(r.program.Feed(&walk, text))
 		r.options.Progress.Add(int64(len(text)))
 		size, ended = size+int64(len(text)), cut || err != nil
-		if length = size; cut {
+		if cut {
 			size, err = size+1, nil
 		}
-	}
-	if last == '\r' {
-		length--
 	}
 	r.line++
 	r.program.Feed(&walk, newline)
 	switch verdict, fallen := walk.Verdict(); {
 	case !fallen || verdict == abi.NoMatch:
-	case verdict == abi.Match && r.counting:
+	case verdict == abi.Match && r.onlyCounts():
 		r.sure++
 	default:
 		skip := max(min(at-int64(r.maxText/2), length-int64(r.maxText)), 0)

@@ -2,13 +2,13 @@ package files
 
 import (
 	"cmp"
-	"math"
 	"runtime"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/files/match"
-	"cordon/hostfuncs/trail"
 )
 
 const (
@@ -31,6 +31,10 @@ type scan struct {
 	counting bool
 	maxText  int
 	workers  int
+	from     abi.Place
+	end      int64
+	// sample is how many more lines a count returns as rows.
+	sample atomic.Int64
 	// spare holds the readers of segments between one and the next.
 	spare sync.Pool
 }
@@ -46,22 +50,22 @@ var entryLists = sync.Pool{New: func() any { return new([filesPerJob]Entry) }}
 
 // Scan starts or continues a scan.
 func (s *Session) Scan(r abi.ScanRequest) (batch abi.Batch, err error) {
-	defer func() {
-		s.options.Trail.Update(func(d *trail.Details) {
-			d.Files, d.Bytes = max(d.Files, batch.Coverage.Files), max(d.Bytes, batch.Coverage.Bytes)
-		})
-	}()
 	if r.Cursor != 0 {
 		return s.batch(r.Cursor, true)
 	}
 	if r.MaxText < 0 || r.MaxText > maxLineText {
 		return batch, abi.Errorf(abi.Invalid, "a scan returns at most %d bytes of a line", maxLineText)
 	}
+	if min(r.From.Offset, r.End) < 0 || max(r.From.Offset, r.End) > abi.MaxOffset {
+		return batch, abi.Errorf(abi.Invalid, "a scan starts and ends at offsets that a file can have")
+	}
 	w, table, err := newWalk(r.Selection, r.Body)
 	if err != nil {
 		return batch, err
 	}
 	sc := &scan{counting: r.Count, maxText: cmp.Or(r.MaxText, defaultLineText)}
+	sc.from, sc.end = r.From, cmp.Or(r.End, abi.MaxOffset)
+	sc.sample.Store(r.Sample)
 	if sc.reading, err = newReading(r.Encoding, !r.BeyondASCII); err != nil {
 		return batch, err
 	}
@@ -77,7 +81,7 @@ func (s *Session) Scan(r abi.ScanRequest) (batch abi.Batch, err error) {
 	if err != nil {
 		return batch, err
 	}
-	c.lines = true
+	c.lines, c.ranged = true, r.End != 0
 	sc.cursor, sc.Session = c, c.session
 	go sc.walk(r.Path, w)
 	return s.batch(handle, true)
@@ -105,8 +109,15 @@ func (sc *scan) walk(path string, w *Walk) {
 	}
 	w.pause = func() bool { return len(next.entries) == 0 || flush() }
 	var named error
+	seeking := sc.from.Path != ""
 	w.Visit = func(e *Entry) bool {
-		if e.Kind == abi.Folder {
+		if seeking {
+			// An earlier scan has reported all up to here.
+			w.Coverage = abi.Coverage{}
+			seeking = e.Path != sc.from.Path
+			e.Prune = seeking && !strings.HasPrefix(sc.from.Path, e.Path+"/")
+		}
+		if seeking || e.Kind == abi.Folder {
 			return true
 		}
 		if w.single && (e.Withheld || e.Kind != abi.File) {
@@ -122,6 +133,9 @@ func (sc *scan) walk(path string, w *Walk) {
 		return len(next.entries) < filesPerJob || flush()
 	}
 	err := sc.Walk(path, w)
+	if seeking && !w.Coverage.TimedOut {
+		named = abi.Errorf(abi.NotFound, "cannot resume at %s, which is not among the files to search", sc.from.Path)
+	}
 	next.first.err = cmp.Or(err, named)
 	flush()
 }
@@ -130,12 +144,12 @@ func (sc *scan) work(jobs <-chan *job) {
 	r := sc.newReader()
 	defer r.close()
 	for j := range jobs {
-		r.piece = j.first
+		r.piece, r.passed = j.first, abi.Place{}
 		r.emit = func(p piece) { sc.cursor.put(j.out, p) }
 		for i := range j.entries {
 			e := &j.entries[i]
 			if sc.late() == nil {
-				r.file(e, j.out)
+				r.entry(e, j.out)
 			} else if !r.coverage.TimedOut {
 				r.coverage.TimedOut, r.coverage.Reached = true, e.Path
 			}
@@ -149,8 +163,22 @@ func (sc *scan) work(jobs <-chan *job) {
 	}
 }
 
-// file scans one entry of a part.
-func (r *reader) file(e *Entry, out *part) {
+// entry scans what is left to do of one entry of a part.
+func (r *reader) entry(e *Entry, out *part) {
+	r.passed = abi.Place{Path: e.Path}
+	if e.Path == r.from.Path {
+		r.passed.Offset = r.from.Offset
+	}
+	if r.passed.Offset < r.end {
+		r.file(e, r.passed.Offset, out)
+	}
+	if !r.coverage.TimedOut {
+		r.passed.Offset = r.end
+	}
+}
+
+// file scans the lines of an entry that start at `from` or later.
+func (r *reader) file(e *Entry, from int64, out *part) {
 	f, err := e.Open()
 	if err != nil {
 		r.coverage.Add(e.Skipped(err))
@@ -168,14 +196,14 @@ func (r *reader) file(e *Entry, out *part) {
 	}
 	r.coverage.Files++
 	r.coverage.Reached = f.Path
-	if t.decoded != nil || t.skip != 0 {
+	if t.decoded != nil || t.skip != 0 || from != 0 {
 		n = 0
 	}
 	r.named = false
 	if t.decoded == nil && f.Size > segmentBytes {
-		err = r.segments(t, out)
+		err = r.segments(t, from, out)
 	} else {
-		err = r.lines(t, n, 0, math.MaxInt64)
+		err = r.lines(t, n, from, r.end)
 	}
 	if err == nil && f.Size > firstRead {
 		_, err = f.verify()

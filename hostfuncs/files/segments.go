@@ -1,6 +1,10 @@
 package files
 
-import "fmt"
+import (
+	"fmt"
+
+	"cordon/hostfuncs/abi"
+)
 
 // segmentBytes is the unit in which cores share one large file.
 const segmentBytes = 2 << 20
@@ -13,21 +17,22 @@ type segment struct {
 	err   error
 }
 
-// segments scans a large file in order, with a file row before each segment's
+// segments scans a large file from `next` on, in order, with a file row before each segment's
 // rows that gives their base. It takes every core only while the guest is
 // waiting for this file, so that the files behind it hold little.
-func (r *reader) segments(t *text, out *part) error {
+func (r *reader) segments(t *text, next int64, out *part) error {
 	var running []*segment
-	var next, done, base int64
+	var base int64
+	end := min(t.Size, r.end)
 	var err error
-	for len(running) > 0 || next < t.Size && err == nil {
+	for len(running) > 0 || next < end && err == nil {
 		width := 1
 		select {
 		case <-out.reached:
 			width += r.workers
 		default:
 		}
-		for ; len(running) < width && next < t.Size && err == nil; next += segmentBytes {
+		for ; len(running) < width && next < end && err == nil; next += segmentBytes {
 			running = append(running, r.startSegment(t, next))
 		}
 		head := running[0]
@@ -41,11 +46,15 @@ func (r *reader) segments(t *text, out *part) error {
 			if len(p.rows) > 0 && !r.named {
 				r.name(t, base)
 			}
-			done += p.coverage.Bytes
-			r.rows = append(r.rows, p.rows...)
+			r.passed.Offset, r.passed.Lines = p.coverage.Passed.Offset, base+p.coverage.Passed.Lines
+			if len(r.rows) == 0 {
+				r.rows = p.rows
+			} else {
+				r.rows = append(r.rows, p.rows...)
+			}
 			r.count += p.count
 			r.coverage.Bytes += p.coverage.Bytes
-			r.coverage.Reached = fmt.Sprintf("%s byte %d", t.Path, done)
+			r.coverage.Reached = fmt.Sprintf("%s byte %d", t.Path, r.passed.Offset)
 			r.flush()
 		}
 		base += head.lines
@@ -65,9 +74,9 @@ func (sc *scan) startSegment(t *text, from int64) *segment {
 			r = sc.newReader()
 		}
 		defer sc.spare.Put(r)
-		r.named = true
+		r.named, r.passed = true, abi.Place{Offset: from}
 		r.emit = func(p piece) { s.pieces <- p }
-		s.err = r.lines(t, 0, from, from+segmentBytes)
+		s.err = r.lines(t, 0, from, min(from+segmentBytes, sc.end))
 		s.lines = r.line
 		r.flush()
 	}()

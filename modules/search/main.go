@@ -10,6 +10,7 @@ import (
 
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/scan"
+	"cordon/modules/sdk/sweep"
 )
 
 type args struct {
@@ -23,8 +24,9 @@ type args struct {
 	MaxMatches int    `json:"max_matches,omitempty" paging:"true"`
 	Offset     int    `json:"offset,omitempty" paging:"true"`
 	CountOnly  bool   `json:"count_only,omitempty"`
-	GroupBy    string `json:"group_by,omitempty" help:"Count lines by a capture group's number, match or file"`
+	GroupBy    string `json:"group_by,omitempty" help:"Count matches by capture groups (1 or 1,2), match or file"`
 	Encoding   string `json:"encoding,omitempty" help:"E.g. utf-16le, windows-1252"`
+	Resume     string `json:"resume,omitempty" help:"From a partial result"`
 }
 
 func init() {
@@ -36,7 +38,17 @@ type query struct {
 	args
 	patterns *scan.Patterns
 	options  scan.Options
+	matcher  *scan.Matcher
 	result   *sdk.Result
+
+	sweep *sweep.Sweep
+	// first is where this call starts. within is how far into the line at the sweep's place it has got.
+	first  sweep.Position
+	within int
+	// cutShort is the place before the line in which time ran out.
+	cutShort   *scan.Place
+	pageIsFull bool
+	coverage   sdk.Coverage
 }
 
 func search(a args) (sdk.Text, error) {
@@ -66,9 +78,13 @@ func search(a args) (sdk.Text, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	q := query{args: a, patterns: patterns}
+	q := query{args: a, patterns: patterns, matcher: patterns.Matcher(0)}
+	defer q.matcher.Close()
 	q.options.Selection = sdk.Selection{Path: a.Path, Glob: a.Glob, Exclude: a.Exclude}
 	if q.result, err = sdk.NewResult(a.Offset); err != nil {
+		return nil, err
+	}
+	if err := q.startSweep(); err != nil {
 		return nil, err
 	}
 	switch {
@@ -78,26 +94,6 @@ func search(a args) (sdk.Text, error) {
 		return q.count()
 	}
 	return q.rows()
-}
-
-func (q *query) count() (sdk.Text, error) {
-	var lines int64
-	files := 0
-	coverage, err := q.patterns.Count(q.options, func(_ []byte, n int64) { lines, files = lines+n, files+1 })
-	closing := q.result.Closing(false, q.covered(coverage, lines > 0))
-	return fmt.Appendf(nil, "%d matching lines in %d files\n%s", lines, files, closing), err
-}
-
-// covered notes a scan's gaps, and returns what it covered.
-func (q *query) covered(c sdk.Coverage, found bool) string {
-	q.result.Skip(c)
-	if c.FirstBinary != "" && !found {
-		q.result.Add("the first binary file is " + sdk.Clip(c.FirstBinary, 100))
-	}
-	if !found && !c.TimedOut {
-		q.result.Note = q.likelySlip(c)
-	}
-	return "searched " + sdk.Count(c.Files, "file")
 }
 
 // likelySlip names the likeliest mistake behind an empty result.

@@ -9,6 +9,9 @@ import (
 	"cordon/modules/sdk/internal/automaton"
 )
 
+// maxNarrowed is how many narrowed expressions are kept.
+const maxNarrowed = 8192
+
 // A pattern is one expression, with package regexp's view of it built on demand.
 type pattern struct {
 	source     string
@@ -78,7 +81,7 @@ func (p *pattern) narrow(branches []int) *regexp.Regexp {
 	if p.list.Sub = all; err != nil {
 		return p.whole()
 	}
-	if len(p.narrowed) >= 8192 {
+	if len(p.narrowed) >= maxNarrowed {
 		clear(p.narrowed)
 	}
 	p.narrowed[key] = re

@@ -2,8 +2,8 @@
 // a file or a tree, at the speed of the host: the guest compiles the patterns
 // into a table, and the host runs it on every core.
 //
-// Patterns have Go's syntax and apply to one line at a time, without its "\n"
-// or "\r\n".
+// Patterns have Go's syntax and apply to one line at a time, without its ending:
+// a "\n" and any "\r" before it.
 package scan
 
 import (

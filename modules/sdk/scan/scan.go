@@ -23,7 +23,19 @@ type Options struct {
 	// Want is how many lines the caller expects to need, so that the scan can
 	// return them without reading on. 0 is all.
 	Want int
+	// From, if it has a path, is where to start: an earlier scan's Coverage.Passed.
+	From Place
+	// End, if not 0, leaves out the lines of each file that start there or later.
+	End int64
+	// Sample, if set, is shown lines that Count counts: at least SampleLines of them, or all.
+	Sample func(*Line)
 }
+
+// A Place is between two lines of a file.
+type Place = abi.Place
+
+// SampleLines is how many lines Options.Sample is sure to see.
+const SampleLines = 50
 
 // A Line is a line that matches.
 type Line struct {
@@ -37,6 +49,9 @@ type Line struct {
 	Text    []byte
 	Skipped int64
 }
+
+// Start returns the place before the line.
+func (l *Line) Start() Place { return Place{Path: l.Path, Offset: l.Offset, Lines: l.Number - 1} }
 
 // Whole reports whether Text is all of the line.
 func (l *Line) Whole() bool { return int64(len(l.Text)) == l.Length }
@@ -58,7 +73,7 @@ func (p *Patterns) DataLines(set sdk.Data, o Options, visit func(*Line) bool) (s
 // Count is Lines without the lines: it visits each file that has matches, once,
 // with their number. It is much faster when many lines match.
 func (p *Patterns) Count(o Options, visit func(path []byte, lines int64)) (sdk.Coverage, error) {
-	s := scanner{Patterns: p, scan: link.FilesScan, open: sdk.OpenText, file: visit}
+	s := scanner{Patterns: p, scan: link.FilesScan, open: sdk.OpenText, file: visit, sample: o.Sample}
 	return s.run(o)
 }
 
@@ -70,21 +85,6 @@ func (p *Patterns) Find(number int, l *Line) ([]int, error) {
 		return slices.Clone(p.find(number, l.Text)), nil
 	}
 	return findInFile(p.each[number].whole(), sdk.OpenText, l)
-}
-
-// Capture returns where in l one group of the numbered pattern's first match
-// lies, or -1 twice if it took no part. It is Find, made cheap enough for every line.
-func (p *Patterns) Capture(number, group int, l *Line) (from, to int, err error) {
-	var found []int
-	if l.Whole() {
-		found = p.find(number, l.Text)
-	} else {
-		found, err = p.Find(number, l)
-	}
-	if err != nil || found == nil {
-		return -1, -1, err
-	}
-	return found[2*group], found[2*group+1], nil
 }
 
 // ErrTimeIsShort is returned by Find when a very long line outlasts the call.
@@ -124,7 +124,10 @@ type scanner struct {
 	// One of these is set.
 	line func(*Line) bool
 	file func(path []byte, lines int64)
+	// sample may be set with file.
+	sample func(*Line)
 
+	from    Place
 	path    []byte
 	base    int64
 	current Line
@@ -141,9 +144,13 @@ func (s *scanner) run(o Options) (sdk.Coverage, error) {
 	}
 	selection.SkipVCS, selection.Want = true, o.Want
 	request := abi.ScanRequest{
-		Selection: selection, Count: s.file != nil, MaxText: o.MaxText, Hints: s.hints,
+		Selection: selection, Count: s.file != nil, MaxText: o.MaxText, Hints: s.hints, From: o.From, End: o.End,
 		Payload: abi.Payload{Body: append(tables, s.table...)}, BeyondASCII: s.beyondASCII,
 	}
+	if s.sample != nil {
+		request.Sample = SampleLines
+	}
+	s.from = o.From
 	coverage, err := walk.Batches(s.scan, s.set, request, func(rows []byte) bool {
 		for len(rows) > 0 {
 			var hit abi.Hit
@@ -154,6 +161,9 @@ func (s *scanner) run(o Options) (sdk.Coverage, error) {
 		return true
 	})
 	s.endFile()
+	if coverage.Passed.Path == o.From.Path {
+		coverage.Passed.Lines += o.From.Lines
+	}
 	coverage.Add(s.own)
 	return coverage, err
 }
@@ -163,6 +173,9 @@ func (s *scanner) use(hit abi.Hit) bool {
 	case abi.HitFile:
 		s.endFile()
 		s.path, s.current.Path, s.base = append(s.path[:0], hit.Text...), "", hit.Line
+		if string(s.path) == s.from.Path {
+			s.base += s.from.Lines
+		}
 		return true
 	case abi.HitCount:
 		s.count += hit.Line
@@ -174,11 +187,12 @@ func (s *scanner) use(hit abi.Hit) bool {
 	}
 	l.Number, l.Offset, l.Length, l.Text, l.Skipped = s.base+hit.Line, hit.Offset, hit.Length, hit.Text, hit.Skipped
 	// Reading the clock is a host call, so short lines share one.
-	if s.visits += 64 + len(l.Text); s.visits > 8<<10 || !l.Whole() {
+	if s.visits > 8<<10 {
 		if s.visits = 0; sdk.TimeIsShort() {
 			return s.timeOut()
 		}
 	}
+	s.visits += 64 + int(l.Length)
 	if hit.Kind == abi.HitMaybe {
 		switch matches, err := s.confirm(l); {
 		case abi.CodeOf(err) == abi.Timeout:
@@ -191,6 +205,9 @@ func (s *scanner) use(hit abi.Hit) bool {
 		}
 	}
 	s.count++
+	if s.sample != nil {
+		s.sample(l)
+	}
 	return s.line == nil || s.line(l)
 }
 
@@ -208,6 +225,7 @@ func (s *scanner) confirm(l *Line) (bool, error) {
 
 func (s *scanner) timeOut() bool {
 	s.own.TimedOut, s.own.Reached = true, fmt.Sprintf("%s byte %d", s.current.Path, s.current.Offset)
+	s.own.Passed = s.current.Start()
 	return false
 }
 

@@ -63,7 +63,7 @@ func (a agreement) agree(t testing.TB, text []byte, expressions ...string) (matc
 	var want, got []found
 	var number, offset int64
 	for whole := range bytes.Lines(text) {
-		line := bytes.TrimSuffix(bytes.TrimSuffix(whole, []byte("\n")), []byte("\r"))
+		line := bytes.TrimRight(whole, "\r\n")
 		var which []int
 		for i, oracle := range oracles {
 			if oracle.Match(line) {
@@ -147,7 +147,7 @@ func randomText(r *rand.Rand, size int) []byte {
 		for range r.IntN(14) {
 			text = append(text, pick(r, pieces)...)
 		}
-		text = append(text, pick(r, []string{"\n", "\n", "\r\n"})...)
+		text = append(text, pick(r, []string{"\n", "\n", "\r\n", "\r\r\n"})...)
 	}
 	return text[:len(text)-r.IntN(2)]
 }

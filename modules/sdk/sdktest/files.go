@@ -109,7 +109,7 @@ func (h *Host) scan(r abi.ScanRequest) (batch abi.Batch, err error) {
 			text := strings.TrimSuffix(line, "\n")
 			hit.Line++
 			if verdict := table.Judge(text); verdict != abi.NoMatch {
-				text = strings.TrimSuffix(text, "\r")
+				text = strings.TrimRight(text, "\r")
 				hit.Length, hit.Text = int64(len(text)), []byte(text[:min(len(text), cmp.Or(r.MaxText, 64<<10))])
 				if hit.Kind = abi.HitSure; verdict == abi.Maybe {
 					hit.Kind = abi.HitMaybe

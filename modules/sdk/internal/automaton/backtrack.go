@@ -17,6 +17,8 @@ type Backtracker struct {
 	// opening is the repeated class that every match begins with, if there is one.
 	opening  *step
 	anchored bool
+	// landmark is nil if no literal is known that every match holds.
+	landmark *landmark
 
 	text    []byte
 	groups  []int
@@ -37,21 +39,37 @@ type choice struct {
 
 // Find returns the positions of the first match in text and of its groups, or
 // nil. They are valid until the next call. If ok is false, it gave up.
-func (b *Backtracker) Find(text []byte) (groups []int, ok bool) {
-	// mostWork also bounds the list of choices.
-	const workPerByte, leastWork, mostWork, rest = 24, 256, 1 << 18, 8
+func (b *Backtracker) Find(text []byte) (groups []int, ok bool) { return b.FindFrom(text, 0) }
+
+// FindFrom is Find for the first match that starts at `from` or later.
+func (b *Backtracker) FindFrom(text []byte, from int) (groups []int, ok bool) {
+	// mostAtOnePlace also bounds the list of choices.
+	const workPerByte, leastWork, mostWork, mostAtOnePlace, rest = 24, 256, 1 << 24, 1 << 18, 8
+	if b.anchored && from > 0 {
+		return nil, true
+	}
 	if b.resting > 0 {
 		b.resting--
 		return nil, false
 	}
-	b.text, b.budget = text, min(leastWork+workPerByte*len(text), mostWork)
+	b.text = text
+	work := min(leastWork+workPerByte*len(text), mostWork)
 	for i := range b.groups {
 		b.groups[i] = -1
 	}
-	for at := 0; ; at += runeWidth(text, at) {
+	for at, landmarkAt := from, -1; ; at += runeWidth(text, at) {
+		if b.landmark != nil && landmarkAt < at {
+			landmarkAt = b.landmark.next(text, at)
+			if landmarkAt < 0 {
+				return nil, true
+			}
+			at = b.landmark.earliestStart(text, at, landmarkAt)
+		}
 		if !b.anchored {
 			at = b.start.never.skip(text, at)
 		}
+		b.budget = min(work, mostAtOnePlace)
+		work -= b.budget
 		if end := b.matchAt(at); end >= 0 {
 			b.groups[0], b.groups[1] = at, end
 			return b.groups, true
@@ -60,6 +78,7 @@ func (b *Backtracker) Find(text []byte) (groups []int, ok bool) {
 			b.resting = rest
 			return nil, false
 		}
+		work += b.budget
 		// A later start within the opening run could only reach places that this one has tried.
 		if b.opening != nil {
 			at = b.opening.runEnd(text, at)

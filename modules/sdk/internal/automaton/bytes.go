@@ -9,7 +9,7 @@ import (
 )
 
 // A speller turns an automaton over rune classes into one over bytes. It adds
-// states for the inside of a rune, and for a '\r' that may end the line.
+// states for the inside of a rune, and for a run of '\r' that may end the line.
 type speller struct {
 	*subset
 	trie  trie
@@ -28,7 +28,7 @@ type speller struct {
 }
 
 // An addition is inside a rune, at a node, after a state; or, with no node,
-// after a '\r' that led to state, where end is the verdict if the line ends.
+// after a run of '\r' that led to state, where end is the verdict if the line ends.
 type addition struct {
 	state, end uint16
 	at         edge
@@ -56,9 +56,7 @@ func spell(s *subset) (*abi.Table, bool) {
 			case b == '\n':
 				to = s.atEnd[id]
 			case b == '\r':
-				if to = p.on(from, columns[column]); p.endVerdict(to) != s.atEnd[id] {
-					to = p.add(addition{state: to, end: s.atEnd[id]})
-				}
+				to = p.afterReturn(p.on(from, columns[column]), s.atEnd[id])
 			case b < utf8.RuneSelf:
 				to = p.on(from, columns[column])
 			case settled || p.leads[b] == invalid:
@@ -77,11 +75,23 @@ func spell(s *subset) (*abi.Table, bool) {
 	return &p.table, s.exact
 }
 
+// afterReturn returns the cell for a '\r' that leads to state, unless it is part of the line's ending.
+// Then the verdict is end. A state whose own verdict is the same serves for any further '\r' too.
+func (p *speller) afterReturn(state, end uint16) uint16 {
+	if p.endVerdict(state) == end {
+		return state
+	}
+	return p.add(addition{state: state, end: end})
+}
+
 // after returns the cell of an added state.
 func (p *speller) after(a addition, column int) uint16 {
 	b, state := p.sample[column], a.state
 	if a.at == 0 && b == '\n' {
 		return a.end
+	}
+	if a.at == 0 && b == '\r' {
+		return p.afterReturn(p.on(state, p.classOf('\r')), a.end)
 	}
 	if a.at != 0 {
 		n := &p.trie.nodes[a.at.node()]

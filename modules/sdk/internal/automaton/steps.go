@@ -89,6 +89,9 @@ func NewBacktracker(re *syntax.Regexp) *Backtracker {
 		}
 	}
 	b.opening = openingRun(b.start)
+	if !b.anchored {
+		b.landmark = findLandmark(b.start)
+	}
 	for pc := range b.steps {
 		if s := &b.steps[pc]; s.kind == stepGreedy && s.other.excludes(s.next) {
 			s.kind = stepPossessive
