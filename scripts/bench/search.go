@@ -46,6 +46,22 @@ var heldOut = []search{
 	{"no literal", `[A-Z]{4} [a-z]{6} `, `[A-Z]{3,}_[A-Z]{3,}`},
 }
 
+// asked are more patterns that nothing was tuned to: what a responder asks of a log, and a reviewer of code.
+var asked = []search{
+	{"an address", `203\.0\.113\.66\b`, `127\.0\.0\.1`},
+	{"a name", "for deploy from", "InsecureSkipVerify"},
+	{"a phrase", "Accepted publickey", "not implemented"},
+	{"a status or call", `" 500 `, `panic\(`},
+	{"levels or hashes", "WARN|ERROR|FATAL", `crypto/(md5|sha1|des|rc4)`},
+	{"any case", "(?i)error", "(?i)password"},
+	{"an attack", `(?i)union.+select|<script|\.\./`, `exec\.Command(Context)?\(`},
+	{"a time or definition", `^Mar  1 0[2-4]:`, `^func \(\w+ \*?\w+\) Close\(`},
+	{"a number", `in [0-9]{3} ms`, `time\.Sleep\([0-9]+`},
+	{"a path or URL", `/api/users/[0-9]+`, `https?://[^ "]+`},
+	{"a line's end", `worker (east|west)$`, `err != nil \{$`},
+	{"a key", `AKIA[0-9A-Z]{16}`, `(?i)(api_?key|secret)\s*[:=]`},
+}
+
 func searchSuite() {
 	logs, tree := folder("log"), sourceTree(10_000)
 	log := filepath.Join(logs, "big.log")
@@ -58,6 +74,8 @@ func searchSuite() {
 		againstRipgrep(c, rg, log, tree, searches)
 		fmt.Print("\nHeld-out patterns:\n\n")
 		againstRipgrep(c, rg, log, tree, heldOut)
+		fmt.Print("\nHeld-out patterns, as people ask them:\n\n")
+		againstRipgrep(c, rg, log, tree, asked)
 	}
 
 	fmt.Print("\n| job | time | target |\n|---|---|---|\n")
@@ -81,6 +99,10 @@ func searchSuite() {
 		fmt.Printf("| group_by `%s` over 1 GB: %s | %s (CPU %s) | whole; goal 3 s |\n",
 			pattern, heading, ms(took), ms(c.cpuTime()-before))
 	}
+	trail := filepath.Join(logs, "trail.json")
+	oneLineTrail(trail, 32<<20)
+	job := c.job("search_text", args{"pattern": `"eventName":"(\w+)"`, "group_by": 1, "path": trail})
+	fmt.Printf("| group_by over one line of 32 MB | %s | |\n", ms(sideBySide(3, job)[0]))
 	var indicators []string
 	for i := range 5000 {
 		indicators = append(indicators, fmt.Sprintf("request %08x", uint32(i)*2654435761))
@@ -105,6 +127,16 @@ func searchSuite() {
 		job := lister.job("list_files", args{"depth": 9, "sort": order})
 		fmt.Printf("| list_files, 100,000 entries by %s | %s | |\n", order, ms(sideBySide(5, job)[0]))
 	}
+}
+
+// oneLineTrail writes about size bytes of records on one line, as CloudTrail does.
+func oneLineTrail(path string, size int) {
+	text := []byte(`{"Records":[`)
+	for i := 0; len(text) < size; i++ {
+		text = fmt.Appendf(text, `{"eventVersion":"1.08","eventName":"Call%d","requestParameters":{%s"id":%d}},`,
+			i%260, strings.Repeat(`"name":"value",`, 60), i)
+	}
+	write(path, append(text, "{}]}"...))
 }
 
 // A comparison is one search by both programs.
