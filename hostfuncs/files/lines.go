@@ -59,6 +59,12 @@ func (r *reader) flush() {
 	r.piece = piece{}
 }
 
+// flushInside is flush before the end of a text. It may be the last that the guest hears of that text.
+func (r *reader) flushInside(t *text) {
+	r.coverage.Add(abi.Coverage{Misread: t.misread()})
+	r.flush()
+}
+
 func (r *reader) name(t *text, base int64) {
 	r.rows, r.named = abi.AppendHit(r.rows, abi.Hit{Kind: abi.HitFile, Line: base, Text: []byte(t.Path)}), true
 }
@@ -75,7 +81,7 @@ func (r *reader) add(t *text, hit abi.Hit) {
 	r.pass(t, hit.Offset+1)
 	r.row(t, hit)
 	if len(r.rows) >= pieceBytes {
-		r.flush()
+		r.flushInside(t)
 		// More is likely to follow, and growing to this size would copy it three times.
 		r.rows = rowBuffers.Get().(*[rowsBytes]byte)[:0]
 	}
@@ -123,7 +129,7 @@ func (r *reader) lines(t *text, have int, from, limit int64) error {
 		r.pass(t, offset)
 		if r.coverage.Bytes > segmentBytes {
 			r.coverage.Reached = fmt.Sprintf("%s byte %d", t.Path, offset)
-			r.flush()
+			r.flushInside(t)
 		}
 	}
 	if errors.Is(err, io.EOF) {

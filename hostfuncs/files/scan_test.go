@@ -111,3 +111,14 @@ func TestTheTrailHasTheBytesOfEveryRange(t *testing.T) {
 	}
 	assert.EqualValues(t, 200, s.options.Trail.Details().Bytes)
 }
+
+func TestAScanThatEndsInsideAFileHasSaidThatItIsMisread(t *testing.T) {
+	opening := strings.Repeat("-\n", sniffBytes) + "w\x00i\x00d\x00e\x00\n\x00\n"
+	for _, size := range []int{segmentBytes / 2, 2 * segmentBytes} {
+		s := over(t, world(t, map[string]string{"a": opening + strings.Repeat("x\n", size/2)}))
+		batch, err := s.Scan(linesWithX())
+		require.NoError(t, err)
+		require.NotZero(t, batch.Cursor)
+		assert.Equal(t, []abi.Misread{{Path: "a", Try: utf16LE}}, batch.Coverage.Misread)
+	}
+}

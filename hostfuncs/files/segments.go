@@ -55,7 +55,7 @@ func (r *reader) segments(t *text, next int64, out *part) error {
 			r.count += p.count
 			r.coverage.Bytes += p.coverage.Bytes
 			r.coverage.Reached = fmt.Sprintf("%s byte %d", t.Path, r.passed.Offset)
-			r.flush()
+			r.flushInside(t)
 		}
 		base += head.lines
 		if err == nil {

@@ -90,7 +90,7 @@ func TestThePagesShowEveryMatchOfALongLine(t *testing.T) {
 func TestLinesEndInAnyNumberOfReturns(t *testing.T) {
 	long := strings.Repeat("-", 300_000)
 	host := harness.RealFiles(t, harness.Tree(t, map[string]string{
-		"a": "one\r\r\nport 1\r\r\nport 2\rx\r\r\n", "b": long + "port 3\r\r\r\n",
+		"a": "one\r\r\nport 1\r\r\nport 2\rx\r\r\n", "b": long + "port 3\r\r\r\n", "c": "one\rport 4\rport 5\r",
 	}))
 	got, err := host.Call("search_text", `{"pattern":"port \\d$","context":1,"path":"a"}`)
 	require.NoError(t, err)
@@ -98,4 +98,7 @@ func TestLinesEndInAnyNumberOfReturns(t *testing.T) {
 	got, err = host.Call("search_text", `{"pattern":"port (.+)$","group_by":"1","path":"b"}`)
 	require.NoError(t, err)
 	assert.Contains(t, got, "\n1 | 3 | 1: ")
+	got, err = host.Call("search_text", `{"pattern":"^port 4$","context":1,"path":"c"}`)
+	require.NoError(t, err)
+	assert.Equal(t, "c-1- one\nc:2: port 4\nc-3- port 5\n[matches 1-1 of 1; searched 1 file]", got)
 }

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"archive/zip"
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -91,6 +93,26 @@ func TestResumedPartsAddUpToTheWhole(t *testing.T) {
 	results = inParts(t, host, `"pattern":"sure|a(a|b){30}$|b(a|b){30}$","count_only":true`)
 	assert.Greater(t, len(results), 2)
 	assert.Equal(t, 601, sum(results, `(\d+) matching lines`))
+}
+
+func TestResumeGoesOnInsideAnArchive(t *testing.T) {
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	for _, name := range []string{"a/1", "a/2", "b"} {
+		member, err := w.Create(name)
+		require.NoError(t, err)
+		_, err = member.Write([]byte(numbered(900)))
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	tree := map[string]string{"1.zip": archive.String(), "2.zip": archive.String()}
+	host := harness.RealFiles(t, harness.Tree(t, tree))
+	host.Time = 0
+	for path, want := range map[string]int{"": 1800, "2.zip": 900, "2.zip/a/2": 300} {
+		results := inParts(t, host, `"pattern":"k=(1)","group_by":"1","path":"`+path+`"`)
+		assert.Greater(t, len(results), 2)
+		assert.Equal(t, want, sum(results, `(?m)^(\d+) \| 1 \|`), path)
+	}
 }
 
 func TestPartsGiveWhatOneInstanceDoes(t *testing.T) {

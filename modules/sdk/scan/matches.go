@@ -140,6 +140,10 @@ func (m *Matcher) find(at int) ([]int, error) {
 			return groups, nil
 		}
 	}
+	at, err := m.skip(at)
+	if err != nil {
+		return nil, err
+	}
 	var re *regexp.Regexp
 	if whole {
 		re = m.patterns.Regexp(m.number, m.held)
@@ -159,6 +163,26 @@ func (m *Matcher) find(at int) ([]int, error) {
 		return nil, err
 	}
 	return groups[2:], err
+}
+
+// skip passes over text in which no match can start, far faster than regexp would.
+func (m *Matcher) skip(at int) (int, error) {
+	b := m.patterns.each[m.number].backtracker()
+	for b != nil {
+		text, err := m.Text(at, min(at+quickBytes, int(m.line.Length)))
+		if err != nil {
+			return 0, err
+		}
+		skipped := b.EarliestStart(text)
+		at += skipped
+		if skipped < quickBytes/2 {
+			break
+		}
+		if sdk.TimeIsShort() {
+			return 0, ErrTimeIsShort
+		}
+	}
+	return at, nil
 }
 
 func (m *Matcher) onwardOf(re *regexp.Regexp) (*regexp.Regexp, error) {

@@ -50,9 +50,10 @@ func TestRandomPatternsFindAllTheMatchesThatRegexpDoes(t *testing.T) {
 	for _, way := range []string{"fetched", "held", "streamed"} {
 		t.Run(way, func(t *testing.T) {
 			maxText := 4
-			if way == "fetched" {
+			switch way {
+			case "fetched":
 				maxText = 0
-			} else if way == "streamed" {
+			case "streamed":
 				scan.HoldNoLongLine(t)
 			}
 			a, r, count := newAgreement(t), rand.New(rand.NewPCG(13, 14)), 0
@@ -65,6 +66,19 @@ func TestRandomPatternsFindAllTheMatchesThatRegexpDoes(t *testing.T) {
 			}
 			assert.Greater(t, count, 3000)
 		})
+	}
+}
+
+func TestAStreamedLineHasNoEdges(t *testing.T) {
+	scan.HoldNoLongLine(t)
+	a := newAgreement(t)
+	var text []byte
+	const gaps = 40
+	for shift := range gaps {
+		text = append(text, strings.Repeat("-", 64<<10-shift)+"12345 a long landmark"...)
+	}
+	for _, expression := range []string{`\d+ a long landmark`, `a long landmark`} {
+		assert.Equal(t, gaps, a.sameMatches(t, text, expression, 0), expression)
 	}
 }
 

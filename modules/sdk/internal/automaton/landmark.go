@@ -39,6 +39,18 @@ func findLandmark(s *step) (best *landmark) {
 	return best
 }
 
+// EarliestStart returns a place in text, which may go on, before which no match starts.
+func (b *Backtracker) EarliestStart(text []byte) int {
+	if b.landmark == nil {
+		return 0
+	}
+	at := b.landmark.next(text, 0)
+	if at < 0 {
+		at = max(len(text)-maxLandmark, 0)
+	}
+	return b.landmark.earliestStart(text, 0, at)
+}
+
 // next returns where the literal is next, from `from` on, or -1.
 func (l *landmark) next(text []byte, from int) int {
 	if l.rarest < 0 {
