@@ -208,7 +208,7 @@ func (t *tally) Merge(r *wire.Reader, linesBefore int64) {
 	t.uncounted += r.Int()
 	t.within, t.only = r.Int(), t.sweep.At.Path
 	if gotNowhere := r.Bool(); gotNowhere {
-		t.sweep.Halt(sweep.OutOfTime)
+		t.halt()
 	}
 	t.uncounted += t.values.MergeLines(r, t.only, linesBefore)
 }

@@ -101,7 +101,7 @@ func TestAtTheDeadlineItSaysHowFarItGot(t *testing.T) {
 	got, err := host.Call("search_text", `{"pattern":"x(.)","group_by":"1"}`)
 	require.NoError(t, err)
 	assert.Regexp(t,
-		`^1 distinct value in \d+ matching lines[^[]*\[INCOMPLETE: time ran out, .*; resume=\S+:a]$`, got)
+		`^1 distinct value in \d+ matching lines[^[]*\[INCOMPLETE: stopped at the time limit, at a byte \d+, `, got)
 }
 
 func TestLinesWhoseValuesDoNotFitTheTableAreReported(t *testing.T) {

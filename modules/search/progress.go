@@ -56,12 +56,22 @@ func (q *query) scanOn(run func(scan.Options) (sdk.Coverage, error)) error {
 	}
 	// A resume that is no further on would be asked for without end.
 	if further := q.sweep.At != from || q.within != within; coverage.TimedOut && (further || from != q.first) {
-		q.sweep.Halt(sweep.OutOfTime)
+		q.halt()
 		coverage.TimedOut = false
 	}
 	q.result.Skip(coverage)
 	q.coverage.Add(coverage)
 	return err
+}
+
+// halt ends the sweep for want of time, and says where.
+func (q *query) halt() {
+	at := q.sweep.At
+	place := "at " + sdk.Clip(at.Path, 100) + " byte " + strconv.FormatInt(at.Offset+int64(q.within), 10)
+	if at.Offset == scan.EndOfFile {
+		place = "after " + sdk.Clip(at.Path, 100)
+	}
+	q.sweep.Halt("stopped at the time limit, " + place)
 }
 
 // eachMatch visits the matches of a line that no earlier part has. It reports whether the scan goes on.

@@ -34,6 +34,9 @@ type Options struct {
 // A Place is between two lines of a file.
 type Place = abi.Place
 
+// EndOfFile is the offset of the place after a file's last line.
+const EndOfFile = abi.MaxOffset
+
 // SampleLines is how many lines Options.Sample is sure to see.
 const SampleLines = 50
 
