@@ -151,3 +151,17 @@ func TestResumeRefusesWhatItCannotGoOnIn(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(root, "logs/a"), []byte("rotated\n"), 0o600))
 	assert.ErrorContains(t, call(`"path":"logs"`, resume), "has changed")
 }
+
+func TestTheFakeHostScansRangesAsTheRealOneDoes(t *testing.T) {
+	shareSmallFiles(t)
+	const arguments = `{"pattern":"k=(\\d)","group_by":"1","path":"a"}`
+	tree := map[string]string{"a": numbered(3000)}
+	want, err := harness.RealFiles(t, harness.Tree(t, tree)).Call("search_text", arguments)
+	require.NoError(t, err)
+	fake := sdktest.New()
+	fake.Files = tree
+	got, err := fake.Call("search_text", arguments)
+	require.NoError(t, err)
+	assert.Positive(t, fake.Parts)
+	assert.Equal(t, want, got)
+}

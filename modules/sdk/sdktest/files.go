@@ -90,7 +90,9 @@ func (h *Host) scan(r abi.ScanRequest) (batch abi.Batch, err error) {
 		return batch, err
 	}
 	entries, err := h.entries(r.Selection, r.Body)
-	for _, e := range entries {
+	first := slices.IndexFunc(entries, func(e abi.Entry) bool { return e.Path == r.From.Path })
+	end := cmp.Or(r.End, abi.MaxOffset)
+	for _, e := range entries[max(first, 0):] {
 		content := h.tree(r.Set)[e.Path]
 		switch {
 		case e.Kind != abi.File:
@@ -107,6 +109,10 @@ func (h *Host) scan(r abi.ScanRequest) (batch abi.Batch, err error) {
 		var hit abi.Hit
 		for line := range strings.Lines(content) {
 			text := strings.TrimSuffix(line, "\n")
+			if hit.Offset >= end || e.Path == r.From.Path && hit.Offset < r.From.Offset {
+				hit.Offset += int64(len(line))
+				continue
+			}
 			hit.Line++
 			if verdict := table.Judge(text); verdict != abi.NoMatch {
 				text = strings.TrimRight(text, "\r")
@@ -117,6 +123,9 @@ func (h *Host) scan(r abi.ScanRequest) (batch abi.Batch, err error) {
 				batch.Body = abi.AppendHit(batch.Body, hit)
 			}
 			hit.Offset += int64(len(line))
+		}
+		if r.End != 0 {
+			batch.Coverage.Passed = abi.Place{Path: e.Path, Offset: end, Lines: hit.Line}
 		}
 	}
 	return batch, err
