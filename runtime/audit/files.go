@@ -132,10 +132,15 @@ func (p part) isAt(path string) bool {
 // newline, until visit returns false. A line too long to be a record comes in
 // pieces.
 func (p part) backwards(visit func(line []byte) bool) (more bool, err error) {
+	return p.backwardsFrom(p.info.Size(), visit)
+}
+
+// backwardsFrom is backwards for the first size bytes of the file.
+func (p part) backwardsFrom(size int64, visit func(line []byte) bool) (more bool, err error) {
 	// The window starts small, since most readers want only the last few lines.
 	window := make([]byte, 4<<10)
 	var lines [][]byte
-	for end := p.info.Size(); end > 0; {
+	for end := size; end > 0; {
 		start := max(0, end-int64(len(window)))
 		chunk := window[:end-start]
 		if _, err := p.ReadAt(chunk, start); err != nil {

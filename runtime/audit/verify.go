@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -18,7 +19,12 @@ type Place struct {
 	Line int    `json:"line"`
 }
 
-func (p Place) String() string { return fmt.Sprintf("%s line %d", p.File, p.Line) }
+func (p Place) String() string {
+	if p.Line == 0 {
+		return "the end of " + p.File
+	}
+	return fmt.Sprintf("%s line %d", p.File, p.Line)
+}
 
 // BadRecord is the error that names where the chain first breaks.
 type BadRecord struct {
@@ -26,6 +32,8 @@ type BadRecord struct {
 	// Seq is the number that a record in this place should have.
 	Seq   uint64
 	Cause string
+	// Position is the line's, as Lines counts it. It is 0 if the log ends too soon.
+	Position int64
 }
 
 func (b *BadRecord) Error() string {
@@ -47,16 +55,28 @@ type Report struct {
 	Foreign []string `json:"foreign,omitempty"`
 }
 
+// lastSeq is the number of the record whose Sum is Head, or 0 if there is none.
+func (r Report) lastSeq() uint64 { return max(r.First+r.Records, 1) - 1 }
+
 const maxTornListed = 20
 
 // Verify follows the chain through every file of the log, in constant memory.
 // A broken chain gives a *BadRecord, and no log at all fs.ErrNotExist.
-func Verify(path string) (Report, error) {
-	check := verifier{last: genesis()}
+func Verify(path string) (Report, error) { return VerifySince(path, Report{}) }
+
+// VerifySince is Verify for a log that was intact at an earlier check. The chain
+// also counts as broken if it no longer reaches that check's head, unless the
+// head's file has been archived.
+func VerifySince(path string, earlier Report) (Report, error) {
+	check := verifier{last: genesis(), earlier: earlier}
 	err := eachPart(path, false, func(file part) (bool, error) { return true, check.file(file) })
 	check.Head = string(check.last.sum[:])
 	if err != nil {
 		return check.Report, err
+	}
+	if reached := earlier.lastSeq(); check.last.seq < reached {
+		cause := fmt.Sprintf("is missing: the log had reached record %d, and has been cut short", reached)
+		return check.Report, check.bad(spot{Place: Place{File: filepath.Base(path)}}, cause)
 	}
 	if check.Files == 0 {
 		return check.Report, fmt.Errorf("no audit log at %s: %w", path, fs.ErrNotExist)
@@ -72,22 +92,33 @@ func Verify(path string) (Report, error) {
 
 type verifier struct {
 	Report
-	last link
+	last    link
+	earlier Report
+	// position counts the bytes read, over all files.
+	position int64
 }
 
-func (v *verifier) bad(at Place, cause string) error {
-	return &BadRecord{Place: at, Seq: v.last.seq + 1, Cause: cause}
+// A spot is a line, both as a person finds it and as Lines does.
+type spot struct {
+	Place
+	position int64
+}
+
+func (v *verifier) bad(at spot, cause string) error {
+	return &BadRecord{Place: at.Place, Position: at.position, Seq: v.last.seq + 1, Cause: cause}
 }
 
 func (v *verifier) file(file part) error {
 	const notRecord = "is not an audit record"
 	v.Files++
 	reader := bufio.NewReaderSize(io.LimitReader(file, file.info.Size()), maxLine)
-	at := Place{File: file.info.Name()}
-	var brokenAt Place
+	at := spot{Place: Place{File: file.info.Name()}}
+	var brokenAt spot
 	var broken int64
 	for {
 		line, err := reader.ReadSlice('\n')
+		v.position += int64(len(line))
+		at.position = v.position
 		at.Line++
 		atEnd := errors.Is(err, io.EOF)
 		if errors.Is(err, bufio.ErrBufferFull) {
@@ -100,7 +131,7 @@ func (v *verifier) file(file part) error {
 				if decode(line).Torn != broken {
 					return v.bad(brokenAt, notRecord)
 				}
-				v.torn(brokenAt)
+				v.torn(brokenAt.Place)
 				broken = 0
 			}
 			if err := v.record(at, line, claimed, body); err != nil {
@@ -120,13 +151,13 @@ func (v *verifier) file(file part) error {
 			// A crash leaves no newline, and starts like a record.
 			return v.bad(brokenAt, notRecord)
 		case !isGrowing(file):
-			v.torn(brokenAt)
+			v.torn(brokenAt.Place)
 		}
 		return nil
 	}
 }
 
-func (v *verifier) record(at Place, line []byte, claimed link, body []byte) error {
+func (v *verifier) record(at spot, line []byte, claimed link, body []byte) error {
 	if sumOf(body) != claimed.sum {
 		return v.bad(at, "was changed: its content does not match its sum")
 	}
@@ -141,6 +172,9 @@ func (v *verifier) record(at Place, line []byte, claimed link, body []byte) erro
 	}
 	if claimed.prev != v.last.sum {
 		return v.bad(at, "does not follow from the record before it: one of the two was replaced")
+	}
+	if claimed.seq == v.earlier.lastSeq() && string(claimed.sum[:]) != v.earlier.Head {
+		return v.bad(at, "is not the one that stood here at an earlier check: the log was replaced")
 	}
 	v.last = claimed
 	v.Records++
