@@ -22,6 +22,9 @@ const maxLifetime = 24 * time.Hour
 
 // Pending lists the requests that wait for an answer, oldest first.
 func (s *Store) Pending() (waiting []Request, err error) {
+	if err := s.loadKeys(); err != nil {
+		return nil, err
+	}
 	err = s.eachRequest(func(_ string, request Request, is state) error {
 		if is == pending {
 			waiting = append(waiting, request)

@@ -43,6 +43,9 @@ func (s *Store) Require(ctx context.Context, call Call, wait, lifetime time.Dura
 	if err != nil {
 		return "", err
 	}
+	if err := s.loadKeys(); err != nil {
+		return "", err
+	}
 	request := Request{
 		Version: formatVersion, Agent: call.Agent, Tool: call.Tool, Module: call.Module,
 		ModuleDigest: call.ModuleDigest, CallDigest: s.digest(call), Arguments: shown,

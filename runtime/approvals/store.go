@@ -25,6 +25,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"cordon/hostfuncs/statefile"
@@ -38,6 +39,7 @@ const (
 
 	formatVersion = 1
 	keyFile       = "key-v1"
+	keyBytes      = 64
 	requestExt    = ".request"
 	decisionExt   = ".json"
 )
@@ -80,51 +82,70 @@ type decision struct {
 type Store struct {
 	requests, decisions string
 	log                 *audit.Log
-	aead                cipher.AEAD
-	digestKey           []byte
+	keys                atomic.Pointer[keys]
 	// used holds the ids that this process has used up, in case a request is
 	// put back.
 	used sync.Map
+}
+
+// keys are the two halves of the key file.
+type keys struct {
+	aead   cipher.AEAD
+	digest []byte
 }
 
 // Open reads the key, or makes it the first time. A server must therefore call
 // it before it confines itself.
 func Open(ctx context.Context, home string, log *audit.Log) (*Store, error) {
 	s := &Store{requests: filepath.Join(home, "data", "approvals"), decisions: filepath.Join(home, DecisionsFolder), log: log}
-	key, err := s.key(ctx)
+	err := s.loadKeys()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = statefile.Locked(ctx, s.decisions, s.makeKeys)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the approvals: %w", err)
 	}
-	block, err := aes.NewCipher(key[:32])
-	if err != nil {
-		return nil, err
-	}
-	s.digestKey = key[32:]
-	s.aead, err = cipher.NewGCMWithRandomNonce(block)
-	return s, err
+	return s, nil
 }
 
-func (s *Store) key(ctx context.Context) ([]byte, error) {
-	const size = 64
+func (s *Store) makeKeys() error {
+	// Another process may have had the lock first.
+	if err := s.loadKeys(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	key := make([]byte, keyBytes)
+	rand.Read(key)
+	if err := statefile.Write(s.decisions, keyFile, key); err != nil {
+		return err
+	}
+	return s.loadKeys()
+}
+
+// loadKeys reads the key file. It runs before each use of the store, since a
+// process that kept a replaced key would neither see others' requests nor be seen.
+func (s *Store) loadKeys() error {
 	key, err := statefile.Read(s.decisions, keyFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = statefile.Locked(ctx, s.decisions, func() error {
-			if key, err = statefile.Read(s.decisions, keyFile); !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-			key = make([]byte, size)
-			rand.Read(key)
-			return statefile.Write(s.decisions, keyFile, key)
-		})
+	if err != nil {
+		return fmt.Errorf("cannot read the approvals' key (`cordon approvals` replaces a deleted one): %w", err)
 	}
-	if err == nil && len(key) != size {
-		err = fmt.Errorf("%s is damaged: delete it, which only drops the pending requests", filepath.Join(s.decisions, keyFile))
+	if len(key) != keyBytes {
+		path := filepath.Join(s.decisions, keyFile)
+		return fmt.Errorf("%s is damaged: delete it, which only drops the pending requests", path)
 	}
-	return key, err
+	block, err := aes.NewCipher(key[:32])
+	if err != nil {
+		return err
+	}
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	if err != nil {
+		return err
+	}
+	s.keys.Store(&keys{aead, key[32:]})
+	return nil
 }
 
 func (s *Store) digest(call Call) string {
-	mac := hmac.New(sha256.New, s.digestKey)
+	mac := hmac.New(sha256.New, s.keys.Load().digest)
 	fmt.Fprintf(mac, "%q %q %q %q ", call.Agent, call.Tool, call.Module, call.ModuleDigest)
 	mac.Write(call.Arguments)
 	return hex.EncodeToString(mac.Sum(nil))
@@ -138,7 +159,7 @@ func (s *Store) writeRequest(request Request) error {
 		return err
 	}
 	name := request.CallDigest + requestExt
-	return statefile.Write(s.requests, name, s.aead.Seal(nil, nil, content, []byte(name)))
+	return statefile.Write(s.requests, name, s.keys.Load().aead.Seal(nil, nil, content, []byte(name)))
 }
 
 // readRequest reports false for a file that is missing or is no request.
@@ -149,7 +170,7 @@ func (s *Store) readRequest(name string) (request Request, valid bool, err error
 	} else if err != nil {
 		return request, false, err
 	}
-	content, sealErr := s.aead.Open(nil, nil, sealed, []byte(name))
+	content, sealErr := s.keys.Load().aead.Open(nil, nil, sealed, []byte(name))
 	valid = sealErr == nil && json.Unmarshal(content, &request) == nil && request.Version == formatVersion
 	request.identify()
 	return request, valid, nil
