@@ -11,6 +11,11 @@ import "embed"
 //go:embed LICENSE hostfuncs/abi/*.go modules/sdk
 var SDK embed.FS
 
+// OpenAPI describes the dashboard's read-only API, which serves it.
+//
+//go:embed docs/openapi.yaml
+var OpenAPI string
+
 // ExamplePolicy is what `cordon init` writes.
 //
 //go:embed policy.toml.example
