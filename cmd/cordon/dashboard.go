@@ -1,10 +1,19 @@
 package main
 
 import (
+	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"cordon"
+	"cordon/hostfuncs/statefile"
+	"cordon/runtime/agents"
 	"cordon/runtime/approvals"
 	"cordon/runtime/dashboard"
 )
@@ -20,13 +29,42 @@ func dashboardCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		board, err := dashboard.Listen(*addr, dashboard.Config{AuditFile: o.policy.Audit.File, Approvals: store, Policy: s.load})
+		tokenFile := filepath.Join(o.policy.Home, "dashboard", "read-token")
+		token, err := readToken(cmd.Context(), tokenFile)
 		if err != nil {
 			return err
 		}
+		board, err := dashboard.Listen(*addr, dashboard.Config{
+			AuditFile: o.policy.Audit.File, Approvals: store, Agents: agents.New(o.policy.AgentsDir(), ""),
+			Policy: s.load, ReadToken: token, OpenAPI: cordon.OpenAPI,
+		})
+		if err != nil {
+			return err
+		}
+		cmd.PrintErrf("Other programs can read /api/v1/ with the token in %s\n", tokenFile)
 		cmd.PrintErrf("Watching %s until Ctrl-C. Keep this link to yourself, since it can approve calls:\n", o.policy.Audit.File)
 		fmt.Println(board.Link())
 		return board.Serve(cmd.Context())
 	})
 	return cmd
+}
+
+// readToken returns the token that a file holds, and makes the file the first time.
+func readToken(ctx context.Context, path string) (token string, err error) {
+	const minLength = 26
+	folder, name := filepath.Split(path)
+	err = statefile.Locked(ctx, folder, func() error {
+		content, err := statefile.Read(folder, name)
+		if errors.Is(err, fs.ErrNotExist) {
+			content = []byte(agents.TokenPrefix + strings.ToLower(rand.Text()+rand.Text()) + "\n")
+			err = statefile.Write(folder, name, content)
+		}
+		token = strings.TrimSpace(string(content))
+		return err
+	})
+	if err == nil && len(token) < minLength {
+		err = fmt.Errorf("the token in %s has under %d characters\nhint: delete the file to get a new one",
+			path, minLength)
+	}
+	return token, err
 }

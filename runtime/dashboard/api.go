@@ -4,18 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"cordon/runtime/approvals"
-	"cordon/runtime/audit"
-)
-
-const (
-	pageRecords = 100
-	// searchBytes keeps a filter that seldom matches from holding up the page.
-	searchBytes = 256 << 20
 )
 
 var errBadQuery = errors.New("bad query")
@@ -28,6 +25,8 @@ func asJSON[T any](answer func(*http.Request) (T, error)) http.HandlerFunc {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 		case errors.Is(err, approvals.ErrNotPending):
 			http.Error(w, err.Error(), http.StatusNotFound)
+		case errors.Is(err, errRevoked):
+			http.Error(w, err.Error(), http.StatusConflict)
 		case err != nil:
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		default:
@@ -37,75 +36,69 @@ func asJSON[T any](answer func(*http.Request) (T, error)) http.HandlerFunc {
 	}
 }
 
-// queryOf reads the filters. Times are whole minutes since 1970, as in the
-// tally, and until is the first minute left out.
-func queryOf(r *http.Request) (audit.Query, error) {
-	values := r.URL.Query()
-	var err error
-	number := func(name string, bits int) uint64 {
-		n, parseErr := strconv.ParseUint(values.Get(name), 10, bits)
-		if parseErr != nil && values.Get(name) != "" {
-			err = fmt.Errorf("%w: %s must be a whole number", errBadQuery, name)
+func asText(contentType, text string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		_, _ = io.WriteString(w, text) // Only a browser that has gone makes this fail.
+	}
+}
+
+// A query reads a request's parameters. Each is removed as it is read, so that
+// finish can refuse a misspelt one, which would otherwise select everything.
+type query struct {
+	values url.Values
+	err    error
+}
+
+func queryOf(r *http.Request) *query {
+	values, err := url.ParseQuery(r.URL.RawQuery)
+	return &query{values, err}
+}
+
+func (q *query) text(name string) string {
+	defer q.values.Del(name)
+	return q.values.Get(name)
+}
+
+func (q *query) position(name string, otherwise int64) int64 {
+	text := q.text(name)
+	if text == "" {
+		return otherwise
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 0 {
+		q.err = fmt.Errorf("%s must be a whole number", name)
+	}
+	return n
+}
+
+// minutes reads up to limit times, which must be in order, and rounds each down to its minute.
+func (q *query) minutes(name string, limit int) (minutes []int64) {
+	for text := range strings.FieldsFuncSeq(q.text(name), func(r rune) bool { return r == ',' }) {
+		parsed, err := time.Parse(time.RFC3339, text)
+		if err != nil {
+			q.err = fmt.Errorf("%s takes times such as 2026-05-04T09:30:00Z", name)
+			return nil
 		}
-		return n
+		minutes = append(minutes, minuteOf(parsed))
 	}
-	query := audit.Query{
-		Agent: values.Get("agent"), Tool: values.Get("tool"), Status: audit.Status(values.Get("status")),
-		After: number("after", 64), Before: number("before", 64), Limit: pageRecords, MaxBytes: searchBytes,
+	if len(minutes) > limit || !slices.IsSorted(minutes) {
+		q.err = fmt.Errorf("%s takes at most %d times, oldest first", name, limit)
 	}
-	if since := number("since", 31); since > 0 {
-		query.Since = time.Unix(int64(since)*60, 0)
-	}
-	if until := number("until", 31); until > 0 {
-		query.Until = time.Unix(int64(until)*60, -1)
-	}
-	return query, err
+	return minutes
 }
 
-type callsPage struct {
-	Records []audit.Record `json:"records"`
-	Newest  uint64         `json:"newest"`
-	Resume  uint64         `json:"resume"`
+func (q *query) minute(name string, otherwise int64) int64 {
+	return append(q.minutes(name, 1), otherwise)[0]
 }
 
-func (d *Dashboard) calls(r *http.Request) (callsPage, error) {
-	query, err := queryOf(r)
-	if err != nil {
-		return callsPage{}, err
+// finish returns what is wrong with the query, once every parameter has been read.
+func (q *query) finish() error {
+	for name := range q.values {
+		q.err = fmt.Errorf("there is no parameter %.64q", name)
 	}
-	page, err := audit.Search(d.config.AuditFile, query)
-	return callsPage(page), err
-}
-
-func (d *Dashboard) summary(r *http.Request) (summary, error) {
-	query, err := queryOf(r)
-	if err != nil {
-		return summary{}, err
+	if q.err != nil {
+		return fmt.Errorf("%w: %w", errBadQuery, q.err)
 	}
-	return d.tally.summarise(query, time.Now())
-}
-
-type waitingCall struct {
-	ID string `json:"id"`
-	approvals.Request
-}
-
-type status struct {
-	Chain     chainState    `json:"chain"`
-	Approvals []waitingCall `json:"approvals"`
-}
-
-func (d *Dashboard) status(*http.Request) (status, error) {
-	now := status{Chain: d.chain.state()}
-	waiting, err := d.config.Approvals.Pending()
-	for _, request := range waiting {
-		now.Approvals = append(now.Approvals, waitingCall{request.ID, request})
-	}
-	return now, err
-}
-
-func (d *Dashboard) decide(allow bool) func(*http.Request) (approvals.Request, error) {
-	return func(r *http.Request) (approvals.Request, error) {
-		return d.config.Approvals.Decide(r.Context(), r.PathValue("id"), allow)
-	}
+	return nil
 }

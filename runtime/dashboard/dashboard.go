@@ -2,17 +2,15 @@
 // their answers to approvals.
 //
 // It trusts only a request that carries the token of the printed link, for a
-// loopback host, from its own page. Everything it shows may have been written by
-// a model, so the page only ever inserts it as text.
+// loopback host, from its own page. A second token opens only the read-only API.
+// Everything it shows may have been written by a model, so the page only ever
+// inserts it as text.
 package dashboard
 
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/subtle"
-	_ "embed" // The page.
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net"
@@ -22,23 +20,20 @@ import (
 	"strings"
 	"time"
 
+	"cordon/runtime/agents"
 	"cordon/runtime/approvals"
 	"cordon/runtime/policy"
 )
 
-var (
-	//go:embed page/index.html
-	markup string
-	//go:embed page/style.css
-	style string
-	//go:embed page/script.js
-	script string
-)
+const apiPrefix = "/api/v1"
 
 // Config is what the dashboard shows.
 type Config struct {
 	AuditFile string
 	Approvals *approvals.Store
+	Agents    *agents.Registry
+	// ReadToken opens the read-only API and nothing else. OpenAPI describes that API.
+	ReadToken, OpenAPI string
 	// Policy is loaded each time the matrix is shown, so that edits show.
 	Policy func() (*policy.Policy, error)
 }
@@ -48,7 +43,7 @@ type Dashboard struct {
 	config   Config
 	listener net.Listener
 	token    string
-	tally    *tally
+	index    *index
 	chain    chainWatch
 }
 
@@ -68,9 +63,10 @@ func Listen(addr string, config Config) (*Dashboard, error) {
 	if err != nil {
 		return nil, err
 	}
+	index := newIndex(config.AuditFile)
 	return &Dashboard{
 		config: config, listener: listener, token: strings.ToLower(rand.Text()),
-		tally: newTally(config.AuditFile), chain: chainWatch{path: config.AuditFile},
+		index: index, chain: chainWatch{index: index},
 	}, nil
 }
 
@@ -86,7 +82,7 @@ func (d *Dashboard) Link() string {
 
 // Serve answers requests until ctx ends.
 func (d *Dashboard) Serve(ctx context.Context) error {
-	defer d.tally.stop()
+	defer d.index.close()
 	server := &http.Server{Handler: d.handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	defer context.AfterFunc(ctx, func() { server.Close() })()
 	if err := server.Serve(d.listener); !errors.Is(err, http.ErrServerClosed) {
@@ -95,24 +91,30 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 	return nil
 }
 
-func (d *Dashboard) handler() http.Handler {
-	// With the style and script inline, nothing is served without the token.
-	page := strings.NewReplacer("<style></style>", "<style>"+style+"</style>", "<script></script>", "<script>"+script+"</script>").Replace(markup)
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		fmt.Fprint(w, page)
-	})
-	routes.Handle("GET /api/calls", asJSON(d.calls))
-	routes.Handle("GET /api/summary", asJSON(d.summary))
-	routes.Handle("GET /api/status", asJSON(d.status))
-	routes.Handle("GET /api/matrix", asJSON(d.matrix))
-	routes.Handle("POST /api/approvals/{id}/allow", asJSON(d.decide(true)))
-	routes.Handle("POST /api/approvals/{id}/deny", asJSON(d.decide(false)))
+// readRoutes is the API that docs/openapi.yaml describes, by path under apiPrefix. None changes anything.
+func (d *Dashboard) readRoutes() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"/audit/records": asJSON(d.records),
+		"/audit/summary": asJSON(d.summary),
+		"/audit/chain":   asJSON(d.chainState),
+		"/capabilities":  asJSON(d.capabilities),
+		"/openapi.yaml":  asText("application/yaml", d.config.OpenAPI),
+	}
+}
 
-	contentPolicy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; connect-src 'self'; img-src data:; "+
-		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'",
-		hashSource(style), hashSource(script))
+func (d *Dashboard) handler() http.Handler {
+	page, contentPolicy := assemblePage()
+	reader := http.NewServeMux()
+	for path, handler := range d.readRoutes() {
+		reader.Handle("GET "+apiPrefix+path, handler)
+	}
+	operator := http.NewServeMux()
+	operator.Handle(apiPrefix+"/", reader)
+	operator.Handle("GET /{$}", asText("text/html; charset=utf-8", page))
+	operator.Handle("GET /api/approvals", asJSON(d.waiting))
+	operator.Handle("POST /api/approvals/{id}/allow", asJSON(d.allow))
+	operator.Handle("POST /api/approvals/{id}/deny", asJSON(d.deny))
+
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentPolicy)
 		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
@@ -125,12 +127,19 @@ func (d *Dashboard) handler() http.Handler {
 			http.Error(w, "The dashboard answers only under a loopback name.", http.StatusForbidden)
 		case origin != "" && origin != "http://"+r.Host:
 			http.Error(w, "The dashboard answers only its own page.", http.StatusForbidden)
-		case subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(d.token)) != 1:
-			http.Error(w, "Open the link that `cordon dashboard` printed. Each start makes a new one.", http.StatusUnauthorized)
+		case presents(r, d.token):
+			operator.ServeHTTP(w, r)
+		case presents(r, d.config.ReadToken):
+			reader.ServeHTTP(w, r)
 		default:
-			routes.ServeHTTP(w, r)
+			http.Error(w, "Open the link that `cordon dashboard` printed. Each start makes a new one.",
+				http.StatusUnauthorized)
 		}
 	})
+}
+
+func presents(r *http.Request, token string) bool {
+	return token != "" && subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(token)) == 1
 }
 
 // tokenOf looks at no cookie, since a browser sends those to every port of a host.
@@ -139,10 +148,4 @@ func tokenOf(r *http.Request) string {
 		return r.URL.Query().Get("token")
 	}
 	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-}
-
-// hashSource hashes text as a browser sees it, which is with CRLF turned to LF.
-func hashSource(text string) string {
-	sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }

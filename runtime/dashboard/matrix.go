@@ -4,67 +4,91 @@ import (
 	"net/http"
 	"slices"
 
-	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/all"
+	"cordon/runtime/policy"
 	"cordon/runtime/registry"
 )
 
 // matrix says which module can do what.
 type matrix struct {
-	Capabilities []capability `json:"capabilities"`
-	Modules      []module     `json:"modules"`
-}
-
-type capability struct {
-	Name abi.Capability `json:"name"`
-	// Off is set when policy makes it answer "denied" to every module.
-	Off bool `json:"off"`
+	Capabilities []abi.Capability `json:"capabilities"`
+	// Modules is what a server would serve that started now, with the dashboard's settings.
+	Modules []module `json:"modules"`
+	Servers []server `json:"servers"`
 }
 
 type module struct {
-	Name    string   `json:"name"`
-	Digest  string   `json:"digest"`
-	Toolset string   `json:"toolset"`
-	Tools   []string `json:"tools"`
+	Name    string `json:"name"`
+	Digest  string `json:"digest"`
+	Toolset string `json:"toolset,omitempty"`
+	// Off is why it is not served.
+	Off   string `json:"off,omitempty"`
+	Tools []tool `json:"tools,omitempty"`
 	// Holds comes from the module's imports.
-	Holds []abi.Capability `json:"holds"`
-	// Served is false if policy leaves it out, or Fault keeps it from loading.
-	Served bool   `json:"served"`
-	Fault  string `json:"fault"`
-	// Approved lists its tools that need a person's approval.
-	Approved []string `json:"approved"`
+	Holds []holding `json:"holds,omitempty"`
 }
 
-func (d *Dashboard) matrix(*http.Request) (result matrix, err error) {
+type tool struct {
+	Name          string `json:"name"`
+	NeedsApproval bool   `json:"needs_approval"`
+}
+
+// A holding is what a module reaches through a capability, or why that is nothing.
+type holding struct {
+	Capability abi.Capability `json:"capability"`
+	Reach      []string       `json:"reach,omitempty"`
+	Off        string         `json:"off,omitempty"`
+}
+
+func (d *Dashboard) capabilities(r *http.Request) (matrix, error) {
+	if err := queryOf(r).finish(); err != nil {
+		return matrix{}, err
+	}
 	p, err := d.config.Policy()
 	if err != nil {
-		return result, err
+		return matrix{}, err
 	}
-	for _, c := range all.Table {
-		// Roots are given to a server, so their absence here says nothing.
-		reach := c.Reach(&p.Settings, hostfuncs.Scope{Roots: []string{"any"}})
-		if c.Name != "" {
-			result.Capabilities = append(result.Capabilities, capability{c.Name, reach.Off != ""})
+	modules := modulesOf(p, registry.New(p, registry.Load(p)))
+	for _, m := range registry.Builtins() {
+		if !slices.ContainsFunc(modules, func(row module) bool { return row.Name == m.Name }) {
+			modules = append(modules, describe(p, m, "policy turns it or its toolset off"))
 		}
 	}
-	loaded := registry.Load(p)
-	for i, m := range slices.Concat(loaded, registry.Builtins()) {
-		if slices.ContainsFunc(result.Modules, func(row module) bool { return row.Name == m.Name }) {
-			continue
-		}
-		row := module{Name: m.Name, Digest: m.Digest, Toolset: m.Toolset,
-			Holds: m.Holds().Names(), Served: i < len(loaded) && m.Fault == nil}
+	servers, err := runningServers(p)
+	return matrix{all.Table.Names(), modules, servers}, err
+}
+
+func modulesOf(p *policy.Policy, r *registry.Registry) []module {
+	// A server's own fault, such as a wall that did not go up, is in its registry's policy.
+	modules, fault := []module{}, r.View().Fault
+	for _, m := range r.Modules {
+		off := fault
 		if m.Fault != nil {
-			row.Fault = m.Fault.Error()
+			off = m.Fault.Error()
+		} else if err := r.Fault(); err != nil {
+			off = err.Error()
 		}
-		for _, tool := range m.Manifest.Tools {
-			row.Tools = append(row.Tools, tool.Name)
-			if m.NeedsApproval(p, tool) {
-				row.Approved = append(row.Approved, tool.Name)
-			}
-		}
-		result.Modules = append(result.Modules, row)
+		modules = append(modules, describe(p, m, off))
 	}
-	return result, nil
+	return modules
+}
+
+func describe(p *policy.Policy, m *registry.Module, off string) module {
+	row := module{Name: m.Name, Digest: m.Digest, Toolset: m.Toolset, Off: off}
+	for _, t := range m.Manifest.Tools {
+		row.Tools = append(row.Tools, tool{t.Name, m.NeedsApproval(p, t)})
+	}
+	if off != "" {
+		for _, name := range m.Holds().Names() {
+			row.Holds = append(row.Holds, holding{Capability: name, Off: off})
+		}
+		return row
+	}
+	// The profile's table, since source-free mode has a narrower files.list.
+	for _, c := range p.Profile.Table.Needs(m.Imports) {
+		reach := c.Reach(&p.Settings, m.Scope(p))
+		row.Holds = append(row.Holds, holding{c.Name, reach.Scope, reach.Off})
+	}
+	return row
 }

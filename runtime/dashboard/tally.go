@@ -1,168 +1,194 @@
 package dashboard
 
 import (
+	"hash/maphash"
 	"maps"
+	"math"
 	"slices"
 	"sync"
-	"time"
 
 	"cordon/runtime/audit"
 )
 
-// tally counts calls by minute, so that a chart needs no pass over the log. It
-// counts the newest first and the rest in the background, so that the page opens
-// at once however long the log is.
-type tally struct {
+const (
+	// foregroundLines is how many lines one request waits to have counted.
+	foregroundLines = 2000
+	// maxTallies bounds the searches whose counts are kept.
+	maxTallies = 4
+)
+
+// An index counts the log's entries by cell, so that totals need no pass over the
+// log. It counts the newest first and the rest in the background, so that the
+// page opens at once however long the log is.
+type index struct {
 	path string
+	seed maphash.Seed
 
-	mu     sync.Mutex
-	counts map[cell]int
-	newest uint64
+	mu sync.Mutex
+	// epoch rises whenever a line that was counted has changed or gone. Positions hold within one epoch.
+	epoch int
+	// tallies has one for each recent search, and that of "" counts every entry.
+	tallies map[string]*tally
+}
+
+type tally struct {
+	search string
+	cells  map[cell]span
+	// end is the position of the newest line counted, and endHash its hash. hashes is the sum over all of them.
+	end             int64
+	endHash, hashes uint64
 	// behind is the number of background counts under way, and err their failure.
-	behind  int
-	err     error
-	stopped bool
+	behind int
+	err    error
 }
 
-type cell struct {
-	minute      int64
-	agent, tool string
-	status      audit.Status
+// A span is how many entries a cell has, and between which positions.
+type span struct {
+	count          int
+	oldest, newest int64
 }
 
-// foregroundRecords is how many records one request waits to have counted.
-const foregroundRecords = 2000
-
-func newTally(path string) *tally { return &tally{path: path, counts: map[cell]int{}} }
-
-func minuteOf(t time.Time) int64 { return t.Unix() / 60 }
-
-func (t *tally) stop() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.stopped = true
-}
-
-func (t *tally) count(record audit.Record) bool {
-	// A caller can make up any number of names.
-	if record.Details.Reason == "unknown_tool" {
-		record.Tool = ""
+func (s span) plus(other span) span {
+	if s.count == 0 {
+		return other
 	}
-	if !record.Change {
-		t.counts[cell{minuteOf(record.Timestamp), record.Agent, record.Tool, record.Status}]++
-	}
-	return !t.stopped
+	return span{s.count + other.count, min(s.oldest, other.oldest), max(s.newest, other.newest)}
 }
 
-func (t *tally) catchUp() error {
-	page, err := audit.Walk(t.path, audit.Query{After: t.newest, Limit: foregroundRecords}, t.count)
-	if page.Newest < t.newest && err == nil {
-		// The log was taken away, and a new one has begun.
-		t.counts, t.newest = map[cell]int{}, 0
-		return t.catchUp()
-	}
-	if page.Resume > 0 {
-		t.behind++
-		go t.countOlder(audit.Query{After: t.newest, Before: page.Resume})
-	}
-	t.newest = max(t.newest, page.Newest)
-	return err
+func newIndex(path string) *index {
+	return &index{path: path, seed: maphash.MakeSeed(), epoch: 1, tallies: map[string]*tally{}}
 }
 
-func (t *tally) countOlder(query audit.Query) {
-	_, err := audit.Walk(t.path, query, func(record audit.Record) bool {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		return t.count(record)
+// hash covers a line's position too, so that a sum of hashes changes when lines trade places.
+func (x *index) hash(position int64, line []byte) uint64 {
+	return maphash.Bytes(x.seed, line) * uint64(2*position+1)
+}
+
+// close ends the background counts.
+func (x *index) close() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.startOver()
+}
+
+func (x *index) startOver() {
+	x.epoch++
+	clear(x.tallies)
+}
+
+func (x *index) currentEpoch() int {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.epoch
+}
+
+// read brings the tally of a search up to date, and shows it to use, with the index locked.
+func (x *index) read(search string, use func(*tally)) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if err := x.checkEnds(); err != nil {
+		return err
+	}
+	if x.tallies[search] == nil && len(x.tallies) == maxTallies {
+		maps.DeleteFunc(x.tallies, func(other string, _ *tally) bool { return other != "" })
+	}
+	for _, name := range slices.Compact([]string{"", search}) {
+		if x.tallies[name] == nil {
+			x.tallies[name] = &tally{search: name, cells: map[cell]span{}}
+		}
+		if err := x.catchUp(x.tallies[name]); err != nil {
+			x.startOver()
+			return err
+		}
+	}
+	use(x.tallies[search])
+	return nil
+}
+
+// checkEnds starts over if a tally's newest line is no longer in its place, as
+// after archiving, truncation, or an edit that changes a line's length.
+func (x *index) checkEnds() error {
+	for _, t := range x.tallies {
+		found, err := x.hashBetween(t.end-1, t.end)
+		if err != nil {
+			return err
+		}
+		if found != t.endHash {
+			x.startOver()
+		}
+	}
+	return nil
+}
+
+// checkAll starts over if any line that was counted has changed. It reads the whole log.
+func (x *index) checkAll() {
+	x.mu.Lock()
+	tallies := slices.Collect(maps.Values(x.tallies))
+	x.mu.Unlock()
+	for _, t := range tallies {
+		x.mu.Lock()
+		counted := *t
+		x.mu.Unlock()
+		if counted.behind > 0 {
+			continue
+		}
+		found, err := x.hashBetween(0, counted.end)
+		x.mu.Lock()
+		if x.tallies[t.search] == t && (err != nil || found != counted.hashes) {
+			x.startOver()
+		}
+		x.mu.Unlock()
+	}
+}
+
+func (x *index) hashBetween(after, through int64) (sum uint64, err error) {
+	err = audit.Lines(x.path, after, through, func(position int64, line []byte) bool {
+		sum += x.hash(position, line)
+		return true
 	})
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.behind--; err != nil {
+	return sum, err
+}
+
+func (x *index) catchUp(t *tally) error {
+	if t.err != nil {
+		return t.err
+	}
+	after, lines := t.end, 0
+	return audit.Lines(x.path, after, math.MaxInt64, func(position int64, line []byte) bool {
+		if lines == foregroundLines {
+			t.behind++
+			go x.countOlder(t, after, position)
+			return false
+		}
+		lines++
+		t.count(entryOf(position, line), x.hash(position, line))
+		return true
+	})
+}
+
+func (x *index) countOlder(t *tally, after, through int64) {
+	err := audit.Lines(x.path, after, through, func(position int64, line []byte) bool {
+		e, hash := entryOf(position, line), x.hash(position, line)
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		t.count(e, hash)
+		return x.tallies[t.search] == t
+	})
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	t.behind--
+	if err != nil {
 		t.err = err
 	}
 }
 
-type bar struct {
-	OK     int `json:"ok"`
-	Denied int `json:"denied"`
-	// Failed counts errors, timeouts and cancellations.
-	Failed int `json:"failed"`
-}
-
-func (b *bar) add(status audit.Status, n int) {
-	switch status {
-	case audit.OK:
-		b.OK += n
-	case audit.Denied:
-		b.Denied += n
-	default:
-		b.Failed += n
+func (t *tally) count(e entry, hash uint64) {
+	t.hashes += hash
+	if e.Position > t.end {
+		t.end, t.endHash = e.Position, hash
 	}
-}
-
-type summary struct {
-	Total bar `json:"total"`
-	// Bars are Step minutes wide, and begin at the minute Start.
-	Bars  []bar `json:"bars"`
-	Start int64 `json:"start"`
-	Step  int64 `json:"step"`
-	// Tools and Agents are all that there are to filter by.
-	Tools  []string `json:"tools"`
-	Agents []string `json:"agents"`
-	// Counting is set while older records are still being counted.
-	Counting bool `json:"counting"`
-}
-
-const minBars, maxBars = 30, 72
-
-func (t *tally) summarise(query audit.Query, now time.Time) (summary, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if err := t.catchUp(); err != nil {
-		return summary{}, err
-	}
-	since, until := minuteOf(query.Since), minuteOf(query.Until)
-	first, last := minuteOf(now)-minBars+1, minuteOf(now)
-	if !query.Since.IsZero() {
-		first = since
-	}
-	if !query.Until.IsZero() {
-		last = until
-	}
-	tools, agents, minutes := map[string]bool{}, map[string]bool{}, map[int64]bar{}
-	for c, n := range t.counts {
-		tools[c.tool], agents[c.agent] = true, true
-		if c.minute < since || !query.Until.IsZero() && c.minute > until ||
-			!selects(query.Tool, c.tool) || !selects(query.Agent, c.agent) || !selects(query.Status, c.status) {
-			continue
-		}
-		counted := minutes[c.minute]
-		counted.add(c.status, n)
-		minutes[c.minute], first, last = counted, min(first, c.minute), max(last, c.minute)
-	}
-	delete(tools, "")
-	result := summary{Tools: slices.Sorted(maps.Keys(tools)), Agents: slices.Sorted(maps.Keys(agents)), Counting: t.behind > 0}
-	result.draw(minutes, min(first, last), last)
-	return result, t.err
-}
-
-func selects[T ~string](filter, value T) bool { return filter == "" || filter == value }
-
-func (s *summary) draw(minutes map[int64]bar, first, last int64) {
-	const hour, day = 60, 24 * 60
-	for _, s.Step = range []int64{1, 2, 5, 10, 30, hour, 3 * hour, 6 * hour, 12 * hour, day} {
-		if (last-first)/s.Step < maxBars {
-			break
-		}
-	}
-	for (last-first)/s.Step >= maxBars {
-		s.Step *= 2
-	}
-	s.Start = first - (first%s.Step+s.Step)%s.Step
-	s.Bars = make([]bar, (last-s.Start)/s.Step+1)
-	for minute, counted := range minutes {
-		for _, sum := range []*bar{&s.Total, &s.Bars[(minute-s.Start)/s.Step]} {
-			sum.OK, sum.Denied, sum.Failed = sum.OK+counted.OK, sum.Denied+counted.Denied, sum.Failed+counted.Failed
-		}
+	if e.mentions(t.search) {
+		c := e.cell()
+		t.cells[c] = t.cells[c].plus(span{1, e.Position, e.Position})
 	}
 }

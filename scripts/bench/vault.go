@@ -87,7 +87,8 @@ func openDashboard(env []string) time.Duration {
 	return timed(func() {
 		check(cmd.Start())
 		origin, token, _ := strings.Cut(strings.TrimSpace(must(out.ReadString('\n'))), "/?token=")
-		for _, path := range []string{"/?token=" + token, "/api/calls", "/api/summary", "/api/status"} {
+		const audit = "/api/v1/audit/"
+		for _, path := range []string{"/?token=" + token, audit + "records", audit + "summary", audit + "chain"} {
 			request := must(http.NewRequest(http.MethodGet, origin+path, nil))
 			request.Header.Set("Authorization", "Bearer "+token)
 			response, err := http.DefaultClient.Do(request)
