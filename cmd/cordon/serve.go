@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"cordon/hostfuncs/files"
+	"cordon/runtime/dashboard"
 	"cordon/runtime/gate"
 	"cordon/runtime/policy"
 	"cordon/runtime/server"
@@ -89,10 +90,12 @@ func serveHTTP(ctx context.Context, s *settings, address, certFile, keyFile stri
 	return watched(ctx, g, p).ServeStreamable(ctx, listener)
 }
 
-// watched returns a server that picks up changes to the installed modules.
+// watched returns a server that picks up changes to the installed modules, and tells the dashboard what it serves.
 func watched(ctx context.Context, g *gate.Gate, p *policy.Policy) *server.Server {
 	s := server.New(g, p, version())
 	go s.Watch(ctx)
+	// Without it the dashboard only lacks this server; a state folder that cannot be written fails each call.
+	go func() { _ = dashboard.Publish(ctx, p, g.Registry) }()
 	return s
 }
 
