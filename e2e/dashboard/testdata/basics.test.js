@@ -2,18 +2,20 @@
 const assert = require("node:assert/strict");
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
-const { chromium } = require("playwright-core");
+const { scene } = require("./scene");
 
-const [executablePath, link, cordon, root] = process.argv.slice(2);
 const hostile = `<script>window.ran=1<script><img src=x onerror="window.ran=1">\u202etxt.exe`;
 const shown = hostile.replace("\u202e", "\\u202e");
 
-function call(tool, path) {
-  const { stdout, stderr } = spawnSync(cordon, ["call", tool, `path=${path}`, "--root", root], { encoding: "utf8" });
-  return stdout + stderr;
-}
-
-async function use(page) {
+scene("an operator's first visit", async (s) => {
+  const { root } = s;
+  const call = (tool, path) => {
+    const args = ["call", tool, `path=${path}`, "--root", root];
+    const { stdout, stderr } = spawnSync(process.env.SCENE_BINARY, args, { encoding: "utf8", env: s.env });
+    return stdout + stderr;
+  };
+  const page = await s.open({ flags: ["--root", root] });
+  const { link } = s;
   const complaints = [], origins = new Set();
   page.on("console", (message) => complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.message));
@@ -21,7 +23,7 @@ async function use(page) {
   const rows = page.locator("#calls details");
   const rowCount = (n) => page.locator(`#calls:has(> :nth-child(${n}):last-child)`).waitFor();
 
-  await page.goto(link);
+  await page.reload();
   await page.getByText("No calls yet").waitFor();
 
   // A call appears within a second. The best of five keeps a busy machine from failing this.
@@ -40,6 +42,7 @@ async function use(page) {
   assert.equal(await rows.first().locator(".touched").textContent(), `${fs.realpathSync(root)}/${shown}`);
   await rows.first().locator("summary").click();
   await rows.first().locator("dd").getByText(shown, { exact: true }).first().waitFor();
+  await page.mouse.move(0, 0);
 
   // Filters, the totals and the chart.
   assert.match(call("hash_file", "../outside"), /denied/);
@@ -80,13 +83,4 @@ async function use(page) {
   assert.equal(await page.locator("main script, main img").count(), 0);
   assert.deepEqual(complaints, []);
   assert.deepEqual([...origins], [new URL(link).origin]);
-}
-
-(async () => {
-  const browser = await chromium.launch({ executablePath });
-  try {
-    await use(await browser.newPage());
-  } finally {
-    await browser.close();
-  }
-})();
+});
