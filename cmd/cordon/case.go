@@ -94,7 +94,8 @@ func caseList(s *settings) *cobra.Command {
 }
 
 func printCase(cmd *cobra.Command, p *policy.Policy, c abi.CaseHeader, format string) error {
-	text, err := askBook(cmd, casebook.Open(p), "case_export", casebook.Args{Case: c.Name, Owner: c.Owner, Format: format})
+	text, err := askBook(cmd, casebook.Open(p), "case_export",
+		casebook.Args{Case: c.Name, Owner: c.Owner, Format: format})
 	if err != nil {
 		return err
 	}

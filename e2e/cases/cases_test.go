@@ -58,7 +58,8 @@ func TestTheLabsBreakInBecomesACase(t *testing.T) {
 		}
 	}
 	refs = append(refs, "desk/Downloads/invoice.pdf", "logs/auth.log:348")
-	s.OK("case_add", arguments{"case": "Break-in", "note": "It guessed.", "refs": strings.Join(refs, ", "), "severity": "high"})
+	s.OK("case_add", arguments{"case": "Break-in", "note": "It guessed.",
+		"refs": strings.Join(refs, ", "), "severity": "high"})
 
 	// Each row's ref has brought its rule, the correlations too.
 	document := mustOperate(t, home, "case", "export", "break-in", "--format", "json")
@@ -78,7 +79,8 @@ func TestTheLabsBreakInBecomesACase(t *testing.T) {
 	assert.Equal(t, "the agent's note: It guessed.", rows[len(rows)-1].What)
 	assert.Equal(t, 1, strings.Count(fmt.Sprint(rows), "logs/auth.log#348"))
 	assert.Contains(t, s.OK("case_show", arguments{"case": "break-in", "entity": "203.0.113.66"}), `["host:web01",`)
-	assert.Contains(t, s.OK("case_show", arguments{"case": "break-in", "view": "risk", "entity": "support$"}), "Hidden account")
+	assert.Contains(t, s.OK("case_show", arguments{"case": "break-in", "view": "risk", "entity": "support$"}),
+		"Hidden account")
 
 	s.OK("case_add", arguments{"case": "break-in", "note": "Done.", "status": "closed"})
 	assert.Contains(t, s.OK("case_show", nil), `["break-in","closed",100,`)
@@ -91,7 +93,8 @@ func TestASummaryFitsHoweverLargeTheCase(t *testing.T) {
 	var refs []string
 	name := strings.Repeat("long-name-", 9) + ".log"
 	for i := range 150 {
-		log += strings.NewReplacer("deploy", fmt.Sprint(strings.Repeat("u", 90), i), "Accepted", "Failed").Replace(accepted)
+		log += strings.NewReplacer("deploy", fmt.Sprint(strings.Repeat("u", 90), i),
+			"Accepted", "Failed").Replace(accepted)
 		refs = append(refs, fmt.Sprint(name, "#", i+1))
 	}
 	s := serveCases(t, harness.Tree(t, map[string]string{name: log}), harness.Options{})
@@ -113,12 +116,14 @@ func TestARefThatDoesNotResolveAddsNothing(t *testing.T) {
 		assert.Contains(t, s.Fail("case_add", arguments{"case": "c", "note": "n", "refs": "a, b.log#1," + ref}), cause)
 	}
 	assert.Contains(t, s.OK("case_show", nil), `"cases":0`)
-	assert.Contains(t, s.OK("case_add", arguments{"case": "c", "note": "n", "refs": "a, b.log#1"}), `"evidence_added":1`)
+	assert.Contains(t, s.OK("case_add", arguments{"case": "c", "note": "n", "refs": "a, b.log#1"}),
+		`"evidence_added":1`)
 }
 
 func TestCasesAreOffUntilTurnedOnAndTheOperatorsToolsAreNeverServed(t *testing.T) {
 	s := harness.Start(t, harness.Options{})
-	_, err := s.CallTool(t.Context(), &mcp.CallToolParams{Name: "case_add", Arguments: arguments{"case": "c", "note": "n"}})
+	_, err := s.CallTool(t.Context(),
+		&mcp.CallToolParams{Name: "case_add", Arguments: arguments{"case": "c", "note": "n"}})
 	require.ErrorContains(t, err, "cases toolset, which is off")
 	_, err = serveCases(t, t.TempDir(), harness.Options{}).CallTool(t.Context(), &mcp.CallToolParams{Name: "case_list"})
 	require.ErrorContains(t, err, "there is no tool")
@@ -159,7 +164,8 @@ func TestACaseBelongsToTheAgentThatOpenedIt(t *testing.T) {
 
 func TestEvidenceOutsideTheRootsOrNowWithheldIsNeverShown(t *testing.T) {
 	hidden := strings.NewReplacer("deploy", "canary", "web01", "canary").Replace(accepted)
-	root := harness.Tree(t, map[string]string{"in/a.log": accepted, "in/.env": hidden, "inside/canary.log": hidden + hidden})
+	root := harness.Tree(t, map[string]string{"in/a.log": accepted, "in/.env": hidden,
+		"inside/canary.log": hidden + hidden})
 	home := harness.Home(t)
 	wide := serveCases(t, root, harness.Options{Home: home, Policy: "[files]\nallow_credentials = ['.env']"})
 	wide.OK("case_add", arguments{"case": "c", "note": "n", "refs": "in/a.log#1,in/.env#1,inside/canary.log#2"})
@@ -194,7 +200,8 @@ func TestVerifyRechecksEachPieceAgainstItsFile(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(root, "b.bin")))
 	out, err := operate(t, s.Home, "case", "verify", "c")
 	require.Error(t, err)
-	for _, want := range []string{"a.log has changed", "a.log#2 is gone, or is not what the case holds", "b.bin does not exist"} {
+	for _, want := range []string{"a.log has changed", "a.log#2 is gone, or is not what the case holds",
+		"b.bin does not exist"} {
 		assert.Contains(t, out, want)
 	}
 	assert.NotContains(t, out, "a.log#1")
@@ -210,7 +217,8 @@ func TestTwoServersThatAreKilledLoseNoNote(t *testing.T) {
 			s := serveCases(t, root, harness.Options{Home: home})
 			s.OK("case_add", arguments{"case": "warm", "note": "n"})
 			writers.Go(func() {
-				time.AfterFunc(time.Duration(60+round*37+writer*11)*time.Millisecond, func() { _ = s.Cmd.Process.Kill() })
+				time.AfterFunc(time.Duration(60+round*37+writer*11)*time.Millisecond,
+					func() { _ = s.Cmd.Process.Kill() })
 				for i := 0; ; i++ {
 					text := fmt.Sprintf("note %d-%d-%d.", round, writer, i)
 					call := &mcp.CallToolParams{Name: "case_add", Arguments: arguments{"case": "c", "note": text}}

@@ -26,9 +26,11 @@ func TestAFullDiskLeavesACaseAsItWas(t *testing.T) {
 	require.NoError(t, err)
 
 	room(uint64(len(before) + 500))
-	assert.Contains(t, s.Fail("case_add", arguments{"case": "c", "note": "lost", "refs": "a.log#1"}), "nothing was changed")
+	assert.Contains(t, s.Fail("case_add", arguments{"case": "c", "note": "lost", "refs": "a.log#1"}),
+		"nothing was changed")
 	room(50_000)
-	assert.Contains(t, s.Fail("case_add", arguments{"case": "d", "note": "lost", "refs": "a.log#1"}), "nothing was changed")
+	assert.Contains(t, s.Fail("case_add", arguments{"case": "d", "note": "lost", "refs": "a.log#1"}),
+		"nothing was changed")
 	room(unix.RLIM_INFINITY)
 	after, err := os.ReadFile(files[0])
 	require.NoError(t, err)

@@ -65,7 +65,8 @@ func (s Store) Read(owner string, r abi.CaseRequest, sight Sight) (abi.CasePage,
 		return abi.CasePage{}, fault(err)
 	}
 	defer c.Close()
-	p := pager{CasePage: abi.CasePage{Header: c.CaseHeader}, sight: sight, records: r.Records, numbers: map[string]int{}}
+	p := pager{CasePage: abi.CasePage{Header: c.CaseHeader}, sight: sight, records: r.Records,
+		numbers: map[string]int{}}
 	// An offset within a line would let a module have the text of an entry taken for a change.
 	at := max(r.From, c.start)
 	lines := bufio.NewReaderSize(io.NewSectionReader(c, at-1, c.Bytes-at+1), 256<<10)

@@ -61,7 +61,8 @@ func TestADamagedChangeIsCountedAndCostsNoOther(t *testing.T) {
 	}
 	stored, err := os.ReadFile(fileOf(s, "c"))
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(fileOf(s, "c"), []byte(strings.Replace(string(stored), "three", "tHree", 1)), 0o600))
+	require.NoError(t,
+		os.WriteFile(fileOf(s, "c"), []byte(strings.Replace(string(stored), "three", "tHree", 1)), 0o600))
 	require.NoError(t, note(s, t, "c", "four"))
 	all, damaged := facts(t, s, "c")
 	assert.Equal(t, []string{"one", "two", "four"}, all)

@@ -56,7 +56,7 @@ func matchRules(reader *logs.Reader, gaps *sdk.Gaps, pieces []*piece) error {
 
 // correlate adds the correlations that some records are part of. Those need the rest of each record's file.
 func correlate(reader *logs.Reader, gaps *sdk.Gaps, sets []*sigma.Set, pieces []*piece,
-matched map[*piece][]int,
+	matched map[*piece][]int,
 ) error {
 	for len(pieces) > 0 {
 		file := pieces[0].place.Path
@@ -128,7 +128,8 @@ func matchFeeds(result *sdk.Result, pieces []*piece) error {
 			return err
 		}
 		for _, l := range listed[:min(len(listed), maxRules)] {
-			p.findings = append(p.findings, casefile.Finding{ID: l.Indicator, Title: l.LinkedTo, Level: casefile.FeedHit})
+			p.findings = append(p.findings,
+				casefile.Finding{ID: l.Indicator, Title: l.LinkedTo, Level: casefile.FeedHit})
 		}
 	}
 	return nil

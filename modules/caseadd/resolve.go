@@ -129,11 +129,12 @@ func wholeFile(name string) ([]*piece, error) {
 	if err != nil {
 		return nil, err
 	}
+	base := casefile.Plain(path.Base(digests.Path), 200)
 	it := &casefile.Item{
 		Kind: casefile.WholeFile, Time: time.Unix(0, opened.Modified).UTC(),
-		Summary: casefile.Plain("file last changed: "+path.Base(digests.Path)+", "+sdk.Count(digests.Bytes, "byte"), 240),
+		Summary: "file last changed: " + base + ", " + sdk.Count(digests.Bytes, "byte"),
 	}
-	it.SetEntities([]casefile.Entity{casefile.Entity(casefile.File + ":" + casefile.Plain(path.Base(digests.Path), 200))})
+	it.SetEntities([]casefile.Entity{casefile.Entity(casefile.File + ":" + base)})
 	texts := []string{digests.SHA256, digests.SHA1, digests.MD5, digests.SHA512, path.Base(digests.Path)}
 	return []*piece{{Item: it, place: record.Place{Path: digests.Path, Offset: -1}, texts: texts}}, nil
 }

@@ -34,7 +34,8 @@ func rowOf(c *casefile.Case) caseRow {
 	var gaps sdk.Gaps
 	c.Report(&gaps)
 	return caseRow{
-		Name: c.Name, Owner: c.Owner, Status: c.Status, Severity: c.Severity, Opened: sdk.Stamp(time.UnixMilli(c.Opened)),
+		Name: c.Name, Owner: c.Owner, Status: c.Status, Severity: c.Severity,
+		Opened:  sdk.Stamp(time.UnixMilli(c.Opened)),
 		Changed: sdk.Stamp(c.Changed), From: sdk.Stamp(c.Span.First), To: sdk.Stamp(c.Span.Last),
 		Evidence: len(c.Evidence), Risk: c.Risk(), NotChecked: gaps.Sentences(),
 	}
@@ -125,7 +126,8 @@ func documentOf(c *casefile.Case) document {
 }
 
 func evidenceOf(it *casefile.Item) evidenceDocument {
-	e := evidenceDocument{ID: it.Order, Kind: it.Kind, Host: it.Host, Format: it.Format, Summary: it.Summary, Ref: it.Ref()}
+	e := evidenceDocument{ID: it.Order, Kind: it.Kind, Host: it.Host, Format: it.Format,
+		Summary: it.Summary, Ref: it.Ref()}
 	if !it.Time.IsZero() {
 		e.Time = it.Time.Format(time.RFC3339Nano)
 	}

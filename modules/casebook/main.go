@@ -46,7 +46,8 @@ var formats = map[string]format{}
 func export(a exportArgs) (sdk.Text, error) {
 	f, known := formats[a.Format]
 	if !known {
-		return nil, sdk.Errorf(sdk.Invalid, "there is no format %q; the formats are html, md, csv, jsonl and stix", a.Format)
+		return nil,
+			sdk.Errorf(sdk.Invalid, "there is no format %q; the formats are html, md, csv, jsonl and stix", a.Format)
 	}
 	c, err := casefile.Load(sdk.CaseRequest{Case: a.Case, Owner: a.Owner, Records: f.records})
 	if err != nil {

@@ -31,18 +31,21 @@ type summary struct {
 // detail says how much of each list a summary has, and of each text.
 type detail struct{ entities, story, notes, text int }
 
+var details = []detail{{8, 6, 4, 300}, {6, 5, 3, 160}, {6, 4, 3, 100}, {5, 3, 2, 80}, {4, 2, 2, 60}, {3, 0, 1, 40}}
+
 // summary gives as much detail as fits.
 func (v *view) summary() (text sdk.Text, err error) {
 	risk := v.Risk()
 	v.result.Next = sdk.CallOf("case_show", "case", v.Name, "view", "timeline")
-	for _, d := range []detail{{8, 6, 4, 300}, {6, 5, 3, 160}, {6, 4, 3, 100}, {5, 3, 2, 80}, {4, 2, 2, 60}, {3, 0, 1, 40}} {
+	for _, d := range details {
 		s := summary{
 			Case: v.Name, Status: v.Status, Severity: v.Severity, Risk: scoreText(risk), Why: topReasons(risk, d.text),
 			Evidence: len(v.Evidence), From: sdk.Stamp(v.Span.First), To: sdk.Stamp(v.Span.Last),
 			Entities: entityNames(v.all, d.entities), AllNotes: len(v.Notes),
 		}
 		for _, it := range v.highlights(d.story) {
-			s.Story = append(s.Story, sdk.Row{sdk.Stamp(it.Time), sdk.Clip(it.Host, 30), sdk.Clip(v.headline(it), d.text/2+20)})
+			s.Story = append(s.Story, sdk.Row{sdk.Stamp(it.Time), sdk.Clip(it.Host, 30),
+				sdk.Clip(v.headline(it), d.text/2+20)})
 		}
 		for _, note := range slices.Backward(v.Notes) {
 			if len(s.Notes) < d.notes && note.Summary != "" {
@@ -82,6 +85,12 @@ func (v *view) highlights(n int) []*casefile.Item {
 		return v.Gravest(v.Evidence[b]).Weight() - v.Gravest(v.Evidence[a]).Weight()
 	})
 	chosen = append(chosen, others[:min(len(others), n-len(chosen))]...)
+	// Where rules say little, evenly spaced pieces fill the rest.
+	for i := 1; len(chosen) < n && i < n; i++ {
+		if at := i * len(v.Evidence) / n; !slices.Contains(chosen, at) {
+			chosen = append(chosen, at)
+		}
+	}
 	slices.Sort(chosen)
 	items := make([]*casefile.Item, len(chosen))
 	for i, at := range chosen {

@@ -62,7 +62,8 @@ func base64Runs(text string) iter.Seq[string] {
 	const shortest = 12
 	return func(yield func(string) bool) {
 		isOther := func(r rune) bool {
-			return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+/-_", r)
+			return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) &&
+				!strings.ContainsRune("+/-_", r)
 		}
 		for run := range strings.FieldsFuncSeq(text, isOther) {
 			if len(run) >= shortest && !yield(run) {

@@ -9,10 +9,7 @@ import (
 	"cordon/modules/sdk/record"
 )
 
-var (
-	flagField   = record.Named("flag")
-	formatField = record.Named("format")
-)
+var flagField = record.Named("flag")
 
 // An event is an entry as a query sees it: with its flag, and the meanings of its codes.
 type event struct {

@@ -264,11 +264,13 @@ func TestGroupsSortLimitAndCountDistinctValues(t *testing.T) {
 	var log string
 	for _, line := range []string{"16 a 1", "14 b 1", "14 c 1", "15 a 2", "16 a 2", "16 a 2", "16 a 3"} {
 		words := strings.Fields(line)
-		log += fmt.Sprintf(`{"time":"2026-03-%sT00:00:00Z","user":%q,"ip":"10.0.0.%s"}`+"\n", words[0], words[1], words[2])
+		log += fmt.Sprintf(`{"time":"2026-03-%sT00:00:00Z","user":%q,"ip":"10.0.0.%s"}`+
+			"\n", words[0], words[1], words[2])
 	}
 	x := logTool(t, map[string]string{"a": log})
 	for arguments, want := range map[string]string{
-		"group_by=day": "2026-03-14 2026-03-15 2026-03-16", "group_by=day sort=count": "2026-03-16 2026-03-14 2026-03-15",
+		"group_by=day":                     "2026-03-14 2026-03-15 2026-03-16",
+		"group_by=day sort=count":          "2026-03-16 2026-03-14 2026-03-15",
 		"group_by=day sort=newest limit=1": "2026-03-16", "group_by=source sort=rare": "10.0.0.3 10.0.0.1 10.0.0.2",
 		"distinct=user": "a b c", "fields=user sort=rare": "b c a", "group_by=file": "a",
 	} {
@@ -306,14 +308,16 @@ func TestTablesAndJSONAsPeopleSaveThem(t *testing.T) {
 	const object = `{"time":"2026-03-14T02:00:00Z","user":"root","ip":"10.0.0.1"}`
 	for _, log := range []string{
 		"sep=,\ntime,user,src_ip\n" + rows, "VPN report,,\n,,\nTime,User,Src IP\n---,---,---\n" + rows + " \n,,\n",
-		"Exported,2026-03-15\nBy,admin\n\ntime,user,src_ip\n" + rows, "time, user, src_ip\n" + strings.ReplaceAll(rows, ",", ", "),
+		"Exported,2026-03-15\nBy,admin\n\ntime,user,src_ip\n" + rows, "time, user, src_ip\n" +
+			strings.ReplaceAll(rows, ",", ", "),
 		"time;user;src_ip\n" + strings.ReplaceAll(rows, ",", ";") + "time;user;src_ip\n",
 		"// saved\n{\"Records\":[" + object + "," + object + "]}", "```json\n[" + object + "," + object + "]\n```",
 		`{"exported":"2026-03-15T00:00:00Z","logins":[` + object + "," + object + "]}",
 		`{"Records":[` + object + "]}\n" + `{"Records":[` + object + "]}\n",
 	} {
 		r := logTool(t, map[string]string{"a": log}).Ask("group_by=user,source,day")
-		assert.Equal(t, []string{"2|root|10.0.0.1|2026-03-14"}, tabletest.Rows(r.Table, "count", "user", "source", "day"), log)
+		assert.Equal(t, []string{"2|root|10.0.0.1|2026-03-14"},
+			tabletest.Rows(r.Table, "count", "user", "source", "day"), log)
 	}
 	for log, gap := range map[string]string{
 		"": "no records", "time,user,src_ip\n" + rows + "Total,2,\n": "no readable time",

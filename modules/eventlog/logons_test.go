@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,7 +75,7 @@ func TestEachFormatWithLogonsCountsThem(t *testing.T) {
 	for _, format := range specimen.LogFormats {
 		x := logTool(t, map[string]string{format.File: string(format.Write(accesses))})
 		text, _ := x.Call("query_event_log", `{"preset":"logons"}`)
-		if strings.Contains(" suricata json csv w3c web ", " "+format.Name+" ") {
+		if slices.Contains([]string{"suricata", "json", "csv", "w3c", "web"}, format.Name) {
 			assert.Contains(t, text, "No such events", format.File)
 		} else {
 			assert.Contains(t, text, fmt.Sprintf(`"failures":%d,`, failures), format.File)

@@ -9,7 +9,7 @@ import (
 type args struct {
 	Path     string `json:"path,omitempty" help:"A log, folder or archive"`
 	Channel  string `json:"channel,omitempty" help:"Live Windows channel, such as Security"`
-	Preset   string `json:"preset,omitempty" enum:"logons,successful_logons,failed_logons,new_accounts,admin_group_changes,new_services,scheduled_tasks,log_cleared,powershell_script_blocks,process_creation,defender_detections"`
+	Preset   string `json:"preset,omitempty" enum:"logons,successful_logons,failed_logons,new_accounts,admin_group_changes,new_services,scheduled_tasks,log_cleared,powershell_script_blocks,process_creation,defender_detections"` //nolint:lll // A tag is one line.
 	EventID  string `json:"event_id,omitempty" help:"Such as 4624,4625"`
 	Where    string `json:"where,omitempty" help:"Such as user=root,LogonType!=3. Also ~ (contains), <, >, a|b"`
 	Contains string `json:"contains,omitempty" help:"Text in any field"`

@@ -54,7 +54,8 @@ var someLogons = []specimen.Event{
 
 func TestOverview(t *testing.T) {
 	r := tool(t, someLogons...).Ask()
-	assert.Equal(t, []string{"3|" + logs.Auditing + "|4624 (logon)", "1|" + logs.Auditing + "|4625 (failed logon)"}, tabletest.Rows(r.Table, r.Columns...))
+	assert.Equal(t, []string{"3|" + logs.Auditing + "|4624 (logon)", "1|" + logs.Auditing + "|4625 (failed logon)"},
+		tabletest.Rows(r.Table, r.Columns...))
 	assert.Equal(t, []string{"2026-03-14T12:01:00Z", "2026-03-14T12:04:00Z"}, []string{r.From, r.To})
 	assert.Equal(t, map[string]*presetCount{"successful_logons": {3, 1}, "failed_logons": {1, 0}}, r.Presets)
 }
@@ -72,8 +73,9 @@ func TestFilters(t *testing.T) {
 	}
 	for argument, words := range map[string]string{
 		"where=Logon=10": "LogonType", "fields=Nope": "has a field", "group_by=Nope": `"Nope"`, "where=LogonType": "write Field=value",
-		"where=LogonType>x": "needs a number", "where=LogonType=3,10": "3|", "where=LogonType=3 OR LogonType=10": "no OR",
-		"event_id=logon": "not a number", "since=last tuesday": "not a time", "path=b": "does not exist",
+		"where=LogonType>x": "needs a number", "where=LogonType=3,10": "3|",
+		"where=LogonType=3 OR LogonType=10": "no OR",
+		"event_id=logon":                    "not a number", "since=last tuesday": "not a time", "path=b": "does not exist",
 	} {
 		x.Refuses(words, argument)
 	}
@@ -137,7 +139,8 @@ func TestPresets(t *testing.T) {
 	cleared := made(9, logs.EventLog, 1102, "SubjectUserName=admin")
 	cleared.UserData = "LogFileCleared"
 	x := tool(t, append([]specimen.Event{
-		made(5, logs.Auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Administratoren", "TargetSid=S-1-5-32-544"),
+		made(5, logs.Auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Administratoren",
+			"TargetSid=S-1-5-32-544"),
 		made(5, logs.Auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Users", "TargetSid=S-1-5-32-545"),
 		made(5, logs.Auditing, 4720, "TargetUserName=help$"), made(6, logs.Auditing, 4776, "Status=0x0"),
 		made(6, logs.ServiceManager, 7045, "ServiceName=bad", `ImagePath=C:\Windows\TEMP\a.exe`),
@@ -151,11 +154,13 @@ func TestPresets(t *testing.T) {
 		made(9, "Another", 1102), made(9, "Another", 1), made(9, "Another", 4624),
 	}, someLogons...)...)
 	for preset, want := range map[string][]string{
-		"successful_logons":        {"TargetUserName", "admin|Logon from a public address", "svc, backup|", "SYSTEM|"},
-		"failed_logons":            {"Reason", "0xc000006a (wrong password)|"},
-		"new_accounts":             {"TargetUserName", "help$|Hidden account: a user named like a computer"},
-		"admin_group_changes":      {"MemberSid", memberSID + " (svc, backup)|Member added to an administrators' group"},
-		"new_services":             {"ImagePath", `C:\Windows\TEMP\a.exe|Service runs from a temporary or public folder`, `C:\Program Files\b.exe|`},
+		"successful_logons": {"TargetUserName", "admin|Logon from a public address", "svc, backup|", "SYSTEM|"},
+		"failed_logons":     {"Reason", "0xc000006a (wrong password)|"},
+		"new_accounts":      {"TargetUserName", "help$|Hidden account: a user named like a computer"},
+		"admin_group_changes": {"MemberSid", memberSID +
+			" (svc, backup)|Member added to an administrators' group"},
+		"new_services": {"ImagePath",
+			`C:\Windows\TEMP\a.exe|Service runs from a temporary or public folder`, `C:\Program Files\b.exe|`},
 		"scheduled_tasks":          {"TaskCommand", "cmd.exe /c a & b|Scheduled task runs a shell or a script"},
 		"log_cleared":              {"SubjectUserName", "admin|Event log cleared"},
 		"powershell_script_blocks": {"record", "8|PowerShell script downloads something"},
@@ -235,7 +240,8 @@ func TestLiveChannel(t *testing.T) {
 	assert.Equal(t, []string{"2026-03-14T12:02:00Z|" + memberSID + " (svc)", "2026-03-14T12:03:00Z|" + memberSID + " (svc)"}, tabletest.Rows(r.Table, "time", "MemberSid"))
 	assert.Regexp(t, "damaged .*: 1 unreadable record$", r.Gaps())
 	assert.Equal(t, sdk.EventsRequest{
-		Channel: "Security", IDs: []uint16{4728, 4729, 4732, 4733, 4756, 4757}, Providers: []string{logs.Auditing}, Since: minute(-720), Limit: logs.LivePage, Before: 7,
+		Channel: "Security", IDs: []uint16{4728, 4729, 4732, 4733, 4756, 4757},
+		Providers: []string{logs.Auditing}, Since: minute(-720), Limit: logs.LivePage, Before: 7,
 	}, requests[1])
 	x.Refuses("no such channel", "channel=Other")
 

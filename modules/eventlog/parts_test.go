@@ -28,7 +28,8 @@ func randomLog(random *rand.Rand, records int) string {
 		at := random.IntN(4)
 		switch n := random.IntN(100); {
 		case n < 2:
-			events[i] = made(at, logs.Auditing, 4720, "TargetSid="+sid(), fmt.Sprint("TargetUserName=name", random.IntN(3)))
+			events[i] = made(at, logs.Auditing, 4720, "TargetSid="+sid(),
+				fmt.Sprint("TargetUserName=name", random.IntN(3)))
 		case n < 30:
 			events[i] = made(at, logs.Auditing, 4732, "MemberSid="+sid(), "TargetSid=S-1-5-32-544")
 		default:

@@ -45,8 +45,9 @@ var logonsPreset = &preset{
 }
 
 var presets = []*preset{{
-	name:    "successful_logons",
-	sources: append([]source{{logs.Auditing, []int{4624, 4768}}, {logs.SQLServer, []int{18453, 18454}}}, otherLogons...),
+	name: "successful_logons",
+	sources: append([]source{{logs.Auditing, []int{4624, 4768}}, {logs.SQLServer, []int{18453, 18454}}},
+		otherLogons...),
 	outcome: logs.Success,
 	columns: "TargetUserName,TargetDomainName,LogonType,IpAddress,WorkstationName,TargetLogonId",
 	tallies: "TargetUserName,LogonType,IpAddress",

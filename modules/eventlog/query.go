@@ -36,7 +36,8 @@ type query struct {
 
 func newQuery(a args, result *sdk.Result, known *names) (q *query, err error) {
 	unfiltered := args{
-		Path: a.Path, Channel: a.Channel, Timezone: a.Timezone, Encoding: a.Encoding, Offset: a.Offset, Resume: a.Resume,
+		Path: a.Path, Channel: a.Channel, Timezone: a.Timezone, Encoding: a.Encoding,
+		Offset: a.Offset, Resume: a.Resume,
 	}
 	q = &query{
 		args: a, result: result, names: known, event: event{names: known}, overview: a == unfiltered,

@@ -86,7 +86,7 @@ func (q *query) explainNothing() {
 			notes = append(notes, "contains"+record.ChoiceSyntax)
 		}
 	}
-	if span := q.Answer.Read; !span.First.IsZero() && q.args.Channel == "" {
+	if span := q.Read; !span.First.IsZero() && q.args.Channel == "" {
 		notes = append(notes, "What was read runs from "+sdk.Stamp(span.First)+" to "+sdk.Stamp(span.Last)+".")
 	}
 	q.result.Note = strings.Join(notes, " ")

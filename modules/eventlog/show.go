@@ -135,7 +135,8 @@ func (p *pivot) whole(e *logs.Entry) (sdk.Text, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows = append(append(rows, sdk.Row{"(another event with this id)", sdk.Stamp(twin.Time())}), p.fieldRows(twin)...)
+		rows = append(append(rows, sdk.Row{"(another event with this id)", sdk.Stamp(twin.Time())}),
+			p.fieldRows(twin)...)
 	}
 	return p.result.Table(h, []string{"field", "value"}, len(rows), func(i int) sdk.Row { return rows[i] })
 }

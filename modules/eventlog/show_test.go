@@ -40,7 +40,8 @@ func TestEncodedCommandsAreDecodedLayerByLayer(t *testing.T) {
 	script := `$s = "` + gzipped("Write-Host 'the inner one'") + `"`
 	encoded := base64.StdEncoding.EncodeToString(specimen.Text("", script).Value)
 	x := shower(tool(t, made(1, logs.Sysmon, 1, "CommandLine=powershell -enc "+encoded, "ProcessGuid={0-1}",
-		`Image=C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe`, "Hashes=MD5=0123456789ABCDEF0123456789ABCDEF")))
+		`Image=C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe`,
+		"Hashes=MD5=0123456789ABCDEF0123456789ABCDEF")))
 	r := x.Ask("ref=a.evtx#1")
 	var decoded []string
 	for _, row := range tabletest.Rows(r.Table, "field", "value") {
@@ -99,7 +100,8 @@ func TestAroundLooksAcrossTheFolder(t *testing.T) {
 	}
 	x := tool(t)
 	x.Files = map[string]string{
-		"pc/auth.log": authLog(lines...), "pc/a.evtx": string(specimen.EVTX([]specimen.Event{made(3, logs.Auditing, 4720)})),
+		"pc/auth.log":    authLog(lines...),
+		"pc/a.evtx":      string(specimen.EVTX([]specimen.Event{made(3, logs.Auditing, 4720)})),
 		"other/auth.log": authLog(lines...),
 	}
 	for _, size := range []int64{1 << 30, 200} {
@@ -125,11 +127,13 @@ func TestProcessTrees(t *testing.T) {
 			"ParentImage=explorer")
 	}
 	x := shower(tool(t, bySysmon(1, "a", "0", "mail"), bySysmon(2, "b", "a", "word"), bySysmon(3, "c", "b", "cmd"),
-		bySysmon(4, "d", "c", "curl"), bySysmon(6, "e", "c", "net"), bySysmon(5, "f", "d", "sh"), bySysmon(7, "g", "a", "aunt"),
+		bySysmon(4, "d", "c", "curl"), bySysmon(6, "e", "c", "net"), bySysmon(5, "f", "d", "sh"),
+		bySysmon(7, "g", "a", "aunt"),
 		made(8, logs.Sysmon, 3, "ProcessGuid={0-c}"), made(9, logs.Auditing, 4720)))
 	for _, ref := range []string{"a.evtx#3", "a.evtx#8"} {
 		r := x.Ask("ref="+ref, "view=process_tree")
-		assert.Equal(t, []string{"ancestor 2|mail", "parent|word", "this one|cmd", "child|curl", "descendant 2|sh", "child|net"},
+		assert.Equal(t, []string{"ancestor 2|mail", "parent|word", "this one|cmd",
+			"child|curl", "descendant 2|sh", "child|net"},
 			tabletest.Rows(r.Table, "relation", "Image"))
 		assert.Equal(t, "explorer", r.StartedBy)
 	}
@@ -143,13 +147,15 @@ func TestProcessTrees(t *testing.T) {
 	x = shower(tool(t, byAudit(1, "0x1", "0x0", "had the number before"), byAudit(2, "0x1", "0x7", "word"),
 		byAudit(3, "0x2", "0x1", "cmd"), byAudit(4, "0x3", "0x2", "curl"), byAudit(5, "0x2", "0x8", "has it next"),
 		byAudit(6, "0x4", "0x2", "its child"), elsewhere))
-	assert.Equal(t, []string{"word", "cmd", "curl"}, tabletest.Rows(x.Ask("ref=a.evtx#3", "view=process_tree").Table, "Image"))
+	assert.Equal(t, []string{"word", "cmd", "curl"},
+		tabletest.Rows(x.Ask("ref=a.evtx#3", "view=process_tree").Table, "Image"))
 }
 
 func TestSessions(t *testing.T) {
 	x := tool(t, made(1, logs.Auditing, 4624, "SubjectLogonId=0x3e7", "TargetLogonId=0xa1", "TargetLinkedLogonId=0xa2"),
 		made(2, logs.Auditing, 4720, "SubjectLogonId=0xa2"), made(3, logs.Sysmon, 1, "LogonId=0xa1"),
-		made(4, logs.Auditing, 4720, "SubjectLogonId=0x3e7"), made(5, logs.Auditing, 4634, "TargetLogonId=0xa1"), made(6, "P", 1))
+		made(4, logs.Auditing, 4720, "SubjectLogonId=0x3e7"),
+		made(5, logs.Auditing, 4634, "TargetLogonId=0xa1"), made(6, "P", 1))
 	const sudo = "sudo: deploy : TTY=pts/0 ; COMMAND=/bin/sh"
 	x.Files["auth.log"] = authLog(sudo, sshd("Accepted", "deploy", "203.0.113.9"), "cron[3]: ran", sudo,
 		"sshd[7]: pam_unix(sshd:session): session closed for user deploy", "cron[3]: ran", sudo)
@@ -174,4 +180,18 @@ func FuzzDecode(f *testing.F) {
 		}
 		require.LessOrEqual(t, total, maxDecoded+len(value))
 	})
+}
+
+func TestARefFindsItsEventWhateverTheChunksSay(t *testing.T) {
+	x := shower(tool(t, someLogons...))
+	const firstChunk = 4096
+	log := []byte(x.Files["a.evtx"])
+	clear(log[firstChunk+24 : firstChunk+40])
+	x.Files["exported.evtx"] = string(log)
+	x.Files["forwarded.evtx"] = string(log) + string(log[firstChunk:])
+	for _, name := range []string{"a", "exported"} {
+		assert.Equal(t, "svc, backup", x.Ask("ref="+name+".evtx#2").User)
+	}
+	assert.Contains(t, x.Ask("ref=forwarded.evtx#2").Gaps(), "has 2 events with this id")
+	x.Refuses("has no record 9", "ref=a.evtx#9")
 }

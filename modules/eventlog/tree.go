@@ -30,7 +30,8 @@ var (
 	auditSyscall     = record.Is(record.Named("type"), "SYSCALL")
 	// execve and execveat: by name, on x86-64, and on arm64.
 	auditExec = record.Or{
-		record.Is(record.Named("SYSCALL"), "execve", "execveat"), record.Is(record.Named("syscall"), "execve", "execveat"),
+		record.Is(record.Named("SYSCALL"), "execve", "execveat"),
+		record.Is(record.Named("syscall"), "execve", "execveat"),
 		record.And{record.Is(record.Named("arch"), "c000003e"), record.Is(record.Named("syscall"), "59", "322")},
 		record.And{record.Is(record.Named("arch"), "c00000b7"), record.Is(record.Named("syscall"), "221", "281")},
 	}
@@ -204,7 +205,8 @@ func (p *pivot) treeTable(t treeTotals, rows []relative) (sdk.Text, error) {
 	var depth int
 	s := &sheet{query: p.query}
 	relation := column{"relation", func(*event, int) any { return relationAt(depth) }}
-	names := s.lay(t, append([]column{relation}, s.fieldColumns(append(fields, flagField)...)...), min(len(rows), longList))
+	names := s.lay(t, append([]column{relation}, s.fieldColumns(append(fields, flagField)...)...),
+		min(len(rows), longList))
 	hit := func(i int) record.Hit {
 		depth = rows[i].depth
 		return rows[i].Hit

@@ -26,7 +26,8 @@ func (l *logons) ranked(page *sdk.Result) *sdk.Top[outcome] {
 	top := sdk.NewTop(page, func(a, b outcome) int {
 		switch {
 		case a.brokeIn() == b.brokeIn():
-			return cmp.Or(b.failed().count-a.failed().count, b.successes-a.successes, strings.Compare(a.source, b.source))
+			return cmp.Or(b.failed().count-a.failed().count, b.successes-a.successes,
+				strings.Compare(a.source, b.source))
 		case a.brokeIn():
 			return -1
 		}
@@ -42,7 +43,8 @@ func (l *logons) ranked(page *sdk.Result) *sdk.Top[outcome] {
 }
 
 func (l *logons) verdict(o outcome) string {
-	failed := o.source + " failed " + sdk.Count(o.failed().count, "logon") + " for " + sdk.Count(len(o.failed().users), "user")
+	failed := o.source + " failed " + sdk.Count(o.failed().count, "logon") + " for " +
+		sdk.Count(len(o.failed().users), "user")
 	if !o.hasSuccess {
 		return failed + ", with no success after"
 	}
@@ -107,7 +109,8 @@ func (q *query) logonTable(usual totals) (sdk.Text, error) {
 	return q.result.Table(t, columns, sources.Len(), func(i int) sdk.Row {
 		o := sources.At(i)
 		isSuccess := o.hasSuccess || o.failed().count == 0
-		return sdk.Row{o.source, o.failed().count, len(o.failed().users), sdk.Stamp(o.span.First), sdk.Stamp(o.span.Last), o.successes,
+		return sdk.Row{o.source, o.failed().count, len(o.failed().users),
+			sdk.Stamp(o.span.First), sdk.Stamp(o.span.Last), o.successes,
 			when(o.hasSuccess, o.success.stamp()), when(isSuccess, l.texts[o.example().user]),
 			l.texts[o.example().host], l.refOf(o)}
 	})

@@ -20,7 +20,8 @@ func TestTheUserOfANewProcessIsTheOneItRunsAs(t *testing.T) {
 }
 
 func TestAValueCopiedFromJSONMatches(t *testing.T) {
-	x := tool(t, made(1, logs.Sysmon, 1, `Image=C:\Windows\cmd.exe`), made(2, logs.Sysmon, 1, `Image=\\nas\share\a.exe`),
+	x := tool(t, made(1, logs.Sysmon, 1, `Image=C:\Windows\cmd.exe`),
+		made(2, logs.Sysmon, 1, `Image=\\nas\share\a.exe`),
 		made(3, logs.Sysmon, 1, `Image=C:\nas\share\b.exe`))
 	for filter, want := range map[string]int{
 		`where=Image=*\\cmd.exe`: 1, `where=Image=*\cmd.exe`: 1, `where=Image!=C:\\Windows\\cmd.exe`: 2,
@@ -32,7 +33,8 @@ func TestAValueCopiedFromJSONMatches(t *testing.T) {
 
 func TestARepeatedElementMatchesByAnyOfItsValues(t *testing.T) {
 	x := tool(t, made(1, "P", 1, "Member=first", "Member=second"))
-	assert.Equal(t, []string{"first, second"}, tabletest.Rows(x.Ask("where=Member=second", "fields=Member").Table, "Member"))
+	assert.Equal(t, []string{"first, second"},
+		tabletest.Rows(x.Ask("where=Member=second", "fields=Member").Table, "Member"))
 	assert.Equal(t, []string{"first", "second"}, tabletest.Rows(x.Ask("group_by=Member").Table, "Member"))
 }
 
@@ -65,12 +67,14 @@ func TestFlagsCanBeFilteredAndGrouped(t *testing.T) {
 	flag := tabletest.Rows(x.Ask("preset=successful_logons").Table, "flag")[0]
 	assert.NotEmpty(t, flag)
 	assert.Equal(t, []string{"3"}, tabletest.Rows(x.Ask("where=flag="+flag).Table, "record"))
-	assert.Equal(t, []string{"1|" + flag}, tabletest.Rows(x.Ask("where=flag!=", "group_by=flag").Table, "count", "flag"))
+	assert.Equal(t, []string{"1|" + flag},
+		tabletest.Rows(x.Ask("where=flag!=", "group_by=flag").Table, "count", "flag"))
 }
 
 func TestTwelveSysmonRowsFitAPage(t *testing.T) {
 	long := func(name string) string { return name + "=" + strings.Repeat(`C:\a "b"`, 40) }
-	e := made(1, logs.Sysmon, 1, long("RuleName"), long("ProcessGuid"), long("Image"), long("Description"), long("CommandLine"),
+	e := made(1, logs.Sysmon, 1, long("RuleName"), long("ProcessGuid"), long("Image"),
+		long("Description"), long("CommandLine"),
 		"User=admin", long("Hashes"), long("ParentImage"), long("ParentCommandLine"))
 	r := tool(t, slices.Repeat([]specimen.Event{e}, 30)...).Ask("event_id=1")
 	assert.GreaterOrEqual(t, len(r.Rows), 12)
@@ -80,7 +84,8 @@ func TestTwelveSysmonRowsFitAPage(t *testing.T) {
 func TestMasksAndReplicationRightsAreExplained(t *testing.T) {
 	x := tool(t, made(1, logs.Auditing, 4662, "ObjectServer=DS", "AccessMask=0x100",
 		"Properties=%%7688\r\n\t\t{1131f6ad-9c07-11d1-f79f-00c04fc2dcd2}"),
-		made(2, logs.Auditing, 4663, "ObjectType=File", "AccessMask=0x10100"), made(3, logs.Sysmon, 10, "GrantedAccess=0x1010"))
+		made(2, logs.Auditing, 4663, "ObjectType=File", "AccessMask=0x10100"),
+		made(3, logs.Sysmon, 10, "GrantedAccess=0x1010"))
 	assert.Equal(t, []string{"0x100 (control access)|", "0x10100 (write attributes, delete)|",
 		"|0x1010 (read memory, query limited information)"},
 		tabletest.Rows(x.Ask("sort=oldest", "fields=AccessMask,GrantedAccess").Table, "AccessMask", "GrantedAccess"))

@@ -18,7 +18,8 @@ func wantedFiles(result *sdk.Result) func(string) bool {
 			return false
 		}
 		name := strings.ToLower(path.Base(file))
-		return (strings.Contains(name, ".json") || strings.Contains(name, ".ndjson")) && !strings.HasSuffix(name, ".sum")
+		return (strings.Contains(name, ".json") || strings.Contains(name, ".ndjson")) &&
+			!strings.HasSuffix(name, ".sum")
 	}
 }
 

@@ -87,7 +87,8 @@ func lines(file, name, header, timeLayout, template string) LogFormat {
 }
 
 func wrapped(file, name, header, between, footer, template string) LogFormat {
-	return LogFormat{file, name, header, between, footer, func(a Access) string { return a.fill(template, time.RFC3339) }}
+	return LogFormat{file, name, header, between, footer,
+		func(a Access) string { return a.fill(template, time.RFC3339) }}
 }
 
 func rows(file, name, header string, comma rune, timeLayout string, cells ...string) LogFormat {
@@ -106,12 +107,14 @@ func rows(file, name, header string, comma rune, timeLayout string, cells ...str
 
 const (
 	sshMessage = "«Accepted¦Failed» password for $USER from $SOURCE port 50412 ssh2"
-	cloudTrail = `{"eventVersion":"1.08","userIdentity":{"type":"IAMUser","arn":"arn:aws:iam::111122223333:user/$USER",` +
+	cloudTrail = `{"eventVersion":"1.08","userIdentity":{"type":"IAMUser",` +
+		`"arn":"arn:aws:iam::111122223333:user/$USER",` +
 		`"accountId":"111122223333","userName":"$USER"},"eventTime":"$TIME","eventSource":"signin.amazonaws.com",` +
 		`"eventName":"ConsoleLogin","awsRegion":"eu-west-1","sourceIPAddress":"$SOURCE","userAgent":"Mozilla/5.0",` +
 		`"requestParameters":null,"responseElements":{"ConsoleLogin":"«Success¦Failure»"},"eventID":"e-$N",` +
 		`"resources":[{"type":"a ] b } \" c"}],"recipientAccountId":"111122223333"}`
-	viewerMessage = "An account «was successfully logged on¦failed to log on».\n\nSubject:\n\tAccount Name:\t\tPC$\n\n" +
+	viewerMessage = "An account «was successfully logged on¦failed to log on».\n\n" +
+		"Subject:\n\tAccount Name:\t\tPC$\n\n" +
 		"Logon Type:\t\t\t3\n\n«New Logon¦Account For Which Logon Failed»:\n\tAccount Name:\t\t$USER\n\n" +
 		"Network Information:\n\tSource Network Address:\t$SOURCE\n\nIt says \"who\", and how."
 	auditing = "Microsoft-Windows-Security-Auditing"
@@ -120,7 +123,8 @@ const (
 // LogFormats has each kind of text log that Cordon reads.
 var LogFormats = []LogFormat{
 	wrapped("trail.json", "cloudtrail", `{"Records":[`, ",", "]}", cloudTrail),
-	wrapped("trail-array.json", "cloudtrail", "[\n  ", ",\n  ", "\n]\n", strings.ReplaceAll(cloudTrail, `,"`, ",\n    \"")),
+	wrapped("trail-array.json", "cloudtrail", "[\n  ", ",\n  ", "\n]\n",
+		strings.ReplaceAll(cloudTrail, `,"`, ",\n    \"")),
 	lines("trail.ndjson", "cloudtrail", "", time.RFC3339, cloudTrail),
 	wrapped("signins.json", "entra-signin", `{"@odata.context":"https://graph.example/$metadata","value":[`, ",", "]}",
 		`{"id":"$N","createdDateTime":"$TIME","userPrincipalName":"$USER","appDisplayName":"Portal",`+
@@ -132,7 +136,8 @@ var LogFormats = []LogFormat{
 		`"full_log":"`+sshMessage+`","data":{"srcip":"$SOURCE","dstuser":"$USER"}}`),
 	wrapped("findings.json", "wazuh", `{"took":3,"hits":{"total":{"value":1},"hits":[`, ",", "]}}",
 		`{"_id":"$N","_source":{"@timestamp":"$TIME","wazuh":{"rule":{"id":"ab-1","level":"low","title":"SSH logon"},`+
-			`"agent":{"id":"001","name":"web01"}},"event":{"category":["authentication"],"outcome":"«success¦failure»"},`+
+			`"agent":{"id":"001","name":"web01"}},`+
+			`"event":{"category":["authentication"],"outcome":"«success¦failure»"},`+
 			`"source":{"ip":"$SOURCE"},"user":{"name":"$USER"}}}`),
 	lines("journal.json", "journald", "", "", `{"__CURSOR":"s=$N","__REALTIME_TIMESTAMP":"$EPOCH000000",`+
 		`"_HOSTNAME":"web01","SYSLOG_IDENTIFIER":"sshd","_PID":"$N","MESSAGE":"`+sshMessage+`"}`),
@@ -140,15 +145,18 @@ var LogFormats = []LogFormat{
 		`"result":"«ok¦denied»"}`),
 	rows("audit.csv", "microsoft365", "RecordId,CreationDate,RecordType,Operation,UserId,AuditData", ',',
 		"2006-01-02T15:04:05", "$N", "$TIME", "15", "«UserLoggedIn¦UserLoginFailed»", "$USER",
-		`{"CreationTime":"$TIME","Operation":"«UserLoggedIn¦UserLoginFailed»","RecordType":15,"ResultStatus":"Success",`+
+		`{"CreationTime":"$TIME","Operation":"«UserLoggedIn¦UserLoginFailed»",`+
+			`"RecordType":15,"ResultStatus":"Success",`+
 			`"Workload":"AzureActiveDirectory","ClientIP":"$SOURCE:4711","UserId":"$USER"}`),
 	rows("vpn.tsv", "csv", "when\tuser\tsrc_ip\tresult", '\t', "02.01.2006 15:04:05", "$TIME", "$USER", "$SOURCE",
 		"«ok¦failed»"),
 	rows("viewer.csv", "windows", "Keywords,Date and Time,Source,Event ID,Task Category", ',', "1/2/2006 3:04:05 PM",
 		"Audit «Success¦Failure»", "$TIME", auditing, "«4624¦4625»", "Logon", viewerMessage),
-	wrapped("viewer.xml", "windows", `<?xml version="1.0" encoding="utf-8" standalone="yes"?>`+"\r\n<Events>", "", "</Events>",
+	wrapped("viewer.xml", "windows", `<?xml version="1.0" encoding="utf-8" standalone="yes"?>`+
+		"\r\n<Events>", "", "</Events>",
 		`<Event xmlns='http://schemas.microsoft.com/win/2004/08/events/event'><System><Provider Name='`+auditing+`'/>`+
-			`<EventID>«4624¦4625»</EventID><Level>0</Level><TimeCreated SystemTime='$TIME'/><EventRecordID>$N</EventRecordID>`+
+			`<EventID>«4624¦4625»</EventID><Level>0</Level>`+
+			`<TimeCreated SystemTime='$TIME'/><EventRecordID>$N</EventRecordID>`+
 			`<Channel>Security</Channel><Computer>PC</Computer><Security/></System><EventData>`+
 			`<Data Name='TargetUserName'>$USER</Data><Data Name='LogonType'>3</Data>`+
 			`<Data Name='IpAddress'>::ffff:$SOURCE</Data></EventData></Event>`),
@@ -156,7 +164,8 @@ var LogFormats = []LogFormat{
 		`"provider_name":"`+auditing+`","event_id":"«4624¦4625»","record_id":$N,"computer_name":"PC2",`+
 		`"event_data":{"TargetUserName":"$USER","IpAddress":"$SOURCE"}}}`),
 	lines("ssh.log", "zeek", "#separator \\x09\n#set_separator\t,\n#unset_field\t-\n#path\tssh\n"+
-		"#fields\tts\tuid\tid.orig_h\tid.resp_h\tauth_success\ttags\n#types\ttime\tstring\taddr\taddr\tbool\tset[string]\n", "",
+		"#fields\tts\tuid\tid.orig_h\tid.resp_h\tauth_success\ttags\n"+
+		"#types\ttime\tstring\taddr\taddr\tbool\tset[string]\n", "",
 		"$EPOCH.000000\tC$N\t$SOURCE\t10.0.0.5\t«T¦F»\ta,b"),
 	lines("u_ex260314.log", "w3c", "#Software: Microsoft Internet Information Services 10.0\n#Version: 1.0\n"+
 		"#Fields: date time s-ip cs-method cs-uri-stem cs-uri-query cs-username c-ip cs(User-Agent) sc-status\n",

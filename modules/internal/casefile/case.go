@@ -141,7 +141,8 @@ func (c *Case) Gravest(it *Item) (gravest *Finding) {
 // Report adds what the case holds and does not show.
 func (c *Case) Report(gaps *sdk.Gaps) {
 	if c.Hidden > 0 {
-		gaps.Incomplete(sdk.Count(c.Hidden, "piece") + " of evidence left out: the file is now outside the roots, or withheld")
+		gaps.Incomplete(sdk.Count(c.Hidden, "piece") +
+			" of evidence left out: the file is now outside the roots, or withheld")
 	}
 	if c.Damaged > 0 {
 		gaps.Incomplete(sdk.Count(c.Damaged, "change") + " to the case damaged on the disk, and left out")

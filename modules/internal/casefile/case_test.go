@@ -57,7 +57,8 @@ func TestRiskFollowsItsFormula(t *testing.T) {
 		risk := caseOf(evidence(1, findings), evidence(2, findings)).Risk()
 		assert.Equal(t, want, fmt.Sprint(risk.Score, " ", risk.Level))
 	}
-	risk := caseOf(evidence(2, []Finding{rule("a", "high", "impact")}), evidence(1, []Finding{rule("b", "low", "execution")})).Risk()
+	risk := caseOf(evidence(2, []Finding{rule("a", "high", "impact")}),
+		evidence(1, []Finding{rule("b", "low", "execution")})).Risk()
 	assert.Equal(t, []Reason{{55, "high rule: a", "a.log#2"}, {5, "2 ATT&CK tactics: execution, impact", ""},
 		{1, "low rule: b", "a.log#1"}}, risk.Reasons)
 }
@@ -92,7 +93,8 @@ func TestEntitiesAreScoredLinkedAndFound(t *testing.T) {
 	}
 	assert.Equal(t, []string{"host:pc 2 0", `process:c:\temp\a.exe 1 55`}, links)
 	for words, want := range map[string]Entity{
-		`CORP\Admin`: "account:admin", "PC.example.com": "host:pc", "A.exe": `process:c:\temp\a.exe`, "host:pc": "host:pc",
+		`CORP\Admin`: "account:admin", "PC.example.com": "host:pc", "A.exe": `process:c:\temp\a.exe`,
+		"host:pc": "host:pc",
 	} {
 		assert.Equal(t, want, Find(nodes, words)[0].Entity)
 	}

@@ -93,7 +93,8 @@ func (d *Damage) Total() evtx.Damage { return d.total }
 func (d *Damage) Report(gaps *sdk.Gaps) {
 	if len(d.paths) > 0 {
 		gaps.Incomplete(sdk.Count(len(d.paths), "log") + " damaged or altered (" +
-			sdk.Clip(strings.Join(d.paths, ", "), 220) + "), so only the readable records are here: " + d.total.String())
+			sdk.Clip(strings.Join(d.paths, ", "), 220) + "), so only the readable records are here: " +
+			d.total.String())
 	}
 }
 

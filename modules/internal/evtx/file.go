@@ -119,6 +119,22 @@ func ChunksBefore(offset int64) int {
 // ChunkOffset gives the first byte of a chunk.
 func ChunkOffset(index int) int64 { return headerSize + int64(index)*chunkSize }
 
+// ChunkWith returns the chunk whose header says that it has the record with an id, or -1.
+// An exported log numbers its records anew in those headers.
+func (f *File) ChunkWith(id int64) (int, error) {
+	const firstID, lastID, end = 24, 32, 40
+	for index := range f.Chunks {
+		head, err := f.read(ChunkOffset(index), end)
+		switch {
+		case err != nil || len(head) < end:
+			return -1, err
+		case int64(le.Uint64(head[firstID:])) <= id && id <= int64(le.Uint64(head[lastID:])):
+			return index, nil
+		}
+	}
+	return -1, nil
+}
+
 // ReadChunk calls visit for each readable record of a chunk. Its error is the
 // source's: damage is counted, and never stops the reading.
 func (f *File) ReadChunk(index int, visit func(*Event)) error {

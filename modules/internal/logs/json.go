@@ -62,7 +62,8 @@ func hasJSONLines(head string) bool {
 	if !strings.Contains(head, "\n") {
 		return isCut(head) && strings.HasPrefix(head, `{"`) || probeJSON.Read(strings.TrimSpace(head))
 	}
-	_, fits := fitsMost(head, layout{parse: func(line string, _ *Entry) parsed { return recordIf(probeJSON.Read(line)) }})
+	_, fits := fitsMost(head,
+		layout{parse: func(line string, _ *Entry) parsed { return recordIf(probeJSON.Read(line)) }})
 	return fits
 }
 
@@ -161,7 +162,7 @@ func (c *jsonCutter) cut(text []byte, atEnd bool) (skip, length int) {
 // valueLength measures what stands where a record should. What is cut short, or is no object, will not parse.
 func valueLength(text []byte, atEnd bool) int {
 	length := record.EndOfJSON(text)
-	if bytes.IndexAny(text[:1], `{["`) < 0 {
+	if !bytes.ContainsAny(text[:1], `{["`) {
 		length = 1 + bytes.IndexAny(text[1:], "\n{[]")
 	}
 	if length == 0 && atEnd {

@@ -149,13 +149,21 @@ func (r *Reader) Find(ref Ref) (found []record.Place, err error) {
 	return nil, sdk.Errorf(sdk.NotFound, "%s has no record %d; %s", ref.Path, ref.Number, strings.Join(causes, "; "))
 }
 
+// findEvents looks where the log's headers say, and else everywhere.
 func (r *Reader) findEvents(s *sweep.Sweep, id int64) (found []record.Place, err error) {
 	const most = 100
-	err = r.eachEvent(s, func(e *Entry) {
-		if e.Place.Number == id && len(found) < most {
-			found = append(found, e.Place)
+	note := func(event *evtx.Event) {
+		if recordID(event) == id && len(found) < most {
+			found = append(found, record.Place{Path: s.At.Path, Number: id, Offset: event.Offset})
 		}
-	})
+	}
+	chunk, err := r.loaded.events.ChunkWith(id)
+	if chunk >= 0 {
+		err = r.loaded.events.ReadChunk(chunk, note)
+	}
+	if err == nil && found == nil {
+		err = evidence.Events(s, new(evidence.Damage), note)
+	}
 	return found, err
 }
 
@@ -196,7 +204,8 @@ func (r *Reader) findRecords(s *sweep.Sweep, f *file, ref Ref) (found []record.P
 		matches = func(*Entry) bool { return true }
 	}
 	f.cut(s, func(text string, at record.Place) {
-		isCandidate := at.Offset+at.Length > from && (ref.IsLine || f.numbering != byPosition || at.Number == ref.Number)
+		isCandidate := at.Offset+at.Length > from &&
+			(ref.IsLine || f.numbering != byPosition || at.Number == ref.Number)
 		if isCandidate && r.parse(f, text, at) == isRecord && matches(&r.entry) {
 			found = append(found, r.entry.Place)
 		}

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -163,8 +164,10 @@ func (s *stamp) zone() {
 	s.rest, s.offset, s.hasZone = offset.rest, seconds, true
 }
 
+var weekdays = strings.Fields("Mon Tue Wed Thu Fri Sat Sun")
+
 func (s *stamp) skipWeekday() {
-	if len(s.rest) > 4 && isLetter(s.rest[0]) && strings.Contains("Mon Tue Wed Thu Fri Sat Sun ", s.rest[:3]+" ") {
+	if len(s.rest) > 4 && isLetter(s.rest[0]) && slices.Contains(weekdays, s.rest[:3]) {
 		s.rest = strings.TrimLeft(s.rest[3:], ", ")
 	}
 }

@@ -29,7 +29,8 @@ const (
 )
 
 // Windows is its events, from an .evtx file, a live channel or Event Viewer's XML.
-var Windows = &Format{Name: "windows", Event: fields("Provider,EventID"), mapped: windowsFields, isLogon: isWindowsLogon}
+var Windows = &Format{Name: "windows", Event: fields("Provider,EventID"), mapped: windowsFields,
+	isLogon: isWindowsLogon}
 
 // windowsFields lets one column serve events that spell the same fact differently,
 // and lets a result's own column names be sent back.

@@ -52,7 +52,8 @@ func arguments(pairs []string) string {
 	members := make([]string, len(pairs))
 	for i, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
-		if _, err := strconv.Atoi(value); err != nil || !slices.Contains([]string{"offset", "min_level", "limit"}, name) {
+		if _, err := strconv.Atoi(value); err != nil ||
+			!slices.Contains([]string{"offset", "min_level", "limit"}, name) {
 			quoted, _ := json.Marshal(value) // a string always encodes
 			value = string(quoted)
 		}

@@ -108,7 +108,7 @@ func (g *Groups) encode(w *wire.Writer) {
 	for _, group := range g.inOrder {
 		w.Text(group.key)
 		w.Int(group.Count)
-		group.Span.Encode(w)
+		group.Encode(w)
 		w.Int(group.Weight)
 		group.Example.Encode(w)
 		w.Text(group.Label)

@@ -18,7 +18,8 @@ var (
 	fileFields    = record.ParseFields("TargetFilename,ImageLoaded,syscheck.path")
 	// commandFields hold a program and its arguments.
 	commandFields = record.ParseFields("ImagePath,TaskCommand")
-	domainFields  = record.ParseFields("QueryName,DestinationHostname,query,server_name,dns.rrname,tls.sni,http.hostname")
+	domainFields  = record.ParseFields("QueryName,DestinationHostname,query,server_name," +
+		"dns.rrname,tls.sni,http.hostname")
 	// The others may hold any number of addresses and names, or what only looks like them.
 	incidental = []string{"version", "agent", "referer", "computer", "host", "eventsource", "domainname", "user"}
 )
