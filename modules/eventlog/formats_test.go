@@ -216,10 +216,10 @@ func TestURLsAreMatchedDecoded(t *testing.T) {
 
 func TestColumnsMayChangeWithinALog(t *testing.T) {
 	log := "#Fields: date time c-ip sc-status\n" + strings.Repeat("2026-03-14 02:00:00 203.0.113.1 200\n", 100) +
-		"#Fields: date time sc-status c-ip\n" + strings.Repeat("2026-03-14 03:00:00 404 203.0.113.2\n", 100)
+		"#Fields: date time sc-status c-ip\n" + strings.Repeat("2026-03-14 03:00:00 404 203.0.113.2\n", 400)
 	x := logTool(t, map[string]string{"u.log": log})
 	withPieces(t, 500)
-	assert.Equal(t, []string{"100|203.0.113.1|200", "100|203.0.113.2|404"},
+	assert.Equal(t, []string{"400|203.0.113.2|404", "100|203.0.113.1|200"},
 		tabletest.Rows(x.Ask("group_by=source,status").Table, "count", "source", "status"))
 	assert.Equal(t, []string{"203.0.113.2"}, tabletest.Rows(x.Ask("limit=1").Table, "source"))
 }

@@ -75,7 +75,8 @@ func TestFilters(t *testing.T) {
 		"where=Logon=10": "LogonType", "fields=Nope": "has a field", "group_by=Nope": `"Nope"`, "where=LogonType": "write Field=value",
 		"where=LogonType>x": "needs a number", "where=LogonType=3,10": "3|",
 		"where=LogonType=3 OR LogonType=10": "no OR",
-		"event_id=logon":                    "not a number", "since=last tuesday": "not a time", "path=b": "does not exist",
+		"event_id=logon":                    "not a number", "since=last tuesday": "not a time",
+		"path=b": "does not exist",
 	} {
 		x.Refuses(words, argument)
 	}

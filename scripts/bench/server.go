@@ -103,7 +103,14 @@ func serverSuite() {
 	servers[1].call("hash_file", read)
 	servers[1].call("search_text", args{"pattern": "Failed"})
 	row("4 KB read, back to back", sideBySide(15, burst...), "1x | 0.5x")
-	memory("resident memory after read, hash and search", "1.2x | 0.8x")
+	memory("resident memory after read, hash and search", "1x | 0.6x")
+	servers[1] = connect(cold())
+	defer servers[1].close()
+	servers[1].call("read_text_file", read)
+	servers[1].call("hash_file", read)
+	servers[1].call("search_text", args{"pattern": "Failed"})
+	time.Sleep(2 * time.Second)
+	memory("the same, 3 s after compiling them for the first time", "1x | 0.6x")
 	fmt.Printf("\nThe first call ever, with an empty cache: %s (must be within 3 s).\n", ms(sideBySide(3, launch(cold, true))[0]))
 
 	for _, size := range []int64{5 << 20, 5 << 30} {
