@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -134,4 +136,25 @@ func TestACaseOfFormatOneOpens(t *testing.T) {
 	all, err := s.List()
 	require.NoError(t, err)
 	assert.Equal(t, []string{"the case c was made by a later Cordon; upgrade"}, all.Unreadable)
+}
+
+func TestWritersTakeTurns(t *testing.T) {
+	s := StoreIn(t.TempDir())
+	var writers sync.WaitGroup
+	for range 4 {
+		writers.Go(func() {
+			for range 10 {
+				// The audit log is written between finding the end of a case and writing there.
+				slow := func() error {
+					time.Sleep(time.Millisecond)
+					return nil
+				}
+				_, err := s.add(t.Context(), "alice", "c", encodeChange("m", []abi.CaseEntry{{Facts: "n"}}, nil), slow)
+				assert.NoError(t, err)
+			}
+		})
+	}
+	writers.Wait()
+	all, _ := facts(t, s, "c")
+	assert.Len(t, all, 40)
 }

@@ -16,6 +16,7 @@ type args struct {
 	Refs     string `json:"refs,omitempty" help:"Evidence: refs from rows, or files' paths, with commas between"`
 	Severity string `json:"severity,omitempty" enum:"low,medium,high,critical"`
 	Status   string `json:"status,omitempty" enum:"open,closed"`
+	Timezone string `json:"timezone,omitempty"`
 	Encoding string `json:"encoding,omitempty"`
 }
 
@@ -53,7 +54,7 @@ func add(a args) (sdk.Text, error) {
 	entries := []sdk.CaseEntry{words.Entry("")}
 	for _, p := range pieces {
 		p.SetFindings(p.findings)
-		p.Encoding = casefile.Plain(a.Encoding, 40)
+		p.Reading = casefile.Reading{Encoding: casefile.Plain(a.Encoding, 60), Timezone: casefile.Plain(a.Timezone, 60)}
 		entries = append(entries, p.Entry(p.place.Path))
 	}
 	changed, err := sdk.AddToCase(name, entries)
@@ -65,7 +66,7 @@ func add(a args) (sdk.Text, error) {
 
 // gather copies and judges all the evidence that the arguments name.
 func gather(result *sdk.Result, a args) ([]*piece, error) {
-	reader, err := logs.NewReader(a.Encoding, "")
+	reader, err := logs.NewReader(a.Encoding, a.Timezone)
 	if err != nil {
 		return nil, err
 	}

@@ -87,18 +87,18 @@ func digestOfStart(was sdk.CaseFile) string {
 // checkRecords reads a file once, and takes each piece from it again.
 func (v *verification) checkRecords(path string, pieces []*casefile.Item) {
 	for len(pieces) > 0 {
-		encoding, wanted := pieces[0].Encoding, map[int64][]*casefile.Item{}
+		reading, wanted := pieces[0].Reading, map[int64][]*casefile.Item{}
 		var own []*casefile.Item
 		pieces = slices.DeleteFunc(pieces, func(it *casefile.Item) bool {
-			if it.Kind == casefile.LogRecord && it.Encoding == encoding {
+			if it.Kind == casefile.LogRecord && it.Reading == reading {
 				own, wanted[it.Number] = append(own, it), append(wanted[it.Number], it)
 			}
-			return it.Kind != casefile.LogRecord || it.Encoding == encoding
+			return it.Kind != casefile.LogRecord || it.Reading == reading
 		})
 		if own == nil {
 			continue
 		}
-		isSame, err := findAgain(path, encoding, wanted)
+		isSame, err := findAgain(path, reading, wanted)
 		for _, it := range own {
 			switch {
 			case isSame[it]:
@@ -111,8 +111,9 @@ func (v *verification) checkRecords(path string, pieces []*casefile.Item) {
 	}
 }
 
-func findAgain(path, encoding string, wanted map[int64][]*casefile.Item) (map[*casefile.Item]bool, error) {
-	reader, err := logs.NewReader(encoding, "")
+func findAgain(path string, reading casefile.Reading, wanted map[int64][]*casefile.Item,
+) (map[*casefile.Item]bool, error) {
+	reader, err := logs.NewReader(reading.Encoding, reading.Timezone)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,8 @@ type client struct {
 	span               record.Span
 	// earliest are its first failures, in order, and entries the successes that may be the first after them.
 	earliest, entries []logon
-	isLocal           bool
+	// isTimeless says that one of its logons has no time, so that their order is not known.
+	isTimeless bool
 }
 
 // tries counts logons, and the users that they were for.
@@ -79,12 +80,11 @@ func (l *logons) add(e *logs.Entry) {
 	}
 	user, host := sdk.Clip(logs.User.Value(e), longest), sdk.Clip(logs.Host.Value(e), longest)
 	source := sdk.Clip(logs.Source.Value(e), longest)
-	isLocal := source == "" || source == "127.0.0.1" || source == "::1"
-	if isLocal {
+	if source == "" || source == "127.0.0.1" || source == "::1" {
 		source = "local: " + user + when(host != "", " on "+host)
 	}
 	c := l.client(source)
-	c.isLocal = isLocal
+	c.isTimeless = c.isTimeless || e.Time().IsZero()
 	one := logon{e.Time().UnixNano(), e.Place.Number, l.number(e.Place.Path), l.number(user), l.number(host)}
 	switch logs.Outcome.Value(e) {
 	case logs.Success:
@@ -154,6 +154,9 @@ func (c *client) gotIn() (first logon, found bool) {
 	if len(c.earliest) == 0 {
 		return first, false
 	}
+	if c.isTimeless && len(c.entries) > 0 { // it may have come after
+		return slices.MinFunc(c.entries, compareLogons), true
+	}
 	if len(c.earliest) == guesses {
 		first, found = c.firstAfter(c.earliest[guesses-1])
 	}
@@ -178,7 +181,7 @@ func (l *logons) Encode(w *wire.Writer) {
 	w.Int(len(l.bySource))
 	for _, c := range l.bySource {
 		w.Text(c.source)
-		w.Bool(c.isLocal)
+		w.Bool(c.isTimeless)
 		w.Int(c.successes)
 		for _, t := range []tries{c.failures, c.attempts} {
 			w.Int(t.count)
@@ -213,7 +216,7 @@ func (l *logons) Merge(r *wire.Reader, linesBefore int64) {
 	}
 	for range r.Int() {
 		c := l.client(r.Text())
-		c.isLocal = r.Bool()
+		c.isTimeless = r.Bool() || c.isTimeless
 		c.successes += r.Int()
 		for _, t := range []*tries{&c.failures, &c.attempts} {
 			l.count(t, r.Int())

@@ -103,3 +103,55 @@ func TestAKerberosSprayAndOtherWindowsLogons(t *testing.T) {
 		tabletest.Rows(x.Ask("preset=failed_logons", "event_id=18456").Table, "TargetUserName", "Reason", "Computer"))
 	assert.Equal(t, []string{"weak"}, tabletest.Rows(x.Ask("preset=successful_logons").Table, "TargetUserName"))
 }
+
+func TestLogonsInLogsAsOtherProgramsWriteThem(t *testing.T) {
+	const failed = "Failed password for root from 203.0.113.9 port 5 ssh2"
+	const message = `"An account failed.\n\nAccount For Which Logon Failed:\n\tAccount Name:\troot\n\n` +
+		`Network Information:\n\tSource Network Address:\t203.0.113.9"`
+	viewer := strings.NewReplacer(`\n`, "\n", `\t`, "\t").Replace(message)
+	for _, log := range []string{
+		"Sat 2026-03-14 10:00:00 CET web sshd[1]: " + failed, "1773478800.000000 web sshd[1]: " + failed,
+		"Sat Mar 14 04:00:00 EST 2026 web sshd[1]: " + failed,
+		"2026-03-14T09:00:00Z web sshd[1]: [ID 800047 auth.info] " + failed, "2026-03-14T09:00:00Z stderr F " + failed,
+		"2026-03-14T09:00:00Z web sshd[1]: " + failed + "\n\tgoes on\n\tand on\n",
+		"2026-03-14T09:00:00Z web dropbear[1]: Bad password attempt for 'root' from 203.0.113.9:5",
+		"2026-03-14T09:00:00Z web sshd[1]: User root from 203.0.113.9 not allowed because not listed in AllowUsers",
+		"2026-03-14T09:00:00Z web sshd[1]: error: PAM: authentication error for root from 203.0.113.9",
+		"2026-03-14 09:00:00.00 Logon  Login failed for user 'root'. Reason: none. [CLIENT: 203.0.113.9]",
+		"TimeCreated,Id,Message\n3/14/2026 9:00:00 AM,4625," + viewer,
+		"EventID,EntryType,Source,TimeGenerated,Message\n4625,Failure," + logs.Auditing +
+			",3/14/2026 9:00:00 AM," + viewer,
+		"TimeGenerated [UTC],ResultType,AppDisplayName,IPAddress,UserPrincipalName\n" +
+			`"3/14/2026, 9:00:00.000 AM",50126,Portal,203.0.113.9,root`,
+		`[{"CreatedDateTime":"\/Date(1773478800000)\/","UserPrincipalName":"root","AppDisplayName":"Portal",` +
+			`"IPAddress":"203.0.113.9","Status":{"ErrorCode":50126}}]`,
+	} {
+		r := logTool(t, map[string]string{"a": log}).Ask("preset=logons")
+		assert.Equal(t, []string{"203.0.113.9|1|1|2026-03-14T09:00:00Z"},
+			tabletest.Rows(r.Table, "source", "failures", "users", "first_failure"), log)
+	}
+}
+
+func TestLogonsTakeNoUsualStepForAFailureAndSayWhatTheyCannotTell(t *testing.T) {
+	zeek := func(more string) string { return `{"ts":1773478800.0,"uid":"C","id.orig_h":"10.0.0.9",` + more + "}\n" }
+	entra := func(when, code string) string {
+		return `{"createdDateTime":"` + when + `","userPrincipalName":"a","appId":"p","ipAddress":"10.0.0.8",` +
+			`"status":{"errorCode":` + code + "}}\n"
+	}
+	verbose := authLog("sshd[1]: Connection from 203.0.113.9 port 5 on 10.0.0.5 port 22")
+	x := logTool(t, map[string]string{
+		"kerberos.log": zeek(`"success":false,"error_msg":"KDC_ERR_PREAUTH_REQUIRED"`) + zeek(`"success":true`),
+		"prompt.json":  entra("2026-03-14T09:00:00Z", "50140"), "auth.log": verbose, "auth.log.1": verbose,
+		"timeless.json": entra("?", "0") + strings.Repeat(entra("?", "50126"), 5), "app.log": "bob could not sign in\n",
+	})
+	r := x.Ask("preset=logons")
+	assert.Equal(t, []string{"10.0.0.8|5|an unknown time", "10.0.0.9|0|"},
+		tabletest.Rows(r.Table, "source", "failures", "success_after"))
+	assert.Regexp(t, "same first record as another.*: auth.log.1.*no known format.*: app.log", r.Gaps())
+	assert.Contains(t, x.Ask().StandsOut[0][0], "before or after")
+	assert.Equal(t, []string{"203.0.113.9"}, tabletest.Rows(x.Ask("path=auth.log", "group_by=source").Table, "source"))
+
+	local := tool(t, specimen.Logon{Time: minute(1), User: "clerk", Type: 2}.Event()).Ask("preset=logons",
+		"timezone=+1")
+	assert.Equal(t, []string{"local: clerk on FILES01|1"}, tabletest.Rows(local.Table, "source", "successes"))
+}

@@ -107,11 +107,11 @@ func (q *query) presetCounts() map[string]*presetCount {
 // standsOut also chooses the next call.
 func (q *query) standsOut() (rows []sdk.Row) {
 	const most = 4
-	name, path := q.path()
 	if sources := q.logons.ranked(q.result); sources.Len() > 0 && sources.At(0).isGuessing() {
 		worst := sources.At(0)
 		rows = append(rows, sdk.Row{q.logons.verdict(worst), worst.failed().count, q.logons.refOf(worst)})
-		q.result.Next = sdk.CallOf("query_event_log", name, path, "preset", logonsPreset.name)
+		q.result.Next = q.callOf("query_event_log", "path", q.args.Path, "channel", q.args.Channel,
+			"preset", logonsPreset.name)
 	}
 	flags := slices.DeleteFunc(slices.Clone(q.Tallied[byFlag].All()), func(g *record.Group) bool {
 		return g.Values()[0] == ""
@@ -121,7 +121,7 @@ func (q *query) standsOut() (rows []sdk.Row) {
 		rows = append(rows, sdk.Row{g.Values()[0][1:], g.Count, g.Example.Ref()})
 	}
 	if len(flags) > 0 {
-		q.result.Next = sdk.CallOf("detect_attacks", name, path)
+		q.result.Next = q.callOf("detect_attacks", "path", q.args.Path, "channel", q.args.Channel)
 	}
 	return rows
 }

@@ -144,6 +144,11 @@ func (q *query) read() error {
 	if q.args.Channel != "" {
 		return q.learnAccounts()
 	}
+	for _, path := range q.covered.Unknown {
+		if q.preset != nil {
+			q.result.Item("file", "of no known format, in which this preset may miss events (try contains)", path)
+		}
+	}
 	if q.covered.Files == 0 && !q.covered.Partial {
 		causes := append(q.result.Sentences(), "give path for a saved log, or channel for a live one")
 		return sdk.Errorf(sdk.NotFound, "no log could be read there; %s", strings.Join(causes, "; "))
@@ -232,10 +237,7 @@ func (q *query) learnAccounts() error {
 	return err
 }
 
-// path is the argument that makes another call read the same logs.
-func (q *query) path() (name, value string) {
-	if q.args.Channel != "" {
-		return "channel", q.args.Channel
-	}
-	return "path", q.args.Path
+// callOf writes a call that reads text and times as this one does.
+func (q *query) callOf(tool string, namesAndValues ...string) string {
+	return sdk.CallOf(tool, append(namesAndValues, "timezone", q.args.Timezone, "encoding", q.args.Encoding)...)
 }

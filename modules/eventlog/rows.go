@@ -132,7 +132,7 @@ func (q *query) eventTable(t totals) (sdk.Text, error) {
 		return nil, err
 	}
 	if q.args.Offset == 0 && q.Flagged > 0 && q.Order == record.GravestThenNewest {
-		q.result.Next = sdk.CallOf("show_event", "ref", q.Rows.At(0).Ref())
+		q.result.Next = q.callOf("show_event", "ref", q.Rows.At(0).Ref())
 	}
 	names := s.lay(t, middle, min(q.Rows.Len(), cmp.Or(q.args.Limit, rows), rows))
 	return q.Table(q.result, q, t, names, func(r record.Record, _ record.Hit) sdk.Row { return s.row(r.(*event)) })

@@ -17,6 +17,7 @@ import (
 type showArgs struct {
 	Ref      string `json:"ref" help:"From a row, such as logs/auth.log#120"`
 	View     string `json:"view" enum:"event,around,process_tree,session" default:"event"`
+	Timezone string `json:"timezone,omitempty"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
 }
@@ -39,7 +40,8 @@ func showEvent(a showArgs) (sdk.Text, error) {
 		return nil, err
 	}
 	// The other views look through the record's folder, or its live channel.
-	scope := args{Path: path.Dir(ref.Path), Sort: string(record.Oldest), Encoding: a.Encoding, Offset: a.Offset}
+	scope := args{Path: path.Dir(ref.Path), Sort: string(record.Oldest), Offset: a.Offset}
+	scope.Timezone, scope.Encoding = a.Timezone, a.Encoding
 	if channel, isLive := strings.CutPrefix(ref.Path, logs.ChannelPrefix); isLive {
 		scope.Path, scope.Channel = "", channel
 	}
@@ -123,7 +125,7 @@ func (p *pivot) headingOf(e *logs.Entry) heading {
 // whole is the view of the record itself.
 func (p *pivot) whole(e *logs.Entry) (sdk.Text, error) {
 	h := p.headingOf(e)
-	p.result.Next = nextView(e)
+	p.result.Next = p.nextView(e)
 	p.reader.Assumptions(&p.result.Gaps)
 	if parts := messageTotal.Value(e); parts != "" && parts != "1" {
 		p.result.Add("this is one of " + sdk.Clip(parts, 10) + " parts of a script; query_event_log with " +
@@ -143,14 +145,14 @@ func (p *pivot) whole(e *logs.Entry) (sdk.Text, error) {
 
 var messageTotal = record.Named("MessageTotal")
 
-func nextView(e *logs.Entry) string {
+func (p *pivot) nextView(e *logs.Entry) string {
 	view := "around"
 	if _, isProcess := processOf(e); isProcess {
 		view = "process_tree"
 	} else if e.IsLogon() && logs.Outcome.Value(e) == logs.Success {
 		view = "session"
 	}
-	return sdk.CallOf("show_event", "ref", e.Place.Ref(), "view", view)
+	return p.callOf("show_event", "ref", e.Place.Ref(), "view", view)
 }
 
 // fieldRows has the short values first, then what is hidden in any of them, then the long ones, each in pieces.

@@ -80,14 +80,16 @@ func TestALongValueIsPagedWhole(t *testing.T) {
 
 func TestRefsAsTheyAreSentBack(t *testing.T) {
 	x := shower(logTool(t, map[string]string{
-		"a#b.log": authLog("cron[1]: one", "cron[1]: two") + "junk\n",
-		"b.json":  "[\n{\"time\":\"2026-03-14T12:00:00Z\"},\n{\n\"time\":\"2026-03-14T12:01:00Z\"\n}\n]",
+		"one.json": `[{"a":1},{"a":2}]`,
+		"a#b.log":  authLog("cron[1]: one", "cron[1]: two") + "junk\n",
+		"b.json":   "[\n{\"time\":\"2026-03-14T12:00:00Z\"},\n{\n\"time\":\"2026-03-14T12:01:00Z\"\n}\n]",
 	}))
 	for _, ref := range []string{"a#b.log#2", "a#b.log:2", `"a#b.log:2:"`, "b.json#2", "b.json:4"} {
 		assert.Equal(t, "2026-03-14T12:01:00Z", x.Ask("ref="+ref).Time, ref)
 	}
 	for ref, words := range map[string]string{
-		"b.json": "not a ref", "b.json#3": "has no record 3", "a#b.log#3": "read_text_file", "c#1": "does not exist",
+		"one.json:1": "holds several records", "b.json": "not a ref", "b.json#3": "has no record 3",
+		"a#b.log#3": "read_text_file", "c#1": "does not exist",
 	} {
 		x.Refuses(words, "ref="+ref)
 	}

@@ -20,8 +20,7 @@ type outcome struct {
 
 func (o outcome) brokeIn() bool { return o.hasSuccess && o.isGuessing() }
 
-// ranked puts those first that got in by guessing, and then those that failed most. It leaves out
-// the local accounts that never failed.
+// ranked puts those first that got in by guessing, and then those that failed most.
 func (l *logons) ranked(page *sdk.Result) *sdk.Top[outcome] {
 	top := sdk.NewTop(page, func(a, b outcome) int {
 		switch {
@@ -34,10 +33,8 @@ func (l *logons) ranked(page *sdk.Result) *sdk.Top[outcome] {
 		return 1
 	})
 	for _, c := range l.bySource {
-		if c.failed().count > 0 || !c.isLocal {
-			success, hasSuccess := c.gotIn()
-			top.Add(outcome{c, success, hasSuccess})
-		}
+		success, hasSuccess := c.gotIn()
+		top.Add(outcome{c, success, hasSuccess})
 	}
 	return top
 }
@@ -47,6 +44,9 @@ func (l *logons) verdict(o outcome) string {
 		sdk.Count(len(o.failed().users), "user")
 	if !o.hasSuccess {
 		return failed + ", with no success after"
+	}
+	if o.isTimeless {
+		return failed + ", and got in as " + l.texts[o.success.user] + ", before or after: the times cannot be read"
 	}
 	return failed + ", then got in as " + l.texts[o.success.user] + " at " + o.success.stamp()
 }
@@ -96,10 +96,13 @@ func (q *query) logonTable(usual totals) (sdk.Text, error) {
 	if q.args.Offset == 0 && sources.Len() > 0 && sources.At(0).isGuessing() {
 		t.Verdict = l.verdict(sources.At(0))
 		q.result.Next = when(sources.At(0).hasSuccess,
-			sdk.CallOf("show_event", "ref", l.refOf(sources.At(0)), "view", "session"))
+			q.callOf("show_event", "ref", l.refOf(sources.At(0)), "view", "session"))
 	}
 	if formats := q.Tallied[0].Counts(); len(formats) > 1 && formats[logs.Wazuh.Name] > 0 {
 		q.result.Add("a logon that is both in a log and in Wazuh's alerts counts twice; ask for one of the two")
+	}
+	if sources.Len() == 0 && q.Matched > 0 {
+		q.result.Note = "all these logons are those of Windows itself and its services"
 	}
 	if q.covered.Partial {
 		q.result.Add("a success in one part is not set against the failures in another")

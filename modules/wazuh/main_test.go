@@ -46,7 +46,8 @@ func TestFiltersAndGroups(t *testing.T) {
 	assert.Equal(t, []string{`1|12|92213|Dropped é "file"|2026-03-14T13:00:00Z`, "3|5|5760|sshd: authentication failed.|2026-03-14T12:00:02Z"},
 		tabletest.Rows(r.Table, "count", "max_level", "rule", "description", "last"))
 	assert.Equal(t, 4, r.Alerts)
-	assert.Equal(t, []string{"skipped 1 excluded path", "2 lines could not be parsed, the first at alerts.json#5"},
+	assert.Equal(t, []string{"skipped 1 excluded path", "there are wazuh records with no readable time",
+		"2 lines could not be parsed, the first at alerts.json#5"},
 		r.NotChecked)
 	assert.Equal(t, [][2]int{{12, 1}, {5, 3}}, r.Levels)
 

@@ -39,8 +39,7 @@ type Item struct {
 	Severity, Status string
 	// Entities and Findings are packed: see EachEntity and EachFinding.
 	Entities, Findings string
-	// Encoding is that in which a record's file was read, if one was named.
-	Encoding string
+	Reading
 	// Record is a Copy, as JSON, if it was asked for.
 	Record string
 
@@ -50,6 +49,9 @@ type Item struct {
 	File   *sdk.CaseFile
 	Order  int
 }
+
+// A Reading is the arguments, if any, with which a record's file was read.
+type Reading struct{ Encoding, Timezone string }
 
 // A Copy is a record's own fields.
 type Copy struct {
@@ -75,7 +77,7 @@ func (it *Item) Entry(path string) sdk.CaseEntry {
 		when = strconv.FormatInt(it.Time.UnixMicro(), 10)
 	}
 	facts := []string{string(it.Kind), when, strconv.FormatInt(it.Number, 10), it.Identity, it.Format, it.Host,
-		it.Summary, it.Severity, it.Status, it.Entities, it.Findings, it.Encoding}
+		it.Summary, it.Severity, it.Status, it.Entities, it.Findings, it.Encoding, it.Timezone}
 	return sdk.CaseEntry{Path: path, Facts: strings.Join(facts, factEnd), Record: it.Record}
 }
 
@@ -111,7 +113,8 @@ func (it *Item) read(line string, files []sdk.CaseFile) {
 	}
 	it.Number, it.Identity, it.Format, it.Host = facts.number(), facts.text(), facts.text(), facts.text()
 	it.Summary, it.Severity, it.Status = facts.text(), facts.text(), facts.text()
-	it.Entities, it.Findings, it.Encoding = facts.text(), facts.text(), facts.text()
+	it.Entities, it.Findings = facts.text(), facts.text()
+	it.Reading = Reading{facts.text(), facts.text()}
 	// Only the host can tie an entry to a file. Without one, it is somebody's words, whatever it calls itself.
 	if it.File == nil {
 		it.Kind, it.Time, it.Entities, it.Findings = Note, time.Time{}, "", ""

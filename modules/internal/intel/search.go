@@ -97,6 +97,12 @@ func (s *search) line(text []byte, at evidence.Place) {
 	for _, hit := range s.finder.Find(text) {
 		s.hit(hit)
 	}
+	if !s.sieve.has(ioc.URL) {
+		return
+	}
+	for _, hit := range s.finder.Find(splitURL(text)) {
+		s.hit(hit)
+	}
 }
 
 // hit tries each key that would cover a hit. Only whole values match.

@@ -196,3 +196,16 @@ func init() {
 	sdk.Tool("match_threat_intel", "", Match)
 	PrepareInstalled()
 }
+
+func TestAURLIsFoundWhereItsHostAndPathAreFieldsOfTheirOwn(t *testing.T) {
+	for _, line := range []string{
+		"1.0\tC\tGET\tlantern.example\t/a/p.php?x=1\t-", `{"host":"lantern.example","uri":"/a/p.php"}`,
+		`{"host": "sensor", "http": {"hostname": "lantern.example", "url": "\/a\/p.php"}}`,
+	} {
+		x := tabletest.New[totals](t, "match_threat_intel", map[string]string{
+			"log": line, "other": strings.Replace(line, "p.php", "q.php", 1), "feed": "https://lantern.example/a/p.php",
+		})
+		assert.Equal(t, []int{1, 0}, []int{x.Ask("path=log", "feed=feed").Matched,
+			x.Ask("path=other", "feed=feed").Matched})
+	}
+}

@@ -3,6 +3,7 @@ package logs
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -66,23 +67,18 @@ func microsoft365Outcome(e *Entry) string {
 // EntraSignIn is Entra ID's sign-ins, from Graph, the portal, Azure Monitor or Log Analytics.
 var EntraSignIn = &Format{
 	Name:  "entra-signin",
-	marks: []getter{entraUser, entraApp, func(e *Entry) string { return cmp.Or(entraCode(e), entraStatus(e)) }},
+	marks: []getter{entraUser, entraApp, entraOutcome},
 	time:  first("createdDateTime,properties.createdDateTime,time,TimeGenerated,CreatedDateTime,Date (UTC)"), utc: true,
 	Event:   fields("application,outcome"),
 	Columns: fields("user,source,outcome,application,reason"),
 	Session: fields("sessionId,properties.sessionId,correlationId,user"),
 	mapped: fieldMap{
 		"user": entraUser, "application": entraApp,
-		"host":   first("deviceDetail.displayName,properties.deviceDetail.displayName"),
-		"source": address("ipAddress,properties.ipAddress,callerIpAddress,IPAddress,IP address"),
-		"agent":  first("userAgent,properties.userAgent,UserAgent,User agent"),
-		"reason": first("status.failureReason,properties.status.failureReason,ResultDescription,Failure reason"),
-		"outcome": func(e *Entry) string {
-			if code := entraCode(e); code != "" {
-				return verdict(code == "0")
-			}
-			return entraStatus(e)
-		},
+		"host":    first("deviceDetail.displayName,properties.deviceDetail.displayName"),
+		"source":  address("ipAddress,properties.ipAddress,callerIpAddress,IPAddress,IP address"),
+		"agent":   first("userAgent,properties.userAgent,UserAgent,User agent"),
+		"reason":  first("status.failureReason,properties.status.failureReason,ResultDescription,Failure reason"),
+		"outcome": entraOutcome,
 	},
 	isLogon: hasOutcome,
 }
@@ -92,9 +88,24 @@ var (
 		"servicePrincipalName,properties.servicePrincipalName")
 	entraApp = first("appDisplayName,properties.appDisplayName,AppDisplayName,Application,appId,properties.appId," +
 		"createdDateTime,properties.createdDateTime")
-	entraCode   = first("status.errorCode,properties.status.errorCode,ResultType,resultType,Sign-in error code")
-	entraStatus = outcome("Status", "success", "failure,interrupted")
+	entraCode = first("status.errorCode,properties.status.errorCode,Status.ErrorCode,ResultType,resultType," +
+		"Sign-in error code")
+	entraStatus = outcome("Status", "success", "failure")
+	// entraPrompts are the codes of a sign-in that goes on after a question: stay signed in, a second factor, consent.
+	entraPrompts = strings.Fields("16000 16001 16003 50058 50072 50074 50076 50079 50097 50125 50127 50140 50158 " +
+		"50199 65001 70043 70044 81010 81012")
+	isInterrupted = is("Status", "Interrupted")
 )
+
+func entraOutcome(e *Entry) string {
+	switch code := entraCode(e); {
+	case slices.Contains(entraPrompts, code), isInterrupted(e):
+		return Interrupted
+	case code != "":
+		return verdict(code == "0")
+	}
+	return entraStatus(e)
+}
 
 // EntraAudit is Entra ID's changes to the directory.
 var EntraAudit = &Format{
@@ -206,9 +217,23 @@ var Zeek = &Format{
 		"_path": zeekStream, "source": address("id.orig_h,src"), "user": first("username,client"),
 		"url": decoded(first("uri")), "status": first("status_code"), "agent": first("user_agent"),
 		"message": first("msg,query,uri,server_name,filename,operation,path,name,conn_state"),
-		"outcome": outcome("auth_success,success", "t,true", "f,false"),
+		"outcome": zeekOutcome,
 	},
-	isLogon: hasOutcome,
+	isLogon: func(e *Entry) bool { return hasOutcome(e) && !isServiceTicket(e) },
+}
+
+var (
+	zeekResult      = outcome("auth_success,success", "t,true", "f,false")
+	isServiceTicket = is("request_type", "TGS")
+	// Every Kerberos client first asks with no password, and is told that one is needed.
+	isFirstRequest = is("error_msg", "KDC_ERR_PREAUTH_REQUIRED", "NEEDED_PREAUTH", "KRB_ERR_RESPONSE_TOO_BIG")
+)
+
+func zeekOutcome(e *Entry) string {
+	if isFirstRequest(e) {
+		return Interrupted
+	}
+	return zeekResult(e)
 }
 
 // zeekStream goes by the file's name, such as conn.00:00:00-01:00:00.log.gz, unless its header has said.

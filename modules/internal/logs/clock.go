@@ -56,6 +56,12 @@ func (c *clock) opening(text string) (t time.Time, rest string) {
 	if s := readStamp(text); !s.failed && s.hasTime {
 		return c.settle(&s), s.rest
 	}
+	// Squid and journalctl -o short-unix count seconds, with a fraction.
+	const secondDigits = 10
+	if countDigits(text) == secondDigits && strings.HasPrefix(text[secondDigits:], ".") {
+		end := secondDigits + 1 + countDigits(text[secondDigits+1:])
+		return sinceEpoch(text[:end]), text[end:]
+	}
 	return time.Time{}, text
 }
 
@@ -146,7 +152,7 @@ func (c *clock) noteYear(year int) {
 func (c *clock) report(gaps *sdk.Gaps, format *Format, told bool) {
 	times := format.Name + " times "
 	if c.noZone && !told && !format.utc {
-		gaps.Add(times + "have no zone, so UTC was assumed; query_event_log takes timezone=")
+		gaps.Add(times + "have no zone, so UTC was assumed; timezone= names another")
 	}
 	for year := c.years[0]; year != 0 && year <= c.years[1]; year++ {
 		gaps.Add(times + "have no year, so " + strconv.Itoa(year) + " was assumed from the file's date")

@@ -61,8 +61,7 @@ func sniffCSV(f *file, head string) (layout, bool) {
 	if len(fitting)*2 < len(samples) || len(samples) == 0 && len(row.columns) < 3 {
 		return layout{}, false
 	}
-	format, jsonCells := identify("csv", row, fitting)
-	l := keyed(f, format, nest(row, jsonCells))
+	l := keyed(f, identify("csv", row, fitting), row)
 	parse := l.parse
 	l.parse = func(text string, e *Entry) parsed {
 		// Exports that were joined repeat their header.

@@ -74,7 +74,8 @@ var windowsExports = []*Format{
 		"Event.System.TimeCreated.#attributes.SystemTime,Event.System.TimeCreated_attributes.SystemTime", fromDump),
 	windowsExport(marks("winlog.event_id", "winlog.channel"), "@timestamp", fromWinlogbeat),
 	windowsExport(marks("Event ID", "Source", "Date and Time"), "Date and Time", fromViewer),
-	windowsExport(marks("Id", "ProviderName", "TimeCreated"), "TimeCreated,TimeCreated.value", fromViewer),
+	windowsExport(marks("Id", "ProviderName,Message", "TimeCreated"), "TimeCreated,TimeCreated.value", fromViewer),
+	windowsExport(marks("EventID,InstanceId", "Source", "EntryType", "TimeGenerated"), "TimeGenerated", fromViewer),
 	windowsExport(marks("EventID", "Channel"), "UtcTime,@timestamp,TimeCreated,EventTime", fromFlat),
 }
 

@@ -25,6 +25,8 @@ const (
 	Failure = "failure"
 	// Attempt is a line that sshd or PAM writes beside a failure, or in place of one.
 	Attempt = "attempt"
+	// Interrupted is a usual step on the way to a logon, such as the demand for a second factor.
+	Interrupted = "interrupted"
 )
 
 // A Format says what the fields of one kind of log mean.
@@ -41,9 +43,8 @@ type Format struct {
 	// marks are what a JSON or CSV record must all have, to be of this format.
 	marks []getter
 	time  getter
-	// isUnknown marks a format whose fields are only guessed at, and timeField is where its time was found.
+	// isUnknown marks a format whose fields are only guessed at.
 	isUnknown bool
-	timeField string
 	// toWindows, if set, takes a Windows event out of a record that exports one.
 	toWindows func(*Entry) (system, data []Field)
 	// utc says that the format's times are UTC, even where they do not say so.
@@ -88,7 +89,9 @@ func (f *Format) fits(e *Entry) bool {
 }
 
 // IsLogon reports whether the entry is an attempt to log on. Its Outcome says how that went.
-func (e *Entry) IsLogon() bool { return e.Format.isLogon != nil && e.Format.isLogon(e) }
+func (e *Entry) IsLogon() bool {
+	return e.Format.isLogon != nil && e.Format.isLogon(e) && e.Common(Outcome) != Interrupted
+}
 
 // first gets the first value that any of some fields has. Many logs write "-" for none.
 func first(names string) getter {

@@ -14,43 +14,61 @@ type keyedRecord interface {
 	Read(text string) bool
 }
 
+// An identification is what some of a file's records show it to be.
+type identification struct {
+	format *Format
+	// time finds a record's time, and jsonCells names the fields that hold JSON.
+	time      getter
+	jsonCells []string
+}
+
 // identify tells the format from the fields of some of a file's records, which it reads into probe.
-// If it knows none, it makes one of that name. It also returns the fields that hold JSON.
-func identify(name string, probe keyedRecord, samples []string) (format *Format, jsonCells []string) {
+// If it knows none, it makes one of that name.
+func identify(name string, probe keyedRecord, samples []string) (found identification) {
 	const enough = 8
-	unknown := &Format{Name: name, Event: unknownEvent, mapped: unknownFields, time: absent, isUnknown: true}
 	for _, text := range samples[:min(len(samples), enough)] {
 		if !probe.Read(text) {
 			continue
 		}
-		sample := Entry{own: probe}
-		format = knownFormat(&sample)
+		sample := Entry{own: probe, Format: new(Format)}
+		found.format = knownFormat(&sample)
 		// A table may be of a known format, and still keep most of its fields in a cell.
-		if _, isJSON := probe.(*record.JSON); format != nil && isJSON {
-			return format, nil
+		if _, isJSON := probe.(*record.JSON); found.format == nil || !isJSON {
+			if found.jsonCells == nil {
+				found.jsonCells = jsonCellsOf(probe)
+			}
+			whole := nest(probe, found.jsonCells)
+			whole.Read(text)
+			sample.own = whole
+			found.format = knownFormat(&sample)
 		}
-		if jsonCells == nil {
-			jsonCells = jsonCellsOf(probe)
+		if found.format != nil && found.format.time(&sample) != "" {
+			found.time = found.format.time
+		} else if found.time == nil { // exports name their time in many ways
+			found.time = findTime(&sample)
 		}
-		whole := nest(probe, jsonCells)
-		whole.Read(text)
-		sample.own = whole
-		if format = knownFormat(&sample); format != nil {
-			return format, jsonCells
+		if found.format != nil {
+			break
 		}
-		unknown.findTime(&sample)
 	}
-	return unknown, jsonCells
+	if found.format == nil {
+		found.format = &Format{Name: name, Event: unknownEvent, mapped: unknownFields, isUnknown: true}
+	}
+	if found.time == nil {
+		found.time = absent
+	}
+	return found
 }
 
-// keyed returns the layout of a file whose records are read into own.
-func keyed(f *file, format *Format, own keyedRecord) layout {
+// keyed returns the layout of a file whose records are read into bare.
+func keyed(f *file, found identification, bare keyedRecord) layout {
+	format, own := found.format, nest(bare, found.jsonCells)
 	return layout{format: format, parse: func(text string, e *Entry) parsed {
 		if !own.Read(text) {
 			return isBroken
 		}
 		e.own = own
-		e.when = f.clock.whole(format.time(e))
+		e.when = f.clock.whole(found.time(e))
 		return recordIf(format.toWindows == nil || e.becomeWindows(format.toWindows))
 	}}
 }
@@ -67,21 +85,18 @@ func knownFormat(sample *Entry) *Format {
 // timeWords rank the fields that may hold a record's time.
 var timeWords = []string{"@timestamp", "timestamp", "time", "date", "ts", "created", "published", "when"}
 
-// findTime chooses, for a format that is not known, the field of a sample that is most likely its time.
-func (f *Format) findTime(sample *Entry) {
-	if f.timeField != "" {
-		return
-	}
-	all := sample.Fields()
+// findTime returns the way to the field of a sample that is most likely its time, or nil.
+func findTime(sample *Entry) getter {
 	date, timeOfDay := first("date,Date"), first("time,Time")
 	if joined := func(e *Entry) string { return date(e) + " " + timeOfDay(e) }; hasTimeOfDay(joined(sample)) {
-		f.timeField, f.time = "date", joined
-		return
+		return joined
 	}
-	if f.timeField = timeFieldOf(all); f.timeField != "" {
-		field := record.Named(f.timeField)
-		f.time = func(e *Entry) string { return firstOf(e.Own(field)) }
+	name := timeFieldOf(sample.Fields())
+	if name == "" {
+		return nil
 	}
+	field := record.Named(name)
+	return func(e *Entry) string { return firstOf(e.Own(field)) }
 }
 
 // timeFieldOf returns the name of the field that most looks like a record's time, or "".

@@ -47,11 +47,11 @@ func sniffJSON(f *file, head string) (layout, bool) {
 }
 
 func jsonLayout(f *file, samples []string) layout {
-	format, jsonCells := identify("json", probeJSON, samples)
-	if readingJSON[format.Name] == nil {
-		readingJSON[format.Name] = newJSON()
+	found := identify("json", probeJSON, samples)
+	if readingJSON[found.format.Name] == nil {
+		readingJSON[found.format.Name] = newJSON()
 	}
-	l := keyed(f, format, nest(readingJSON[format.Name], jsonCells))
+	l := keyed(f, found, readingJSON[found.format.Name])
 	l.isGuess = !slices.ContainsFunc(samples, probeJSON.Read)
 	return l
 }

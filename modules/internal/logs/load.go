@@ -135,7 +135,7 @@ func (r *Reader) Find(ref Ref) (found []record.Place, err error) {
 		case f.cutter == nil:
 			found = r.findLine(s, f, ref.Number)
 		default:
-			found = r.findRecords(s, f, ref)
+			found, err = r.findRecords(s, f, ref)
 		}
 		return err
 	})
@@ -190,26 +190,42 @@ func (r *Reader) findLine(s *sweep.Sweep, f *file, number int64) []record.Place 
 	return []record.Place{at}
 }
 
-// findRecords takes a line to mean the first record that reaches into it.
-func (r *Reader) findRecords(s *sweep.Sweep, f *file, ref Ref) (found []record.Place) {
-	matches := func(e *Entry) bool { return e.Place.Number == ref.Number }
-	var from int64
-	if ref.IsLine || f.numbering == byLine {
-		start, end := s.At, s.End
-		line, exists := lineAt(s, f, ref.Number)
-		if !exists {
-			return nil
-		}
-		s.At, s.End, from = start, end, line.Offset
-		matches = func(*Entry) bool { return true }
+// findRecords takes a line to mean the one record that reaches into it.
+func (r *Reader) findRecords(s *sweep.Sweep, f *file, ref Ref) (found []record.Place, _ error) {
+	if !ref.IsLine && f.numbering != byLine {
+		return r.findNumbered(s, f, ref.Number), nil
 	}
+	start, end := s.At, s.End
+	line, exists := lineAt(s, f, ref.Number)
+	if !exists {
+		return nil, nil
+	}
+	s.At, s.End = start, end
 	f.cut(s, func(text string, at record.Place) {
-		isCandidate := at.Offset+at.Length > from &&
-			(ref.IsLine || f.numbering != byPosition || at.Number == ref.Number)
-		if isCandidate && r.parse(f, text, at) == isRecord && matches(&r.entry) {
+		reaches := at.Offset+int64(len(strings.TrimSpace(text))) > line.Offset
+		isPast := at.Offset >= line.Offset+line.Length
+		if reaches && !isPast && r.parse(f, text, at) == isRecord {
 			found = append(found, r.entry.Place)
 		}
-		if len(found) > 0 && (ref.IsLine || f.numbering != byRecordID) {
+		if isPast || len(found) > 1 {
+			s.End = 0
+		}
+	})
+	if len(found) > 1 {
+		return nil, sdk.Errorf(sdk.Invalid, "line %d of %s holds several records, from %s on. To get the ref of one, "+
+			"call %s with contains set to some text in it", ref.Number, ref.Path, found[0].Ref(),
+			sdk.CallOf("query_event_log", "path", ref.Path))
+	}
+	return found, nil
+}
+
+func (r *Reader) findNumbered(s *sweep.Sweep, f *file, number int64) (found []record.Place) {
+	f.cut(s, func(text string, at record.Place) {
+		mayBe := f.numbering == byRecordID || at.Number == number
+		if mayBe && r.parse(f, text, at) == isRecord && r.entry.Place.Number == number {
+			found = append(found, r.entry.Place)
+		}
+		if f.numbering == byPosition && at.Number >= number {
 			s.End = 0
 		}
 	})

@@ -31,18 +31,76 @@ func withLogins(own fieldMap) fieldMap {
 }
 
 func (e *Entry) loginOf() *login {
-	if !e.login.isRead {
+	switch {
+	case e.login.isRead:
+	case !e.Format.isUnknown:
 		e.login = readLogin(programField.Value(e), messageField.Value(e))
+	case !e.when.IsZero():
+		e.login = loginInText(messageField.Value(e))
 	}
+	e.login.isRead = true
 	return &e.login
 }
 
+// loginInText finds sshd's and SQL Server's words after whatever opens a line, as a container's log has them.
+func loginInText(line string) login {
+	if !strings.Contains(line, " for ") {
+		return login{}
+	}
+	for _, opening := range []string{" Failed password ", " Accepted password ", " Accepted publickey "} {
+		if at := strings.Index(line, opening); at >= 0 {
+			return sshLogin(line[at+1:])
+		}
+	}
+	for opening, outcome := range map[string]string{" Login failed for user '": Failure,
+		" Login succeeded for user '": Success} {
+		if _, rest, found := strings.Cut(line, opening); found {
+			user, _, _ := strings.Cut(rest, "'.")
+			return login{outcome: outcome, user: user, source: sqlClient(rest)}
+		}
+	}
+	return login{}
+}
+
+// sqlClient reads the "[CLIENT: 10.0.0.1]" that ends SQL Server's messages.
+func sqlClient(message string) string {
+	const mark = "[CLIENT: "
+	at := strings.LastIndex(message, mark)
+	if at < 0 {
+		return ""
+	}
+	client, _, _ := strings.Cut(message[at+len(mark):], "]")
+	return client
+}
+
+// dropbearLogin reads "Bad password attempt for 'root' from 10.0.0.1:5" and the like.
+func dropbearLogin(message string) (l login) {
+	switch {
+	case strings.HasPrefix(message, "Bad password attempt"),
+		strings.HasPrefix(message, "Login attempt for nonexistent"):
+		l.outcome = Failure
+	case strings.HasPrefix(message, "Password auth succeeded"), strings.HasPrefix(message, "Pubkey auth succeeded"):
+		l.outcome = Success
+	}
+	_, user, _ := strings.Cut(message, " for '")
+	l.user, _, _ = strings.Cut(user, "'")
+	if at := strings.LastIndex(message, " from "); at >= 0 {
+		l.source = bareAddress(wordAfter(message[at:], " from "))
+	}
+	return l
+}
+
 func readLogin(program, message string) (l login) {
+	if strings.HasPrefix(message, "[ID ") { // as Solaris writes it
+		_, message, _ = strings.Cut(message, "] ")
+	}
 	switch program = program[strings.LastIndexByte(program, '/')+1:]; {
 	case strings.Contains(message, "authentication failure;"):
 		l = pamFailure(message)
 	case strings.HasPrefix(program, "sshd"):
 		l = sshLogin(message)
+	case program == "dropbear":
+		l = dropbearLogin(message)
 	case program == "sudo":
 		l = sudoLogin(message)
 	case program == "su" || program == "login":
@@ -81,7 +139,11 @@ func sshLogin(message string) login {
 		return userFrom(Failure, who)
 	case verb == "Invalid" && strings.HasPrefix(rest, "user "):
 		return userFrom(Attempt, rest[len("user "):])
-	case strings.HasPrefix(message, "error: PAM: Authentication failure for "):
+	case verb == "Connection" && strings.HasPrefix(rest, "from "):
+		return login{source: wordAfter(message, " from ")}
+	case verb == "User" && strings.Contains(rest, " not allowed because "):
+		return userFrom(Attempt, rest[:strings.LastIndex(rest, " not allowed because ")])
+	case strings.HasPrefix(message, "error: PAM: ") && strings.Contains(rest, " for "):
 		_, who, _ := strings.Cut(rest, " for ")
 		return userFrom(Attempt, who)
 	}

@@ -23,6 +23,7 @@ type Reader struct {
 	// toldZone says that the caller named the zone.
 	toldZone bool
 	damage   evidence.Damage
+	survey   survey
 	entry    Entry
 	// loaded is the file that Load last read from.
 	loaded loadedFile
@@ -104,10 +105,14 @@ func (r *Reader) each(s *sweep.Sweep, visit func(*Entry)) error {
 			return err
 		}
 	}
-	timeless := false
+	timeless, isFirst := false, !s.InLaterRange()
 	f.cut(s, func(text string, at record.Place) {
 		switch r.parse(f, text, at) {
 		case isRecord:
+			if isFirst {
+				r.survey.add(text, &r.entry)
+			}
+			isFirst = false
 			timeless = timeless || r.entry.when.IsZero()
 			once(&r.entry)
 		case isBroken:
@@ -115,7 +120,7 @@ func (r *Reader) each(s *sweep.Sweep, visit func(*Entry)) error {
 		}
 	})
 	if timeless && f.format != Text {
-		s.Result.Add("some " + f.format.Name + " records have no readable time")
+		s.Result.Add("there are " + f.format.Name + " records with no readable time")
 	}
 	f.clock.report(&s.Result.Gaps, f.format, r.toldZone)
 	return nil

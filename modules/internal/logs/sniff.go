@@ -142,13 +142,15 @@ func latestTime(f *sdk.File) time.Time {
 	return end.Add(48 * time.Hour)
 }
 
-// sampleLines returns the first lines that are not blank, without one that the head cut short.
+// sampleLines returns the first lines that are neither blank nor indented by a tab, without one that the head
+// cut short.
 func sampleLines(head string) (lines []string) {
 	const most = 24
 	for line := range strings.Lines(head) {
 		isPart := isCut(head) && !strings.HasSuffix(line, "\n") && len(lines) > 0
+		isContinuation := strings.HasPrefix(line, "\t") && len(lines) > 0
 		line = record.TrimLine([]byte(line))
-		if line != "" && !isPart {
+		if line != "" && !isPart && !isContinuation {
 			lines = append(lines, line)
 		}
 		if len(lines) == most {

@@ -26,6 +26,8 @@ type Covered struct {
 	Files int
 	// Partial says that it stopped early, or went on from an earlier one.
 	Partial bool
+	// Unknown has the files that are of no known format.
+	Unknown []string
 }
 
 // Read makes a pass over a path or a channel. It needs files.list, files.read and system.events.
@@ -47,15 +49,16 @@ func (r *Reader) ReadFiles(result *sdk.Result, p Pass) (Covered, error) {
 	}
 	s.Full = p.Full
 	if p.Tallies != nil {
-		s.Tallies, s.Divisible = append([]sweep.Tally{&r.Unparsed, &r.damage}, p.Tallies...), r.divisible
+		s.Tallies, s.Divisible = append([]sweep.Tally{&r.Unparsed, &r.damage, &r.survey}, p.Tallies...), r.divisible
 	}
 	if err := s.Run(p.Wanted, func() error { return r.each(s, p.Visit) }); err != nil {
 		return Covered{}, err
 	}
 	r.Unparsed.Report(&result.Gaps)
 	r.damage.Report(&result.Gaps)
+	r.survey.report(&result.Gaps)
 	if s.Copies > 0 {
 		result.Add(sdk.Count(s.Copies, "event") + " that another file has too counted once")
 	}
-	return Covered{s.Files, s.Partial()}, nil
+	return Covered{Files: s.Files, Partial: s.Partial(), Unknown: r.survey.unknown()}, nil
 }

@@ -137,12 +137,35 @@ func (s *stamp) halfOfDay() {
 	}
 }
 
+// zoneHours has the offsets of the abbreviations that mean one zone. Those in unclearZones mean several.
+var (
+	zoneHours = map[string]int{
+		"WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "SAST": 2, "HKT": 8, "SGT": 8,
+		"AWST": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "EDT": -4, "EST": -5,
+		"CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8, "AKDT": -8, "AKST": -9, "HST": -10,
+	}
+	unclearZones = []string{"CST", "IST", "BST", "AST"}
+)
+
+func (s *stamp) namedZone(text string) bool {
+	name, _, _ := strings.Cut(text, " ")
+	hours, isClear := zoneHours[name]
+	if isClear || slices.Contains(unclearZones, name) {
+		s.rest, s.offset, s.hasZone = text[len(name):], hours*3600, isClear
+		return true
+	}
+	return false
+}
+
 func (s *stamp) zone() {
 	if s.skip('Z') {
 		s.hasZone = true
 		return
 	}
 	rest := strings.TrimPrefix(s.rest, " ")
+	if rest != "" && rest[0]-'A' < 26 && s.namedZone(rest) {
+		return
+	}
 	if strings.HasPrefix(rest, "UTC") || strings.HasPrefix(rest, "GMT") {
 		rest = rest[len("UTC"):]
 		s.rest, s.hasZone = rest, true

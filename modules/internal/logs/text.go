@@ -1,7 +1,9 @@
 package logs
 
 import (
+	"cmp"
 	"iter"
+	"maps"
 	"strings"
 
 	"cordon/modules/sdk/record"
@@ -12,7 +14,18 @@ var Text = &Format{
 	Name:    "text",
 	Event:   fields("file,event"),
 	Columns: fields("message"),
-	mapped:  unknownFields, isUnknown: true,
+	mapped:  textFields(), isUnknown: true, isLogon: func(e *Entry) bool { return e.loginOf().outcome != "" },
+}
+
+// textFields looks for a logon in the line, and else for the usual names among its pairs.
+func textFields() fieldMap {
+	all := maps.Clone(unknownFields)
+	for name, ofLogin := range withLogins(fieldMap{}) {
+		if ofPairs := unknownFields[name]; ofPairs != nil {
+			all[name] = func(e *Entry) string { return cmp.Or(ofLogin(e), ofPairs(e)) }
+		}
+	}
+	return all
 }
 
 func plainText(f *file) layout {
@@ -20,9 +33,6 @@ func plainText(f *file) layout {
 	return layout{format: Text, divisible: always, parse: func(line string, e *Entry) parsed {
 		row.cells[0], e.own = line, row
 		e.when, _ = f.clock.opening(strings.TrimPrefix(line, "["))
-		if word, _, _ := strings.Cut(line, " "); e.when.IsZero() && strings.Contains(word, ".") {
-			e.when = sinceEpoch(word) // as Squid writes it
-		}
 		return isRecord
 	}}
 }

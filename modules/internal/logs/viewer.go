@@ -2,15 +2,16 @@ package logs
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 )
 
-// Event Viewer's CSV, and Get-WinEvent's, have an event's values only in its message. These are read
+// Event Viewer's CSV, and Get-WinEvent's and Get-EventLog's, have an event's values only in its message. These are read
 // back from an English one: each "Label: value" line is a field, under its name in the XML where that is known.
 
 var (
-	viewerSystem = systemFields("Provider=Source,ProviderName", "EventID=Event ID,Id", "Channel=LogName",
-		"Computer=MachineName,Computer", "EventRecordID=RecordId")
+	viewerSystem = systemFields("Provider=Source,ProviderName", "EventID=Event ID,Id,InstanceId", "Channel=LogName",
+		"Computer=MachineName,Computer", "EventRecordID=RecordId,Index")
 	viewerMessage = first("Message")
 )
 
@@ -42,6 +43,12 @@ var messageLabels = map[string]string{
 func fromViewer(e *Entry) (system, data []Field) {
 	message, heading := viewerMessage(e), ""
 	system = viewerSystem(e)
+	// An export may leave the provider out. The Security log's ids are those of no other.
+	if len(system) > 0 && system[0].Name == "EventID" {
+		if id, _ := strconv.Atoi(system[0].Value); Meaning(Auditing, id) != "" {
+			system = append(system, Field{Name: "Provider", Value: Auditing})
+		}
+	}
 	for line := range strings.Lines(message) {
 		label, value, isField := strings.Cut(line, ":")
 		isIndented := strings.HasPrefix(label, "\t")

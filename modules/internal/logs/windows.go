@@ -102,6 +102,8 @@ func windowsOutcome(e *Entry) string {
 	switch {
 	case e.IsFrom(Auditing, 4624, 4625, 4771):
 		return verdict(e.Windows.ID == 4624)
+	case e.IsFrom(Auditing, 4768) && status(e) == "0x19": // a client's first request, before it is asked for a password
+		return Interrupted
 	case e.IsFrom(Auditing, 4768, 4769, 4776):
 		return verdict(status(e) == "0x0")
 	case otherLogon(e).outcome != "":
@@ -121,11 +123,8 @@ func otherLogon(e *Entry) login {
 	case e.IsFrom(RemoteDesktop, 140):
 		return login{outcome: Failure, source: bareAddress(w.Get("IPString"))}
 	case e.IsFrom(SQLServer, 18453, 18454, 18456):
-		l := login{outcome: verdict(w.ID != 18456), user: w.Get("Data1")}
-		if _, rest, hasClient := strings.Cut(cmp.Or(w.Get("Data3"), w.Get("Data2")), "[CLIENT: "); hasClient {
-			l.source = strings.TrimSuffix(strings.TrimSpace(rest), "]")
-		}
-		return l
+		source := sqlClient(cmp.Or(w.Get("Data3"), w.Get("Data2")))
+		return login{outcome: verdict(w.ID != 18456), user: w.Get("Data1"), source: source}
 	case e.IsFrom(OpenSSH, 4):
 		return readLogin("sshd", w.Get("payload"))
 	}
