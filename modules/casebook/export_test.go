@@ -207,7 +207,7 @@ func TestALargeReportDrawsTheRiskiestAndSaysSo(t *testing.T) {
 
 func TestAReasonLeadsToItsOwnEvidenceInARotatedLog(t *testing.T) {
 	s := smallSample()
-	s.add("/logs/auth.log", logon(breakIn.Add(-time.Hour), "web01"))
+	s.add("/logs/auth.log", logon(breakIn.Add(-time.Hour), "web01", casefile.Finding{ID: "r2", Level: "low"}))
 	s.Body = bytes.Replace(s.Body, []byte("\x1f4\x1f4\x1f"), []byte("\x1f2\x1f4\x1f"), 1)
 	report := s.export(t, "html")
 	assert.Equal(t, 2, strings.Count(report, "/logs/auth.log#2<br>"))
