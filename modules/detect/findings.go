@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +15,10 @@ import (
 type findings struct {
 	// records counts the entries in the period, and timeless those left out of it for want of a time.
 	records, timeless int
-	byRule            map[int]*finding
+	// unread counts the entries of a log source that no rule is for, and firstUnread is the file of the first.
+	unread      int
+	firstUnread string
+	byRule      map[int]*finding
 	// undecided counts each rule's events that lack a field which would tell.
 	undecided map[int]int
 }
@@ -42,6 +46,10 @@ func (all *findings) add(rule int, hit record.Hit, host string, repeats int) {
 	f.addHost(sdk.Clip(host, maxHostBytes))
 }
 
+func (all *findings) addUnread(count int, path string) {
+	all.unread, all.firstUnread = all.unread+count, cmp.Or(all.firstUnread, path)
+}
+
 // of returns a rule's finding, of which a hit is part.
 func (all *findings) of(rule int, hit record.Hit) *finding {
 	f := all.byRule[rule]
@@ -64,6 +72,8 @@ func (f *finding) addHost(host string) {
 func (all *findings) Encode(w *wire.Writer) {
 	w.Int(all.records)
 	w.Int(all.timeless)
+	w.Int(all.unread)
+	w.Text(all.firstUnread)
 	w.Int(len(all.byRule))
 	for rule, f := range all.byRule {
 		w.Int(rule)
@@ -83,6 +93,7 @@ func (all *findings) Encode(w *wire.Writer) {
 func (all *findings) Merge(r *wire.Reader, linesBefore int64) {
 	all.records += r.Int()
 	all.timeless += r.Int()
+	all.addUnread(r.Int(), r.Text())
 	for range r.Int() {
 		f := all.of(r.Int(), record.DecodeHit(r, linesBefore))
 		f.count += r.Int()

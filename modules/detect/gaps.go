@@ -27,7 +27,7 @@ func (h *hunt) addGaps() error {
 	if h.covered.Partial && h.correlator.Counts() {
 		h.result.Add("correlations saw only the events that this call read")
 	}
-	err := h.nameRules("rule", "stopped, for a regular expression that is too slow", sortedKeys(h.matcher.Abandoned))
+	err := h.nameRules("rule", "stopped for taking too long", sortedKeys(h.matcher.Abandoned))
 	if err != nil {
 		return err
 	}
@@ -35,6 +35,10 @@ func (h *hunt) addGaps() error {
 		sortedKeys(h.findings.undecided))
 	if err != nil || h.listing != nil {
 		return err
+	}
+	if h.findings.unread > 0 {
+		h.result.Add(sdk.Count(h.findings.unread, "record") + " of a kind that no rule reads, the first in " +
+			h.findings.firstUnread)
 	}
 	if refused := h.rules.refused(); len(refused) > 0 {
 		h.result.Add(sdk.Count(len(refused), "rule") + " refused: " + refusalsByReason(refused))

@@ -25,6 +25,9 @@ type listed struct {
 	fields []string
 }
 
+// undecidedMark is among the fields of an event that is listed though it only may match.
+var undecidedMark = []sigma.Evidence{{Field: "undecided", Value: "true"}}
+
 func newListing(result *sdk.Result, rules []int) *listing {
 	return &listing{rules, sdk.NewTop(result, func(a, b listed) int { return a.Compare(&b.Hit) })}
 }
@@ -72,6 +75,7 @@ func (l *listing) Merge(r *wire.Reader, linesBefore int64) {
 type listingTotals struct {
 	Records        int      `json:"records"`
 	Matched        int      `json:"matched"`
+	Undecided      int      `json:"undecided,omitempty"`
 	Rule           string   `json:"rule"`
 	Title          string   `json:"title"`
 	Level          string   `json:"level"`
@@ -97,6 +101,9 @@ func (h *hunt) listEvents() (sdk.Text, error) {
 	}
 	for _, f := range h.findings.byRule {
 		totals.Matched += f.count
+	}
+	for _, count := range h.findings.undecided {
+		totals.Undecided += count
 	}
 	if err := h.addGaps(); err != nil {
 		return nil, err

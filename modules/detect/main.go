@@ -2,6 +2,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"cordon/modules/internal/logs"
@@ -114,23 +115,31 @@ func (h *hunt) visit(e *logs.Entry) {
 		return
 	}
 	h.findings.records++
-	h.matcher.Match(e, func(m sigma.Match) {
-		if m.Undecided {
-			h.findings.undecided[m.Rule]++
-			return
-		}
+	if isRead := h.matcher.Match(e, func(m sigma.Match) { h.take(m, e) }); !isRead {
+		h.findings.addUnread(1, e.Place.Path)
+	}
+}
+
+func (h *hunt) take(m sigma.Match, e *logs.Entry) {
+	if !m.Undecided {
 		h.correlator.Add(m, e)
-		hit := record.Hit{Place: e.Place, Time: e.Time()}
-		hit.Text = ""
-		switch {
-		case h.listing == nil && m.Level == 0:
-		case h.listing == nil:
-			h.findings.add(m.Rule, hit, logs.Host.Value(e), e.Repeats())
-		case h.listing.isOf(m.Rule):
-			h.findings.add(m.Rule, hit, logs.Host.Value(e), e.Repeats())
-			h.listing.add(hit, logs.Host.Value(e), m.Evidence)
-		}
-	})
+	}
+	isListed := h.listing.isOf(m.Rule)
+	if !isListed && (h.listing != nil || m.Level == 0) {
+		return
+	}
+	hit, host := record.Hit{Place: e.Place, Time: e.Time()}, logs.Host.Value(e)
+	hit.Text = "" // it is never read again
+	evidence := m.Evidence
+	if m.Undecided {
+		h.findings.undecided[m.Rule] += e.Repeats()
+		evidence = func() []sigma.Evidence { return slices.Concat(undecidedMark, m.Evidence()) }
+	} else {
+		h.findings.add(m.Rule, hit, host, e.Repeats())
+	}
+	if isListed {
+		h.listing.add(hit, host, evidence)
+	}
 }
 
 // correlate runs the correlations over what read has kept for them.

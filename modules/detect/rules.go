@@ -52,7 +52,7 @@ func loadRules(path string) (*rules, error) {
 
 // prepare writes the index of the installed set.
 func prepare(index io.Writer) error {
-	set, err := readRules(installed.Walk, installed.OpenText, "")
+	set, err := readRules(installed.Walk, installed.OpenText, "", compile.IsRuleFile)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,12 @@ func prepare(index io.Writer) error {
 
 // indexOf makes the index of the rules under a path.
 func indexOf(path string) ([]byte, error) {
-	set, err := readRules(sdk.Walk, sdk.OpenText, path)
+	named, err := sdk.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	wanted := func(file string) bool { return named.Kind != sdk.KindFolder || compile.IsRuleFile(file) }
+	set, err := readRules(sdk.Walk, sdk.OpenText, path, wanted)
 	switch {
 	case err != nil:
 		return nil, err
@@ -75,26 +80,24 @@ func indexOf(path string) ([]byte, error) {
 	return index.Bytes(), err
 }
 
-type walker func(sdk.Selection, func(sdk.Entry) bool) (sdk.Coverage, error)
+type (
+	walker func(sdk.Selection, func(sdk.Entry) bool) (sdk.Coverage, error)
+	opener func(path string) (*sdk.File, error)
+)
 
-// readRules compiles a file, or the rule files in a folder.
-func readRules(walk walker, open func(string) (*sdk.File, error), path string) (*sigma.Ruleset, error) {
+// readRules compiles the wanted files under a path.
+func readRules(walk walker, open opener, path string, wanted func(string) bool) (*sigma.Ruleset, error) {
 	var compiler compile.Compiler
 	var updated time.Time
-	var files, others []sdk.Entry
+	var files []sdk.Entry
 	coverage, err := walk(sdk.Selection{Path: path, SkipVCS: true}, func(e sdk.Entry) bool {
-		if e.Kind != sdk.KindFolder && compile.IsRuleFile(e.Path) {
+		if e.Kind != sdk.KindFolder && wanted(e.Path) {
 			files = append(files, e)
-		} else if len(others) < 2 {
-			others = append(others, e)
 		}
 		return true
 	})
 	if err != nil {
 		return nil, err
-	}
-	if len(files) == 0 && len(others) == 1 && others[0].Path == path && others[0].Kind == sdk.KindFile {
-		files = others // a file that is named by itself may have any name
 	}
 	var unlisted sdk.Gaps
 	unlisted.Skip(coverage)
@@ -121,7 +124,7 @@ func readRules(walk walker, open func(string) (*sdk.File, error), path string) (
 	return set, nil
 }
 
-func readFile(open func(string) (*sdk.File, error), path string) ([]byte, error) {
+func readFile(open opener, path string) ([]byte, error) {
 	file, err := open(path)
 	if err != nil {
 		return nil, err
@@ -132,7 +135,7 @@ func readFile(open func(string) (*sdk.File, error), path string) ([]byte, error)
 
 func (r *rules) count() (loaded int) {
 	for _, set := range r.sets {
-		loaded += set.Len
+		loaded += set.Len - set.Unwritten
 	}
 	return loaded
 }

@@ -27,6 +27,8 @@ const (
 	// ruleNumber is its place in the Ruleset, and ruleLevel is zero if it is silent.
 	ruleNumber = iota
 	ruleLevel
+	// ruleWeight counts its nodes and the steps of its regular expressions.
+	ruleWeight
 	// program[ruleCondition:ruleIDs] is its nodes, program[ruleIDs:ruleFields] the only event ids that it
 	// can match, if it has any, and program[ruleFields:ruleEnd] the fields of its triggers, if it has any.
 	ruleCondition
@@ -63,7 +65,7 @@ func (b *sectionBuilder) add(number int, rule *Rule) {
 		isTrigger[n] = true
 	}
 	row := b.rules.len()/ruleWords + 1
-	b.rules.add(uint32(number), uint32(level), b.program.len())
+	b.rules.add(uint32(number), uint32(level), uint32(weightOf(rule.Condition)), b.program.len())
 	b.addNode(rule.Condition, row, isTrigger)
 	b.rules.add(b.program.len())
 	b.program.add(eventIDsOf(rule.Condition)...)
@@ -134,6 +136,17 @@ func (b *sectionBuilder) encode() []byte {
 }
 
 func unanchored(text string) string { return strings.TrimSuffix(strings.TrimPrefix(text, Start), End) }
+
+func weightOf(n *Node) int {
+	weight := 1 + n.Steps
+	if n.Op == Network {
+		weight += len(n.Texts)
+	}
+	for _, child := range n.Children {
+		weight += weightOf(child)
+	}
+	return weight
+}
 
 // effort ranks a node by its dearest test.
 func effort(n *Node) (rank int) {

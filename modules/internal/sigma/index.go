@@ -24,6 +24,7 @@ func (rs *Ruleset) Write(out io.Writer) error {
 
 	var header wire.Writer
 	header.Int(len(rs.Rules))
+	header.Int(rs.Unwritten)
 	header.Time(rs.Updated)
 	header.Int(len(rs.Refused))
 	for _, refusal := range rs.Refused {
@@ -82,10 +83,10 @@ func (rs *Ruleset) writeSections(header, body *wire.Writer) {
 
 // A Set is an open index. Its rules are numbered from 0, as in the Ruleset.
 type Set struct {
-	// Len counts the rules.
-	Len     int
-	Refused []Refusal
-	Updated time.Time
+	// Len counts the rules, and Unwritten is the Ruleset's.
+	Len, Unwritten int
+	Refused        []Refusal
+	Updated        time.Time
 
 	body         io.ReaderAt
 	sections     []sectionPlace
@@ -110,7 +111,8 @@ func Open(index io.ReaderAt) (*Set, error) {
 		return nil, err
 	}
 	r := &wire.Reader{Data: header}
-	s := &Set{Len: r.Int(), Updated: r.Time(), body: io.NewSectionReader(index, int64(bodyAt), math.MaxUint32)}
+	s := &Set{Len: r.Int(), Unwritten: r.Int(), Updated: r.Time()}
+	s.body = io.NewSectionReader(index, int64(bodyAt), math.MaxUint32)
 	for range r.Int() {
 		s.Refused = append(s.Refused, Refusal{r.Text(), r.Text(), r.Text()})
 	}

@@ -20,6 +20,8 @@ type Matcher struct {
 
 	sets     []*Set
 	sections []*section
+	// allowances has the time that each heavy rule has left.
+	allowances map[int]*allowance
 	// views has the rules for each kind of entry, and lastViews those for lastKind.
 	views     map[kind][]*view
 	lastKind  kind
@@ -39,7 +41,7 @@ const maxKinds = 4096
 
 // NewMatcher reads nothing of the sets until an entry needs it.
 func NewMatcher(sets ...*Set) *Matcher {
-	m := &Matcher{sets: sets, views: map[kind][]*view{}, Abandoned: map[int]bool{}}
+	m := &Matcher{sets: sets, views: map[kind][]*view{}, Abandoned: map[int]bool{}, allowances: map[int]*allowance{}}
 	firstRule := 0
 	for _, set := range sets {
 		for _, place := range set.sections {
@@ -63,8 +65,9 @@ type Match struct {
 	condition uint32
 }
 
-// Match visits the rules that hold for an entry.
-func (m *Matcher) Match(e *logs.Entry, visit func(Match)) {
+// Match visits the rules that hold for an entry. It reports whether any rule reads logs of the entry's source.
+func (m *Matcher) Match(e *logs.Entry, visit func(Match)) (isRead bool) {
+	e = unwrapped(e)
 	if k := kindOf(e); k != m.lastKind {
 		m.lastKind, m.lastViews = k, m.viewsOf(k)
 	}
@@ -75,8 +78,10 @@ func (m *Matcher) Match(e *logs.Entry, visit func(Match)) {
 			v.match(visit)
 		}
 	}
+	return m.lastViews != nil
 }
 
+// viewsOf is nil if no rule reads the log, and empty if some do and none is for this kind of entry.
 func (m *Matcher) viewsOf(k kind) []*view {
 	views, isKnown := m.views[k]
 	if isKnown {
@@ -89,6 +94,9 @@ func (m *Matcher) viewsOf(k kind) []*view {
 			continue
 		}
 		s.hadLog = true
+		if views == nil {
+			views = []*view{}
+		}
 		if v := newView(m, s, candidates[at], k); len(v.triggerFields)+len(v.untriggered) > 0 {
 			views = append(views, v)
 		}

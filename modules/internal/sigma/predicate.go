@@ -1,7 +1,6 @@
 package sigma
 
 import (
-	"io"
 	"math"
 	"net/netip"
 	"regexp"
@@ -20,7 +19,11 @@ type test func(v *view, value string) bool
 func newTest(op Op, texts []string) test {
 	switch op {
 	case Regexp:
-		return (&timedRegexp{Regexp: regexp.MustCompile(texts[0]), credit: regexpCredit}).matches
+		re := regexp.MustCompile(texts[0])
+		return func(v *view, value string) bool { return v.allowance.match(re, value) }
+	case Run:
+		length, _ := strconv.Atoi(texts[1])
+		return runTest(texts[0], length)
 	case Network:
 		return networkTest(texts)
 	case Compare:
@@ -32,58 +35,25 @@ func newTest(op Op, texts []string) test {
 	return func(*view, string) bool { return true }
 }
 
-// A regular expression takes time in proportion to its size and the value's together. It may use regexpCredit,
-// and creditPerByte for each byte that it has read: some tens of times what the slowest real ones need.
-const (
-	regexpCredit  = time.Second
-	creditPerByte = 10 * time.Microsecond
-	// longValue is the size from which the clock is also read during a match.
-	longValue = 1 << 10
-)
-
-// A timedRegexp has its rule abandoned if it runs out of credit.
-type timedRegexp struct {
-	*regexp.Regexp
-	credit time.Duration
-}
-
-func (t *timedRegexp) matches(v *view, value string) (matched bool) {
-	if v.matcher.Abandoned[v.rule] {
+func runTest(bytes string, length int) test {
+	var isAllowed [256]bool
+	for _, c := range []byte(bytes) {
+		isAllowed[c] = true
+	}
+	return func(_ *view, value string) bool {
+		// Each try goes backwards, so a byte that is not allowed rules out every run that has it.
+		for start := 0; start+length <= len(value); {
+			at := start + length - 1
+			for at >= start && isAllowed[value[at]] {
+				at--
+			}
+			if at < start {
+				return true
+			}
+			start = at + 1
+		}
 		return false
 	}
-	started, wasCut := time.Now(), false
-	if len(value) < longValue {
-		matched = t.MatchString(value)
-	} else {
-		reader := &timedReader{Reader: strings.NewReader(value), deadline: started.Add(t.credit)}
-		matched = t.MatchReader(reader)
-		wasCut = reader.isCut
-	}
-	t.credit += time.Duration(len(value))*creditPerByte - time.Since(started)
-	if t.credit < 0 || wasCut {
-		v.matcher.Abandoned[v.rule] = true
-	}
-	return matched
-}
-
-// A timedReader ends early once its deadline, which each byte puts off, has passed.
-type timedReader struct {
-	*strings.Reader
-	deadline time.Time
-	runes    int
-	isCut    bool
-}
-
-func (r *timedReader) ReadRune() (rune, int, error) {
-	r.runes++
-	if r.runes%longValue == 0 {
-		r.deadline = r.deadline.Add(longValue * creditPerByte)
-		r.isCut = time.Now().After(r.deadline)
-	}
-	if r.isCut {
-		return 0, 0, io.EOF
-	}
-	return r.Reader.ReadRune()
 }
 
 func networkTest(texts []string) test {

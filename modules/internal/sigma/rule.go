@@ -82,6 +82,8 @@ type Refusal struct{ ID, Name, Reason string }
 type Ruleset struct {
 	Rules   []Rule
 	Refused []Refusal
+	// Unwritten counts the rules that are only a part of a written one. They have no ID.
+	Unwritten int
 	// Updated is when its newest file was written, if that is known.
 	Updated time.Time
 }
@@ -101,6 +103,8 @@ const (
 	Exists
 	// Regexp holds if Texts[0], in Go's syntax, matches.
 	Regexp
+	// Run holds if the value has as many bytes in a row as Texts[1] says, all of them among those of Texts[0].
+	Run
 	// Network holds for an address in one of the prefixes in Texts.
 	Network
 	// Compare holds if the value stands in the relation Texts[0], such as "lt", to the number Texts[1].
@@ -118,6 +122,8 @@ type Node struct {
 	// Field is Keywords to test every field.
 	Field string
 	Texts []string
+	// Steps is about the size of a Regexp's program.
+	Steps int
 }
 
 // Keywords is the Field of a test of every field.

@@ -69,8 +69,8 @@ type view struct {
 	log     log
 	// triggerFields are scanned in every entry, and the untriggered rules are evaluated for every entry.
 	triggerFields, untriggered []uint32
-	// rule is the one being evaluated.
-	rule int
+	// allowance is set while a heavy rule is evaluated.
+	allowance *allowance
 	// strict takes a test of a missing field to come out whichever way keeps the rule from holding.
 	strict bool
 }
@@ -106,16 +106,46 @@ func (v *view) match(visit func(Match)) {
 	// Evaluating may scan more fields, but a rule that those add to the queue is for another event id.
 	for _, row := range v.queue {
 		rule := v.row(row)
-		v.rule = v.firstRule + int(rule.at(ruleNumber))
-		condition := rule.at(ruleCondition)
-		if !v.holds(condition, false) || v.matcher.Abandoned[v.rule] {
-			continue
+		number, condition := v.firstRule+int(rule.at(ruleNumber)), rule.at(ruleCondition)
+		var holds, undecided bool
+		if rule.at(ruleWeight) > heavyRule {
+			holds, undecided = v.evaluateTimed(number, condition)
+		} else {
+			holds, undecided = v.evaluate(condition)
 		}
-		v.strict = v.log.fields.partial
-		undecided := v.strict && !v.holds(condition, false)
-		v.strict = false
-		visit(Match{v.rule, Level(rule.at(ruleLevel)), undecided, v, condition})
+		if holds {
+			visit(Match{number, Level(rule.at(ruleLevel)), undecided, v, condition})
+		}
 	}
+}
+
+func (v *view) evaluate(condition uint32) (holds, undecided bool) {
+	holds = v.holds(condition, false)
+	if holds && v.log.fields.partial {
+		v.strict = true
+		undecided = !v.holds(condition, false)
+		v.strict = false
+	}
+	return holds, undecided
+}
+
+// evaluateTimed abandons a rule that has used up its allowance.
+func (v *view) evaluateTimed(rule int, condition uint32) (holds, undecided bool) {
+	m := v.matcher
+	if m.Abandoned[rule] {
+		return false, false
+	}
+	if m.allowances[rule] == nil {
+		m.allowances[rule] = &allowance{left: firstAllowance}
+	}
+	v.allowance = m.allowances[rule]
+	v.allowance.start()
+	holds, undecided = v.evaluate(condition)
+	if !v.allowance.stop() {
+		m.Abandoned[rule], holds = true, false
+	}
+	v.allowance = nil
+	return holds, undecided
 }
 
 // valuesOf returns a field's values in the entry.
@@ -143,6 +173,7 @@ func (v *view) scan(f *field) {
 		return
 	}
 	for _, value := range v.valuesOf(f) {
+		v.allowance.read(len(value))
 		v.mark(f.finder().find(value))
 	}
 }
@@ -186,6 +217,8 @@ func (v *view) holds(at uint32, negated bool) bool {
 	switch {
 	case v.strict && len(v.valuesOf(f)) == 0:
 		return negated
+	case v.strict && op == Reference && v.log.fields.getter(v.textsAt(argument)[0]).first(v.matcher.entry) == "":
+		return negated
 	case op == Literal:
 		v.scan(f)
 		return v.leafHeld[argument] == v.matcher.number
@@ -194,9 +227,13 @@ func (v *view) holds(at uint32, negated bool) bool {
 	return slices.ContainsFunc(v.valuesOf(f), func(value string) bool { return passes(v, value) })
 }
 
+func (s *section) textsAt(offset uint32) []string {
+	return (&wire.Reader{Data: s.encodedTests[offset:]}).Texts()
+}
+
 func (s *section) testAt(op Op, offset uint32) test {
 	if s.tests[offset] == nil {
-		s.tests[offset] = newTest(op, (&wire.Reader{Data: s.encodedTests[offset:]}).Texts())
+		s.tests[offset] = newTest(op, s.textsAt(offset))
 	}
 	return s.tests[offset]
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"cordon/modules/internal/sigma"
@@ -14,25 +15,33 @@ import (
 	"cordon/modules/sdk"
 )
 
-// The limits. The largest public rule has 4,400 texts, of 250 KB together, and all of them have 2 MB.
+// The limits. SigmaHQ's rules come to 1.6 MB, and the largest of them to 250 KB.
 const (
 	// MaxFileBytes bounds a file of rules.
 	MaxFileBytes = 16 << 20
 	// maxRuleBytes bounds the size of a rule, and maxSetBytes that of all. A size is the bytes of the texts, and
-	// nodeBytes for each text and each node.
-	maxRuleBytes = 2 << 20
-	maxSetBytes  = 12 << 20
-	nodeBytes    = 8
+	// nodeBytes for each text, each node and each step of a regular expression.
+	maxRuleBytes   = 2 << 20
+	maxSetBytes    = 8 << 20
+	largeRuleBytes = 32 << 10
+	nodeBytes      = 8
+	maxDocuments   = 30_000
+	maxFilters     = 2000
 	// maxProse bounds a title or the like.
 	maxProse = 600
 )
+
+var errSetFull = fmt.Errorf("there is no room for it in the limit of %d MiB for a set", maxSetBytes>>20)
 
 // A Compiler gathers the rules of some files. The zero value is ready.
 type Compiler struct {
 	rules   []*draft
 	filters []*filter
 	refused []sigma.Refusal
-	size    int
+	// size is that of the rules, and large has those over largeRuleBytes, the largest last.
+	size                 int
+	large                []*draft
+	documents, unwritten int
 }
 
 // A draft is a rule whose references are still names.
@@ -65,6 +74,11 @@ func (c *Compiler) Add(file string, text []byte) {
 	// Sigma 1 lets a document lend its keys to those after it.
 	var global, previous document
 	for node, err := range yamltree.Documents(text) {
+		c.documents++
+		if c.documents > maxDocuments {
+			c.Refuse(file, fmt.Errorf("a set may have %d documents, and the rest of this file is past that", maxDocuments))
+			return
+		}
 		if err != nil {
 			c.Refuse(file, err)
 			continue
@@ -129,21 +143,34 @@ func (c *Compiler) addDocument(file string, doc document) {
 	case doc.get("correlation").Exists():
 		d.err = d.readCorrelation(doc.get("correlation"), doc.get("generate"))
 	default:
-		d.err = c.readDetection(d, doc)
+		d.err = d.readDetection(doc)
 	}
 	if d.err == nil {
-		d.err = c.reserve(d.size + len(d.Title) + len(d.Description))
+		d.err = c.reserve(d.size)
 	}
 	if d.err != nil {
 		d.Condition = nil
+	} else if d.size > largeRuleBytes && d.links == nil {
+		c.large = append(c.large, d)
+		slices.SortStableFunc(c.large, func(a, b *draft) int { return a.size - b.size })
+	}
+	if d.err == nil && d.links != nil && d.links.counted != nil {
+		c.rules = append(c.rules, d.links.counted)
+		c.unwritten++
 	}
 	c.rules = append(c.rules, d)
 }
 
-// reserve takes room for a rule.
+// reserve takes room in the set. Rules that are large, and larger than this, are refused to make it.
 func (c *Compiler) reserve(size int) error {
-	if c.size+size > maxSetBytes {
-		return fmt.Errorf("the rules before it fill the limit of %d MiB for a set", maxSetBytes>>20)
+	for c.size+size > maxSetBytes {
+		last := len(c.large) - 1
+		if last < 0 || c.large[last].size <= size {
+			return errSetFull
+		}
+		largest := c.large[last]
+		largest.Condition, largest.err = nil, errSetFull
+		c.large, c.size = c.large[:last], c.size-largest.size
 	}
 	c.size += size
 	return nil
@@ -176,7 +203,7 @@ func aboutOf(doc document) sigma.About {
 	return about
 }
 
-func (c *Compiler) readDetection(d *draft, doc document) error {
+func (d *draft) readDetection(doc document) error {
 	found, err := readDetection(doc, "detection")
 	if err != nil {
 		return err
@@ -190,8 +217,7 @@ func (c *Compiler) readDetection(d *draft, doc document) error {
 	if err := d.readAggregation(found.aggregation, timeframe, counted); err != nil {
 		return err
 	}
-	counted.ID, counted.Title = "", "events counted by "+d.Title
-	c.rules = append(c.rules, counted)
+	counted.ID = ""
 	return nil
 }
 
@@ -219,7 +245,7 @@ func (c *Compiler) Ruleset() *sigma.Ruleset {
 			numbers[d] = len(numbers)
 		}
 	}
-	set := &sigma.Ruleset{Rules: make([]sigma.Rule, len(numbers)), Refused: c.refused}
+	set := &sigma.Ruleset{Rules: make([]sigma.Rule, len(numbers)), Refused: c.refused, Unwritten: c.unwritten}
 	silent := silenced(c.rules)
 	for d, number := range numbers {
 		d.numberInputs(numbers)

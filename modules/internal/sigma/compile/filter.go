@@ -21,6 +21,9 @@ func (c *Compiler) addFilter(d *draft, doc document) {
 	if err == nil && found.aggregation != "" {
 		err = errors.New("a filter cannot count")
 	}
+	if len(c.filters) == maxFilters {
+		err = fmt.Errorf("a set may have %d filters", maxFilters)
+	}
 	if err == nil {
 		err = c.reserve(found.size)
 	}
@@ -57,10 +60,11 @@ func (c *Compiler) apply(f *filter, byName map[string][]*draft) {
 		c.refuse(f.draft, errors.New("the filter names no rule of its log source in this set"))
 		return
 	}
-	if c.reserve(f.size*len(targets)) != nil {
+	if c.size+f.size*len(targets) > maxSetBytes {
 		c.refuse(f.draft, fmt.Errorf("the filter is too large to add to %d rules", len(targets)))
 		return
 	}
+	c.size += f.size * len(targets)
 	for _, d := range targets {
 		d.Condition = join(sigma.And, d.Condition, f.Condition)
 	}

@@ -98,16 +98,10 @@ func (r *searchReader) readItem(key string, written yamltree.Node) (*sigma.Node,
 	return item, nil
 }
 
-// regexpWeight is about how many bytes a compiled expression has for each byte of its text.
-const regexpWeight = 8
-
 func sizeOf(n *sigma.Node) int {
-	size := nodeBytes + len(n.Field)/nodeBytes
+	size := nodeBytes*(1+n.Steps) + len(n.Field)/nodeBytes
 	for _, text := range n.Texts {
 		size += len(text)
-	}
-	if n.Op == sigma.Regexp {
-		size *= regexpWeight
 	}
 	for _, child := range n.Children {
 		size += sizeOf(child)
@@ -168,7 +162,7 @@ func parseModifiers(key string) (*modifiers, error) {
 	switch {
 	case m.kind != "" && (isText || isNumber), isText && isNumber, m.position != "" && !takesPosition,
 		m.flags != "" && m.kind != "re", len(m.encodings) > maxEncodings:
-		return nil, fmt.Errorf("the modifiers in %q do not go together", key)
+		return nil, fmt.Errorf("the modifiers in %.80q do not go together", key)
 	case m.field == sigma.Keywords && (m.kind == "exists" || m.kind == "fieldref"):
 		return nil, fmt.Errorf("the modifier %s needs a field", m.kind)
 	case m.field == sigma.Keywords && m.kind == "":

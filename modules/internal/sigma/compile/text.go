@@ -144,11 +144,11 @@ func (m *modifiers) patternTest(p pattern) (*sigma.Node, error) {
 		rest = rest[end+1:]
 	}
 	if m.cased || slices.ContainsFunc(p, isWildcard) {
-		expression := p.expression(opening != "", closing != "", m.cased)
-		if _, err := parseRegexp(expression); err != nil {
+		exact, _, err := m.regexpNode(p.expression(opening != "", closing != "", m.cased))
+		if err != nil {
 			return nil, err
 		}
-		tests = append(tests, m.node(sigma.Regexp, expression))
+		tests = append(tests, exact)
 	}
 	return join(sigma.And, tests...), nil
 }
