@@ -76,7 +76,7 @@ func indexOf(path string) ([]byte, error) {
 		return nil, sdk.Errorf(sdk.Invalid, "no rule in %s can be run; %s", path, refusals(set.Refused, 3))
 	}
 	var index bytes.Buffer
-	err = set.Write(&index)
+	err = set.WriteCompact(&index)
 	return index.Bytes(), err
 }
 

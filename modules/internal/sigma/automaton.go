@@ -49,7 +49,7 @@ type automaton struct {
 	endings words
 	// shorter has the same for each text, leaving out the text itself.
 	shorter words
-	// leaves[firstLeaf[t]:firstLeaf[t+1]] are the Literal nodes that have text t.
+	// firstLeaf and leaves are the dictionary's.
 	firstLeaf, leaves words
 
 	// fromRoot has the root's child for each byte, or the root.
@@ -59,17 +59,55 @@ type automaton struct {
 	scans uint32
 }
 
-// buildAutomaton takes the leaves of each text. No text is empty.
-func buildAutomaton(leavesOf map[string][]uint32) *automaton {
-	texts := slices.Sorted(maps.Keys(leavesOf))
-	a := &automaton{labels: []byte{0}, shorter: make(words, 4*(len(texts)+1))}
-	a.firstLeaf.add(0, 0)
-	for _, text := range texts {
-		a.leaves.add(leavesOf[text]...)
-		a.firstLeaf.add(a.leaves.len())
+// A dictionary is what an automaton is built from, and a tenth of its size.
+type dictionary struct {
+	// texts are sorted, and none is empty. They are numbered from 1.
+	texts []string
+	// leaves[firstLeaf[t]:firstLeaf[t+1]] are the Literal nodes that have text t.
+	firstLeaf, leaves words
+}
+
+func newDictionary(leavesOf map[string][]uint32) dictionary {
+	d := dictionary{texts: slices.Sorted(maps.Keys(leavesOf))}
+	d.firstLeaf.add(0, 0)
+	for _, text := range d.texts {
+		d.leaves.add(leavesOf[text]...)
+		d.firstLeaf.add(d.leaves.len())
 	}
-	a.addStates(texts)
-	a.indexRoot()
+	return d
+}
+
+func (d dictionary) encode() []byte {
+	var w wire.Writer
+	w.Texts(d.texts)
+	w.Bytes(d.firstLeaf)
+	w.Bytes(d.leaves)
+	return w.Data
+}
+
+func decodeDictionary(r *wire.Reader) dictionary { return dictionary{r.Texts(), r.Bytes(), r.Bytes()} }
+
+// prefixes counts the different prefixes of the texts, with the empty one.
+func (d dictionary) prefixes() int {
+	count, previous := 1, ""
+	for _, text := range d.texts {
+		shared := 0
+		for shared < len(previous) && text[shared] == previous[shared] {
+			shared++
+		}
+		count, previous = count+len(text)-shared, text
+	}
+	return count
+}
+
+func (d dictionary) build() *automaton {
+	states := d.prefixes()
+	a := &automaton{
+		labels: make([]byte, 1, states), children: make(words, 0, 4*(states+1)), endings: make(words, 0, 4*states),
+		shorter: make(words, 4*(len(d.texts)+1)), firstLeaf: d.firstLeaf, leaves: d.leaves,
+	}
+	a.addStates(d.texts)
+	a.ready()
 	a.addFallbacks()
 	return a
 }
@@ -77,9 +115,8 @@ func buildAutomaton(leavesOf map[string][]uint32) *automaton {
 // addStates builds the trie of some sorted texts, one depth at a time.
 func (a *automaton) addStates(texts []string) {
 	type sharers struct{ from, to int } // the texts that start with a state
-	states := []sharers{{0, len(texts)}}
+	states, deeper := []sharers{{0, len(texts)}}, []sharers{}
 	for depth := 0; len(states) > 0; depth++ {
-		var deeper []sharers
 		for _, s := range states {
 			a.children.add(uint32(len(a.labels)))
 			ending := 0
@@ -96,12 +133,14 @@ func (a *automaton) addStates(texts []string) {
 				deeper[len(deeper)-1].to = i + 1
 			}
 		}
-		states = deeper
+		states, deeper = deeper, states[:0]
 	}
 	a.children.add(uint32(len(a.labels)))
 }
 
-func (a *automaton) indexRoot() {
+// ready makes what is not kept in an index.
+func (a *automaton) ready() {
+	a.seen = make([]uint32, a.shorter.len())
 	for child := a.children.at(0); child < a.children.at(1); child++ {
 		a.fromRoot[a.labels[child]] = child
 	}
@@ -122,10 +161,11 @@ func (a *automaton) addFallbacks() {
 	}
 }
 
-func (a *automaton) encode(w *wire.Writer) {
+func (a *automaton) encode() (c chunks) {
 	for _, table := range [][]byte{a.labels, a.children, a.fallbacks, a.endings, a.shorter, a.firstLeaf, a.leaves} {
-		w.Bytes(table)
+		c.addSized(table)
 	}
+	return c
 }
 
 func decodeAutomaton(r *wire.Reader) *automaton {
@@ -133,8 +173,7 @@ func decodeAutomaton(r *wire.Reader) *automaton {
 		labels: r.Bytes(), children: r.Bytes(), fallbacks: r.Bytes(), endings: r.Bytes(),
 		shorter: r.Bytes(), firstLeaf: r.Bytes(), leaves: r.Bytes(),
 	}
-	a.seen = make([]uint32, a.shorter.len())
-	a.indexRoot()
+	a.ready()
 	return a
 }
 

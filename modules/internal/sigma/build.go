@@ -119,20 +119,23 @@ func (b *sectionBuilder) addNode(n *Node, row uint32, isTrigger map[*Node]bool) 
 	}
 }
 
-func (b *sectionBuilder) encode() []byte {
+func (b *sectionBuilder) encode(compact bool) chunks {
 	var w wire.Writer
 	for _, table := range [][]byte{b.rules, b.program, b.triggered, b.tests.Data} {
 		w.Bytes(table)
 	}
 	w.Bool(b.numericKeywords)
-	w.Int(len(b.fields))
-	for i, name := range b.fields {
-		var automaton wire.Writer
-		buildAutomaton(b.texts[i]).encode(&automaton)
-		w.Text(name)
-		w.Bytes(automaton.Data)
+	w.Bool(compact)
+	w.Texts(b.fields)
+	c := chunks{w.Data}
+	for _, texts := range b.texts {
+		if d := newDictionary(texts); compact {
+			c.addSized(d.encode())
+		} else {
+			c.addSized(d.build().encode()...)
+		}
 	}
-	return w.Data
+	return c
 }
 
 func unanchored(text string) string { return strings.TrimSuffix(strings.TrimPrefix(text, Start), End) }

@@ -13,8 +13,30 @@ import (
 // An index is the length of its header in a word, the header, and a body. The body has a word for where each
 // rule's About starts and one for where the last ends, then those, and then the sections.
 
+// chunks are bytes that follow one another, and are too many to copy into one place.
+type chunks [][]byte
+
+func (c chunks) len() (bytes int) {
+	for _, chunk := range c {
+		bytes += len(chunk)
+	}
+	return bytes
+}
+
+// addSized adds what a wire.Reader takes as one Bytes.
+func (c *chunks) addSized(content ...[]byte) {
+	var size wire.Writer
+	size.Int(chunks(content).len())
+	*c = append(append(*c, size.Data), content...)
+}
+
 // Write writes a ruleset's index. The same rules give the same bytes.
-func (rs *Ruleset) Write(out io.Writer) error {
+func (rs *Ruleset) Write(out io.Writer) error { return rs.write(out, false) }
+
+// WriteCompact is Write for an index that is used once. It leaves each automaton to be built if a log needs it.
+func (rs *Ruleset) WriteCompact(out io.Writer) error { return rs.write(out, true) }
+
+func (rs *Ruleset) write(out io.Writer, compact bool) error {
 	body := wire.Writer{Data: make([]byte, 4*(len(rs.Rules)+1))}
 	for i := range rs.Rules {
 		words(body.Data).set(uint32(i), uint32(len(body.Data)))
@@ -33,15 +55,16 @@ func (rs *Ruleset) Write(out io.Writer) error {
 		header.Text(refusal.Reason)
 	}
 	rs.writeCorrelations(&header)
-	rs.writeSections(&header, &body)
+	sections := rs.writeSections(&header, len(body.Data), compact)
 
 	var start words
 	start.add(uint32(len(header.Data)))
-	if _, err := out.Write(append(start, header.Data...)); err != nil {
-		return err
+	for _, chunk := range append(chunks{start, header.Data, body.Data}, sections...) {
+		if _, err := out.Write(chunk); err != nil {
+			return err
+		}
 	}
-	_, err := out.Write(body.Data)
-	return err
+	return nil
 }
 
 func (rs *Ruleset) writeCorrelations(header *wire.Writer) {
@@ -56,7 +79,8 @@ func (rs *Ruleset) writeCorrelations(header *wire.Writer) {
 	header.Bytes(all.Data)
 }
 
-func (rs *Ruleset) writeSections(header, body *wire.Writer) {
+// writeSections lists the sections in the header, as they will lie from an offset of the body on.
+func (rs *Ruleset) writeSections(header *wire.Writer, offset int, compact bool) (all chunks) {
 	var sources []Logsource
 	numbers := map[Logsource][]int{}
 	for number, rule := range rs.Rules {
@@ -75,10 +99,13 @@ func (rs *Ruleset) writeSections(header, body *wire.Writer) {
 		}
 		source.encode(header)
 		header.Int(len(numbers[source]))
-		header.Int(len(body.Data))
-		body.Data = append(body.Data, b.encode()...)
-		header.Int(len(body.Data))
+		section := b.encode(compact)
+		header.Int(offset)
+		offset += section.len()
+		header.Int(offset)
+		all = append(all, section...)
 	}
+	return all
 }
 
 // A Set is an open index. Its rules are numbered from 0, as in the Ruleset.

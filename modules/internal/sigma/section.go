@@ -30,8 +30,10 @@ type section struct {
 
 // A field is one that a section's rules test.
 type field struct {
-	name      string
-	automaton []byte
+	name string
+	// encoded is its automaton, or if isCompact its dictionary.
+	encoded   []byte
+	isCompact bool
 	decoded   *finder
 	// values are those in the entry with the number fetched. The automaton has read those of entry scanned.
 	values           []string
@@ -44,10 +46,11 @@ type field struct {
 func (s *section) decode(r *wire.Reader) {
 	s.table, s.program, s.triggered, s.encodedTests = r.Bytes(), r.Bytes(), r.Bytes(), r.Bytes()
 	s.numericKeywords = r.Bool()
-	s.fields = make([]field, r.Int())
-	for i := range s.fields {
-		s.fields[i] = field{name: r.Text(), automaton: r.Bytes()}
-		if s.fields[i].name == Keywords {
+	isCompact, names := r.Bool(), r.Texts()
+	s.fields = make([]field, len(names))
+	for i, name := range names {
+		s.fields[i] = field{name: name, encoded: r.Bytes(), isCompact: isCompact}
+		if name == Keywords {
 			s.keywords = &s.fields[i]
 		}
 	}
@@ -56,8 +59,12 @@ func (s *section) decode(r *wire.Reader) {
 }
 
 func (f *field) finder() *finder {
-	if f.decoded == nil {
-		f.decoded = &finder{automaton: decodeAutomaton(&wire.Reader{Data: f.automaton})}
+	switch {
+	case f.decoded != nil:
+	case f.isCompact:
+		f.decoded = &finder{automaton: decodeDictionary(&wire.Reader{Data: f.encoded}).build()}
+	default:
+		f.decoded = &finder{automaton: decodeAutomaton(&wire.Reader{Data: f.encoded})}
 	}
 	return f.decoded
 }

@@ -22,7 +22,7 @@ const (
 	// maxRuleBytes bounds the size of a rule, and maxSetBytes that of all. A size is the bytes of the texts, and
 	// nodeBytes for each text, each node and each step of a regular expression.
 	maxRuleBytes   = 2 << 20
-	maxSetBytes    = 8 << 20
+	maxSetBytes    = 6 << 20
 	largeRuleBytes = 32 << 10
 	nodeBytes      = 8
 	maxDocuments   = 30_000

@@ -114,7 +114,7 @@ func TestASetIsBounded(t *testing.T) {
 	assert.Equal(t, "Sound", set.Rules[len(set.Rules)-1].Title)
 
 	small := searching("{a: " + strings.Repeat("x", 30_000) + "}")
-	set = compiled(strings.Repeat(large+"\n---\n", 4) + strings.Repeat(small+"\n---\n", 80))
+	set = compiled(strings.Repeat(large+"\n---\n", 3) + strings.Repeat(small+"\n---\n", 60))
 	assert.Len(t, set.Refused, 1, "one large rule makes room for many small ones")
 
 	set = compiled(strings.Repeat("a: b\n---\n", maxDocuments+100))
