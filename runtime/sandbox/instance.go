@@ -54,6 +54,11 @@ func (m *Module) blank(g *Guest) (in *instance, err error) {
 	if in.memory, err = m.engine.newMemory(in.Guest, m.snapshot); err != nil {
 		return nil, err
 	}
+	// wazero panics if it is refused the memory that an instance starts with.
+	if in.memory.Reallocate(m.initialBytes) == nil {
+		in.memory.Release()
+		return nil, g.Memory.Exceeded()
+	}
 	in.context = context.WithValue(in.memory.Context(context.Background()), instanceKey{}, in)
 	if in.module, err = m.runtime.InstantiateModule(in.context, m.compiled, in.ModuleConfig()); err != nil {
 		in.memory.Release()

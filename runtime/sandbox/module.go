@@ -33,6 +33,8 @@ type Module struct {
 	limits   Limits
 	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
+	// initialBytes is the memory that an instance starts with.
+	initialBytes uint64
 	// snapshot is nil for a module that must be initialised for each call.
 	snapshot *snapshot
 
@@ -103,7 +105,7 @@ func (e *Engine) load(ctx context.Context, binary []byte, granted func(string) e
 	if !slices.Contains(metered.Exports, exportCall) {
 		return nil, trail.Faultf("bad_module", abi.Invalid, "it does not export %s", exportCall)
 	}
-	m := &Module{engine: e, limits: limits}
+	m := &Module{engine: e, limits: limits, initialBytes: uint64(metered.MemoryPages) * pageBytes}
 	err = with(metered.Code, func(config wazero.RuntimeConfig) (err error) {
 		// Memory enforces the limit here, since it can then say why a guest died.
 		m.runtime = wazero.NewRuntimeWithConfig(ctx, RuntimeConfig(config, limits).WithMemoryLimitPages(1<<16))

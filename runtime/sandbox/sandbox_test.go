@@ -176,3 +176,19 @@ func FuzzPointers(f *testing.F) {
 		require.True(t, bytes.Equal(memory[result:][:resultSize], got))
 	})
 }
+
+func TestAPartWithNoMemoryToStartInIsRefused(t *testing.T) {
+	m, err := NewEngine("", 1).Load(t.Context(), relay(), anything, testLimits)
+	require.NoError(t, err)
+	defer m.Close()
+	memory := budget.New(testLimits.MemoryMiB)
+	held := memory.Left()
+	require.NoError(t, memory.Take(held))
+	_, err = m.Spawn(t.Context(), memory, nil, answer(echo))
+	require.ErrorContains(t, err, "ran out of memory")
+
+	memory.Give(held)
+	result, err := m.Spawn(t.Context(), memory, nil, answer(echo))
+	require.NoError(t, err)
+	assert.Contains(t, string(result), "ping")
+}
