@@ -96,7 +96,7 @@ func TestCountingInACondition(t *testing.T) {
 }
 
 func TestRepeatedLinesCountAsMany(t *testing.T) {
-	x := with(t, "Mar 14 02:00:00 pc sshd[1]: message repeated 5 times: [ Failed password for root from 10.0.0.9 port 1]\n",
+	x := with(t, "Mar 14 02:00:00 pc sshd[1]: message repeated 5 times: [ Failed password for a from ::1 port 1]\n",
 		rule("F", "service: sshd", "{outcome: failure}"),
 		correlation("C", "type: event_count, rules: [F], group-by: [source], timespan: 1m, condition: {gte: 5}"))
 	assert.Equal(t, map[string]int{"C": 5}, counts(x, own()...))

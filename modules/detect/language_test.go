@@ -51,7 +51,8 @@ func TestModifiersOnValues(t *testing.T) {
 		{`f|base64: hello`, []string{b64("hello")}, []string{"hello", b64("hello!")}},
 		{
 			`f|base64offset|contains: 'http://'`,
-			[]string{b64("http://a"), b64("xhttp://a"), b64("xxhttp://"), b64("xxxhttp://yy")}, []string{b64("http:/a")},
+			[]string{b64("http://a"), b64("xhttp://a"), b64("xxhttp://"), b64("xxxhttp://yy")},
+			[]string{b64("http:/a")},
 		},
 		{`f|wide|base64offset|contains: cmd`, []string{b64("x\x00c\x00m\x00d\x00")}, []string{b64("cmd")}},
 		{`f|utf16be|base64: ab`, []string{b64("\x00a\x00b")}, []string{b64("a\x00b\x00")}},
@@ -64,7 +65,10 @@ func TestModifiersOnValues(t *testing.T) {
 		{`f|gte: 5`, []string{"5"}, []string{"4"}},
 		{`f|lt: 5`, []string{"-1"}, []string{"5", "10"}},
 		{`f|lte: 5`, []string{"5"}, []string{"6"}},
-		{`f|hour: 3`, []string{"2026-03-14T03:10:00+02:00", "2026-03-14 03:10:00.123"}, []string{"2026-03-14T04:03:00Z"}},
+		{
+			`f|hour: 3`, []string{"2026-03-14T03:10:00+02:00", "2026-03-14 03:10:00.123"},
+			[]string{"2026-03-14T04:03:00Z"},
+		},
 		{`f|minute|gte: 30`, []string{"2026-03-14T03:30:00Z"}, []string{"2026-03-14T03:29:00Z", "x"}},
 		{`f|day: 14, f|week: 11, f|month: 3, f|year: 2026`, []string{"2026-03-14"}, []string{"2025-03-14"}},
 		{`f|fieldref: g`, []string{"OTHER"}, []string{"g", "others"}},
@@ -117,7 +121,8 @@ func TestFilters(t *testing.T) {
 			"\n  s: {User|startswith: adm_}\n  condition: not s"
 	}
 	a, b := rule("A", processes, "{Image: a}", "name: first"), rule("B", processes, "{Image: a}")
-	assert.Equal(t, map[string]int{"first": 1, "B": 2}, counts(with(t, log, filter(processes, "[first]"), a, b), own()...))
+	assert.Equal(t, map[string]int{"first": 1, "B": 2},
+		counts(with(t, log, filter(processes, "[first]"), a, b), own()...))
 	assert.Equal(t, map[string]int{"first": 1, "B": 1},
 		counts(with(t, log, a, b, filter("product: windows", "any")), own()...))
 	r := with(t, log, b, filter("product: linux", "[B]")).Ask(own()...)
@@ -204,7 +209,8 @@ func FuzzRules(f *testing.F) {
 	f.Add(rule("R", processes, `{Image|endswith|windash: ['\a*b', ' -c'], User|re|i: '^(a|b)+', x|cidr: 10.0.0.0/8}`))
 	f.Add(rule("R", "", `[a, {'|all': [b, c]}, {f|wide|base64offset|contains: x, g|fieldref: f, t|hour|gt: 1}]`))
 	f.Add("title: R\ndetection: {a: &x {kind: f}, b: *x, condition: 1 of a* and not (b or all of them) | count() > 1}")
-	f.Add(fails + "\n---\n" + succeeds + "\n---\ntitle: X\nfilter: {rules: any, s: {user: b}, condition: not s}\n---\n" +
+	f.Add(fails + "\n---\n" + succeeds +
+		"\n---\ntitle: X\nfilter: {rules: any, s: {user: b}, condition: not s}\n---\n" +
 		correlation("C", "type: value_count, rules: [F], timespan: 1m, condition: {field: user, gte: 1}") + "\n---\n" +
 		correlation("D", "type: temporal_ordered, rules: [C, S], timespan: 1m, group-by: [u], aliases: {u: {C: user}}"))
 	text, windows := logons("0,f,a 1,f,b 2,s,a"), evtxOf(sysmon(1, "Image=a"), security(4688, "NewProcessName=a"))

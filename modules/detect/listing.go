@@ -57,7 +57,7 @@ func (l *listing) Encode(w *wire.Writer) {
 	kept, others := l.events.Kept()
 	w.Int(len(kept))
 	for _, event := range kept {
-		event.Hit.Encode(w)
+		event.Encode(w)
 		w.Text(event.host)
 		w.Texts(event.fields)
 	}

@@ -36,7 +36,8 @@ var start = time.Date(2026, 3, 14, 2, 0, 0, 0, time.UTC)
 
 // with has a log named "log", and rules.yml with some documents.
 func with(t testing.TB, log string, rules ...string) tool {
-	return tabletest.New[result](t, toolName, map[string]string{"log": log, "rules.yml": strings.Join(rules, "\n---\n")})
+	return tabletest.New[result](t, toolName,
+		map[string]string{"log": log, "rules.yml": strings.Join(rules, "\n---\n")})
 }
 
 // own are the arguments that run the rules of with on its log.
@@ -109,7 +110,8 @@ func TestVerdict(t *testing.T) {
 	assert.Equal(t, []int{3, 2, 1, 4}, []int{r.Records, r.RulesMatched, r.Lower, r.Loaded})
 	assert.Equal(t, "1 critical, 1 medium", r.Levels)
 	assert.Equal(t, []string{
-		`1 rule refused: Broken: the modifier "near" is not one of Sigma's`, "1 rule had nothing to read: no PowerShell 1",
+		`1 rule refused: Broken: the modifier "near" is not one of Sigma's`,
+		"1 rule had nothing to read: no PowerShell 1",
 	}, r.NotChecked)
 	assert.Equal(t, "detect_attacks path=log rules=rules.yml rule="+id, r.Next)
 
@@ -231,7 +233,8 @@ func TestPartsGiveTheSameAnswer(t *testing.T) {
 	}
 	x := with(t, log.String(), rule("Zero", "", "{kind: 0}"), rule("One", "", "{kind: 1}"), rule("Never", "", "{a: b}"),
 		correlation("Burst", "type: event_count, rules: [Zero], group-by: [user], timespan: 1m, condition: {gte: 3}"),
-		correlation("Then", "type: temporal_ordered, rules: [Burst, One], group-by: [user], timespan: 2m, generate: true"))
+		correlation("Then",
+			"type: temporal_ordered, rules: [Burst, One], group-by: [user], timespan: 2m, generate: true"))
 	questions := [][]string{own(), own("rule=One"), own("rule=Burst"), own("rule=Then"), own("rule=One", "offset=500")}
 	var whole []result
 	for _, question := range questions {

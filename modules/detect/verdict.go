@@ -96,9 +96,10 @@ func countLevels(rows []row) string {
 }
 
 func (r row) cells() sdk.Row {
-	const titleBytes, techniques = 120, 2
+	const titleBytes, mostTechniques = 120, 2
+	techniques := r.Techniques[:min(len(r.Techniques), mostTechniques)]
 	return sdk.Row{
-		r.Level.String(), sdk.Clip(r.Title, titleBytes), strings.Join(r.Techniques[:min(len(r.Techniques), techniques)], ","),
+		r.Level.String(), sdk.Clip(r.Title, titleBytes), strings.Join(techniques, ","),
 		r.count, r.namedHosts(), sdk.Stamp(r.span.First), sdk.Stamp(r.span.Last), r.ID, r.earliest.Ref(),
 	}
 }
@@ -120,7 +121,8 @@ func (f *finding) namedHosts() string {
 func (h *hunt) next(rows []row, lower int) string {
 	a := h.args
 	same := []string{
-		"path", a.Path, "channel", a.Channel, "rules", a.Rules, "since", a.Since, "until", a.Until, "encoding", a.Encoding,
+		"path", a.Path, "channel", a.Channel, "rules", a.Rules,
+		"since", a.Since, "until", a.Until, "encoding", a.Encoding,
 	}
 	switch {
 	case h.result.Offset() > 0 || h.result.Resume != "":

@@ -32,7 +32,8 @@ func sigmaSuite() {
 	defer server.close()
 	first := server.job("detect_attacks", args{"path": "small.evtx"})()
 	fmt.Printf("The first call, which compiles the module and prepares the rules: %s.\n\n", ms(first))
-	fmt.Println("| log | records | rules | matched | Cordon | target | goal | `rsigma` |\n|---|---|---|---|---|---|---|---|")
+	fmt.Println("| log | records | rules | matched | Cordon | target | goal | `rsigma` |")
+	fmt.Println("|---|---|---|---|---|---|---|---|")
 	for _, log := range []struct{ name, target, goal string }{
 		{"small.evtx", "300 ms", "50 ms"}, {"Security.evtx", "5 s", "1 s"},
 		{"Sysmon.evtx", "5 s", "1 s"}, {"processes.json", "", ""},
@@ -51,8 +52,8 @@ func sigmaSuite() {
 		}
 		ours, theirs := sideBySide(5, server.job("detect_attacks", query))[0], ""
 		if hasRival && filepath.Ext(log.name) == ".evtx" {
-			events := "@" + filepath.Join(root, log.name)
-			theirs = ms(timed(func() { check(exec.Command(rsigma, "engine", "eval", "-r", rules, "-e", events).Run()) }))
+			eval := exec.Command(rsigma, "engine", "eval", "-r", rules, "-e", "@"+filepath.Join(root, log.name))
+			theirs = ms(timed(func() { check(eval.Run()) }))
 		}
 		fmt.Printf("| %s | %d | %d | %d | %s | %s | %s | %s |\n",
 			log.name, result.Records, result.Loaded, result.Matched, ms(ours), log.target, log.goal, theirs)
@@ -68,7 +69,8 @@ func distinctProcesses(n int) (log []byte) {
 			"EventID": "1", "Channel": "Microsoft-Windows-Sysmon/Operational", "Computer": "PC1",
 			"UtcTime": time.Unix(int64(1.7e9+i), 0).UTC().Format(time.DateTime), "Image": image,
 			"CommandLine": fmt.Sprintf(`"%s" -NoProfile -File "C:\Program Files\Vendor\Agent\jobs\%d.ps1" `+
-				`-Server https://updates.example.com/v2/%x -LogPath C:\ProgramData\Vendor\logs\%d.txt`, image, i, i*7919, i),
+				`-Server https://updates.example.com/v2/%x -LogPath C:\ProgramData\Vendor\logs\%d.txt`,
+				image, i, i*7919, i),
 			"ParentImage": `C:\Program Files\Vendor\Agent\agent.exe`, "User": `NT AUTHORITY\SYSTEM`,
 			"ParentCommandLine": fmt.Sprintf(`"C:\Program Files\Vendor\Agent\agent.exe" --job %d`, i),
 		}))

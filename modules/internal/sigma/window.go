@@ -79,7 +79,9 @@ func withoutRepeats(all []occurrence, inputs int) []occurrence {
 	if inputs == 1 {
 		return all
 	}
-	slices.SortFunc(all, func(a, b occurrence) int { return cmp.Or(comparePlaces(a, b), cmp.Compare(a.input, b.input)) })
+	slices.SortFunc(all, func(a, b occurrence) int {
+		return cmp.Or(comparePlaces(a, b), cmp.Compare(a.input, b.input))
+	})
 	return slices.CompactFunc(all, func(a, b occurrence) bool { return comparePlaces(a, b) == 0 })
 }
 

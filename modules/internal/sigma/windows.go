@@ -227,12 +227,14 @@ var integrityLevels = map[string]string{
 	"S-1-16-12288": "High", "S-1-16-16384": "System",
 }
 
+func integrityLevel(sid string) string { return cmp.Or(integrityLevels[sid], sid) }
+
 // auditedProcessFields reads Security's 4688 as Sysmon's 1.
 var auditedProcessFields = &mapping{partial: true, named: withSystem(map[string]getter{
 	"Image": recorded("NewProcessName"), "ParentImage": recorded("ParentProcessName"),
 	"CommandLine": recorded("CommandLine"), "User": account("Target", "Subject"), "ParentUser": account("Subject"),
 	"ProcessId": converted(own("NewProcessId"), decimal), "ParentProcessId": converted(own("ProcessId"), decimal),
-	"IntegrityLevel": alsoAs(own("MandatoryLabel"), func(sid string) string { return cmp.Or(integrityLevels[sid], sid) }),
+	"IntegrityLevel": alsoAs(own("MandatoryLabel"), integrityLevel),
 	"LogonId": computed(func(e *logs.Entry) string {
 		if target := e.Windows.Get("TargetLogonId"); target != "" && target != "0x0" {
 			return target

@@ -14,7 +14,9 @@ import (
 )
 
 func entry(t testing.TB, provider, channel, id string, data ...logs.Field) *logs.Entry {
-	system := []logs.Field{{Name: "Provider", Value: provider}, {Name: "Channel", Value: channel}, {Name: "EventID", Value: id}}
+	system := []logs.Field{
+		{Name: "Provider", Value: provider}, {Name: "Channel", Value: channel}, {Name: "EventID", Value: id},
+	}
 	event, err := evtx.NewEvent(system, data)
 	require.NoError(t, err)
 	return &logs.Entry{Format: logs.Windows, Windows: event}
@@ -47,7 +49,8 @@ func TestGravestChooses(t *testing.T) {
 		title string
 		level int
 	}{"a": {"Low", 2}, "b": {"First", 4}, "c": {"", 0}} {
-		title, level := Gravest(entry(t, logs.Auditing, "Security", "4688", logs.Field{Name: "NewProcessName", Value: image}))
+		program := logs.Field{Name: "NewProcessName", Value: image}
+		title, level := Gravest(entry(t, logs.Auditing, "Security", "4688", program))
 		assert.Equal(t, want.title, title)
 		assert.Equal(t, want.level, level)
 	}

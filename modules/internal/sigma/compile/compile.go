@@ -21,8 +21,8 @@ const (
 	MaxFileBytes = 16 << 20
 	// maxRuleBytes bounds the size of a rule, and maxSetBytes that of all. A size is the bytes of the texts, and
 	// nodeBytes for each text, each node and each step of a regular expression.
-	maxRuleBytes   = 2 << 20
-	maxSetBytes    = 6 << 20
+	maxRuleBytes   = 1 << 20
+	maxSetBytes    = 4 << 20
 	largeRuleBytes = 32 << 10
 	nodeBytes      = 8
 	maxDocuments   = 30_000
@@ -76,7 +76,7 @@ func (c *Compiler) Add(file string, text []byte) {
 	for node, err := range yamltree.Documents(text) {
 		c.documents++
 		if c.documents > maxDocuments {
-			c.Refuse(file, fmt.Errorf("a set may have %d documents, and the rest of this file is past that", maxDocuments))
+			c.Refuse(file, fmt.Errorf("the rest of it is past the %d documents that a set may have", maxDocuments))
 			return
 		}
 		if err != nil {

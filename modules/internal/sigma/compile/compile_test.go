@@ -61,10 +61,10 @@ func TestARefusedRuleIsNamedAndCostsOnlyItself(t *testing.T) {
 		{searching("{a|utf16: b}"), "follow that modifier with base64"},
 		{searching("{a|re: '(?<!a)b'}"), "regular expression is not supported"},
 		{searching("{a|re: '" + strings.Repeat("a{1000}", 30) + "'}"), "20000 steps"},
-		{searching("{a|re: [" + strings.Repeat("'a{1000}b{1000}c{1000}', ", 500) + "]}"), "2 MiB"},
+		{searching("{a|re: [" + strings.Repeat("'a{1000}b{1000}c{1000}', ", 500) + "]}"), "1 MiB"},
 		{searching("{a: " + long + long + "}"), "longer than 32 KiB"},
-		{searching("{a: [" + strings.Repeat(long+",", 80) + "]}"), "2 MiB"},
-		{strings.Replace(joining(strings.Repeat("s or ", 80)+"s"), "b}", long+"}", 1), "2 MiB"},
+		{searching("{a: [" + strings.Repeat(long+",", 80) + "]}"), "1 MiB"},
+		{strings.Replace(joining(strings.Repeat("s or ", 80)+"s"), "b}", long+"}", 1), "1 MiB"},
 		{searching(strings.Repeat("[", 100) + "a" + strings.Repeat("]", 100)), "nested more than 64"},
 		{aliasBomb(), "alias bomb"},
 		{joining(strings.Repeat("(", 100) + "s" + strings.Repeat(")", 100)), "nested more than 64"},
@@ -107,14 +107,14 @@ func TestChainsAreBounded(t *testing.T) {
 }
 
 func TestASetIsBounded(t *testing.T) {
-	large := searching("{a: [&x " + strings.Repeat("x", 30_000) + strings.Repeat(", *x", 60) + "]}")
+	large := searching("{a: [&x " + strings.Repeat("x", 30_000) + strings.Repeat(", *x", 30) + "]}")
 	set := compiled(strings.Repeat(large+"\n---\n", 10) + sound)
 	require.NotEmpty(t, set.Refused)
 	assert.Contains(t, set.Refused[0].Reason, "for a set")
 	assert.Equal(t, "Sound", set.Rules[len(set.Rules)-1].Title)
 
 	small := searching("{a: " + strings.Repeat("x", 30_000) + "}")
-	set = compiled(strings.Repeat(large+"\n---\n", 3) + strings.Repeat(small+"\n---\n", 60))
+	set = compiled(strings.Repeat(large+"\n---\n", 4) + strings.Repeat(small+"\n---\n", 40))
 	assert.Len(t, set.Refused, 1, "one large rule makes room for many small ones")
 
 	set = compiled(strings.Repeat("a: b\n---\n", maxDocuments+100))
