@@ -52,8 +52,10 @@ type automaton struct {
 	// firstLeaf and leaves are the dictionary's.
 	firstLeaf, leaves words
 
-	// fromRoot has the root's child for each byte, or the root.
-	fromRoot [256]uint32
+	// rows has the next state for each byte, for the first states, where a scan spends most of its time.
+	rows [][256]uint32
+	// scanned counts bytes, until there have been enough to pay for more rows than the root's.
+	scanned int
 	// seen has the number of the last scan that found each text.
 	seen  []uint32
 	scans uint32
@@ -141,8 +143,28 @@ func (a *automaton) addStates(texts []string) {
 // ready makes what is not kept in an index.
 func (a *automaton) ready() {
 	a.seen = make([]uint32, a.shorter.len())
-	for child := a.children.at(0); child < a.children.at(1); child++ {
-		a.fromRoot[a.labels[child]] = child
+	a.rows = make([][256]uint32, 1)
+	a.fillRow(0)
+}
+
+// fillRow puts a state's children in its row.
+func (a *automaton) fillRow(state uint32) {
+	for child := a.children.at(state); child < a.children.at(state+1); child++ {
+		a.rows[state][a.labels[child]] = child
+	}
+}
+
+// An automaton that has scanned busyBytes gets busyRows rows.
+const (
+	busyBytes = 128 << 10
+	busyRows  = 256
+)
+
+func (a *automaton) addRows() {
+	a.rows = slices.Grow(a.rows, min(busyRows, len(a.labels)))
+	for state := uint32(1); state < uint32(min(busyRows, len(a.labels))); state++ {
+		a.rows = append(a.rows, a.rows[a.fallbacks.at(state)])
+		a.fillRow(state)
 	}
 }
 
@@ -178,7 +200,7 @@ func decodeAutomaton(r *wire.Reader) *automaton {
 }
 
 func (a *automaton) step(state uint32, c byte) uint32 {
-	for ; state != 0; state = a.fallbacks.at(state) {
+	for ; int(state) >= len(a.rows); state = a.fallbacks.at(state) {
 		first := a.children.at(state)
 		for i, label := range a.labels[first:a.children.at(state+1)] {
 			if label == c {
@@ -186,15 +208,25 @@ func (a *automaton) step(state uint32, c byte) uint32 {
 			}
 		}
 	}
-	return a.fromRoot[c]
+	return a.rows[state][c]
 }
 
 // scan calls found once for each text in a folded value, with its leaves and where it first ends.
 func (a *automaton) scan(folded []byte, found func(leaves words, end int)) {
 	a.scans++
+	if len(a.rows) == 1 {
+		a.scanned += len(folded)
+		if a.scanned > busyBytes {
+			a.addRows()
+		}
+	}
 	state := uint32(0)
 	for i, c := range folded {
-		state = a.step(state, c)
+		if int(state) < len(a.rows) {
+			state = a.rows[state][c]
+		} else {
+			state = a.step(state, c)
+		}
 		for text := a.endings.at(state); text != 0 && a.seen[text] != a.scans; text = a.shorter.at(text) {
 			a.seen[text] = a.scans
 			found(a.leaves.slice(a.firstLeaf.at(text), a.firstLeaf.at(text+1)), i)
@@ -207,6 +239,8 @@ type finder struct {
 	*automaton
 	known      map[string]words
 	knownBytes int
+	// passed counts the new values since known became full.
+	passed int
 	// last is the value before this one, and lastLeaves its answer.
 	last       string
 	lastLeaves words
@@ -216,16 +250,23 @@ const (
 	// maxKnownBytes bounds what one field remembers, and entryBytes is the cost of an answer beside its content.
 	maxKnownBytes = 256 << 10
 	entryBytes    = 64
+	// patience is how many times as many new values as it holds a full memory passes over before it starts again.
+	patience = 8
 )
 
 // Scratch space. A guest has one thread.
 var (
-	foldedValue []byte
-	foundLeaves words
+	unfoldedValue string
+	foldedValue   []byte
+	foundLeaves   words
 )
 
+// anchored folds a value once for all the sections that scan it in turn.
 func anchored(value string) []byte {
-	foldedValue = append(appendFolded(append(foldedValue[:0], Start...), value), End...)
+	if value != unfoldedValue || foldedValue == nil {
+		unfoldedValue = value
+		foldedValue = append(appendFolded(append(foldedValue[:0], Start...), value), End...)
+	}
 	return foldedValue
 }
 
@@ -254,8 +295,13 @@ func (f *finder) remember(value string, leaves words) {
 		return
 	}
 	if f.knownBytes+size > maxKnownBytes {
+		// Starting again at once would copy each value of a field that never repeats.
+		f.passed++
+		if f.passed < patience*len(f.known) {
+			return
+		}
 		clear(f.known)
-		f.knownBytes = 0
+		f.knownBytes, f.passed = 0, 0
 	}
 	f.known[strings.Clone(value)] = leaves // a copy, since the value may be a part of a long line
 	f.knownBytes += size

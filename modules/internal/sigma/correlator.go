@@ -20,6 +20,8 @@ type Correlator struct {
 	// streams has the matches of each plain rule that a correlation reads.
 	streams map[int]*stream
 	bytes   int
+	// tuple is scratch space.
+	tuple wire.Writer
 }
 
 // MaxCorrelatedBytes bounds what a Correlator keeps: about a million matches. Tests lower it.
@@ -146,7 +148,8 @@ func (c *Correlator) Add(m Match, e *logs.Entry) {
 		c.Timeless++
 		return
 	}
-	var tuple wire.Writer
+	tuple := &c.tuple
+	tuple.Data = tuple.Data[:0]
 	tuple.Int(tupleFields + len(s.fields))
 	tuple.Text(e.Place.Path)
 	tuple.Text(logs.Host.Value(e))
@@ -261,8 +264,7 @@ func (c *Correlator) Run(abandoned map[int]bool, stop func() bool, visit func(Re
 		case k.silent:
 		case slices.ContainsFunc(plain, isLost):
 			unchecked = append(unchecked, number)
-		case !slices.ContainsFunc(plain, func(rule int) bool { return len(c.streams[rule].events) > 0 }):
-		case stop():
+		case c.countEvents(plain) > quickEvents && stop():
 			unchecked = append(unchecked, number)
 		default:
 			c.evaluate(k)
@@ -270,6 +272,16 @@ func (c *Correlator) Run(abandoned map[int]bool, stop func() bool, visit func(Re
 		}
 	}
 	return unchecked
+}
+
+// quickEvents are so few that they are correlated however short the time is.
+const quickEvents = 20_000
+
+func (c *Correlator) countEvents(rules []int) (events int) {
+	for _, rule := range rules {
+		events += len(c.streams[rule].events)
+	}
+	return events
 }
 
 func (c *Correlator) report(number int, k *correlation, visit func(Related)) {

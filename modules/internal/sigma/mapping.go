@@ -13,12 +13,18 @@ import (
 type getter func(values []string, e *logs.Entry) []string
 
 func (get getter) first(e *logs.Entry) string {
-	var room [4]string
-	if values := get(room[:0], e); len(values) > 0 {
-		return values[0]
+	// Getters call first in turn, so each call takes the spare list for itself.
+	values := spareValues[:0]
+	spareValues = nil
+	values = get(values, e)
+	spareValues = values
+	if len(values) == 0 {
+		return ""
 	}
-	return ""
+	return values[0]
 }
+
+var spareValues []string
 
 // A mapping finds the fields that rules name in one kind of log.
 type mapping struct {

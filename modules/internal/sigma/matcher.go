@@ -27,6 +27,8 @@ type Matcher struct {
 	lastKind  kind
 	lastViews []*view
 
+	columns map[columnName]*column
+
 	// entry is being matched. Its number tells what was found in it from what was found before.
 	entry  *logs.Entry
 	number uint32
@@ -42,6 +44,7 @@ const maxKinds = 4096
 // NewMatcher reads nothing of the sets until an entry needs it.
 func NewMatcher(sets ...*Set) *Matcher {
 	m := &Matcher{sets: sets, views: map[kind][]*view{}, Abandoned: map[int]bool{}, allowances: map[int]*allowance{}}
+	m.columns = map[columnName]*column{}
 	firstRule := 0
 	for _, set := range sets {
 		for _, place := range set.sections {
@@ -123,6 +126,37 @@ func (m *Matcher) load(s *section) bool {
 		m.sieve = nil // what it has rejected may have one of these
 	}
 	return true
+}
+
+// A column is a field's values, fetched once for all the sections that test it.
+type column struct {
+	columnName
+	get getter
+	// values are those in the entry with the number fetched.
+	values  []string
+	fetched uint32
+}
+
+type columnName struct {
+	mapping *mapping
+	field   string
+}
+
+func (m *Matcher) column(fields *mapping, field string) *column {
+	name := columnName{fields, field}
+	c := m.columns[name]
+	if c == nil {
+		c = &column{columnName: name, get: fields.getter(field)}
+		m.columns[name] = c
+	}
+	return c
+}
+
+func (c *column) valuesIn(m *Matcher) []string {
+	if c.fetched != m.number {
+		c.values, c.fetched = c.get(c.values[:0], m.entry), m.number
+	}
+	return c.values
 }
 
 // sift returns the fields of the Windows event that have some keyword.

@@ -35,12 +35,10 @@ type field struct {
 	encoded   []byte
 	isCompact bool
 	decoded   *finder
-	// values are those in the entry with the number fetched. The automaton has read those of entry scanned.
-	values           []string
-	fetched, scanned uint32
-	// get is its getter in the mapping that was used last.
-	mapping *mapping
-	get     getter
+	// scanned is the number of the last entry whose values the automaton has read.
+	scanned uint32
+	// column has its values, in the mapping that was used last.
+	column *column
 }
 
 func (s *section) decode(r *wire.Reader) {
@@ -157,14 +155,10 @@ func (v *view) evaluateTimed(rule int, condition uint32) (holds, undecided bool)
 
 // valuesOf returns a field's values in the entry.
 func (v *view) valuesOf(f *field) []string {
-	if f.fetched == v.matcher.number {
-		return f.values
+	if f.column == nil || f.column.mapping != v.log.fields {
+		f.column = v.matcher.column(v.log.fields, f.name)
 	}
-	if f.mapping != v.log.fields {
-		f.mapping, f.get = v.log.fields, v.log.fields.getter(f.name)
-	}
-	f.values, f.fetched = f.get(f.values[:0], v.matcher.entry), v.matcher.number
-	return f.values
+	return f.column.valuesIn(v.matcher)
 }
 
 // scan finds the leaves of a field that hold, and queues the rules that they trigger.
@@ -247,7 +241,8 @@ func (s *section) testAt(op Op, offset uint32) test {
 
 // Value returns the first value of a field in the entry, by the name that the rule would use, or "".
 func (m Match) Value(name string) string {
-	if values := m.view.log.fields.getter(name)(nil, m.view.matcher.entry); len(values) > 0 {
+	matcher := m.view.matcher
+	if values := matcher.column(m.view.log.fields, name).valuesIn(matcher); len(values) > 0 {
 		return values[0]
 	}
 	return ""

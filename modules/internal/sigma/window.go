@@ -34,19 +34,17 @@ func compareOccurrences(a, b occurrence) int {
 
 // columnsOf returns a function that says where in an occurrence's tuple each of a correlation's names is.
 func (c *Correlator) columnsOf(k *correlation) func(occurrence) []int {
-	known := map[occurrence][]int{}
+	// An input has one stream, unless it is a correlation. So the last answer for each is nearly always the next.
+	streams, columns := make([]*stream, len(k.Inputs)), make([][]int, len(k.Inputs))
 	return func(o occurrence) []int {
-		o.index = 0
-		if columns, isKnown := known[o]; isKnown {
-			return columns
+		if streams[o.input] != o.stream {
+			streams[o.input], columns[o.input] = o.stream, nil
+			for _, name := range k.names() {
+				field := c.fieldOf(k, int(o.input), o.stream.rule, name)
+				columns[o.input] = append(columns[o.input], tupleFields+slices.Index(o.stream.fields, field))
+			}
 		}
-		var columns []int
-		for _, name := range k.names() {
-			field := c.fieldOf(k, int(o.input), o.stream.rule, name)
-			columns = append(columns, tupleFields+slices.Index(o.stream.fields, field))
-		}
-		known[o] = columns
-		return columns
+		return columns[o.input]
 	}
 }
 
