@@ -24,12 +24,14 @@ type Correlator struct {
 	tuple wire.Writer
 }
 
-// MaxCorrelatedBytes bounds what a Correlator keeps: about a million matches. Tests lower it.
+// MaxCorrelatedBytes bounds what a Correlator keeps: over half a million matches. Tests lower it.
 var MaxCorrelatedBytes = 64 << 20
 
 const (
-	eventBytes = 56
-	valueBytes = 48
+	// eventBytes is an event, and the lists that it is in while it is correlated.
+	eventBytes  = 96
+	valueBytes  = 48
+	blockEvents = 256
 )
 
 type correlation struct {
@@ -39,14 +41,17 @@ type correlation struct {
 	plain [][]int
 	// fired has the event that completed each match, and related all the events in the matches.
 	fired, related []occurrence
-	isDone         bool
+	// isInput says that another correlation reads it, and so needs fired.
+	isInput, isDone bool
 }
 
 // A stream is the matches of one rule.
 type stream struct {
 	rule   int
 	fields []string
-	events []event
+	// blocks has the events. One long list would leave several times its size behind as it grew.
+	blocks [][]event
+	events int
 	// tuples has each different list of a path, a host and the values of the fields.
 	tuples      [][]string
 	tupleNumber map[string]int32
@@ -93,6 +98,7 @@ func (c *Correlator) plan(k *correlation) {
 	for _, input := range k.Inputs {
 		plain := []int{input.Rule}
 		if inner := c.correlations[input.Rule]; inner != nil {
+			inner.isInput = true
 			c.plan(inner)
 			plain = slices.Compact(slices.Sorted(slices.Values(slices.Concat(inner.plain...))))
 		}
@@ -173,9 +179,15 @@ func (c *Correlator) intern(s *stream, tuple []byte) int32 {
 }
 
 func (c *Correlator) keep(s *stream, e event) {
-	s.events = append(s.events, e)
+	if s.events%blockEvents == 0 {
+		s.blocks = append(s.blocks, nil)
+	}
+	s.blocks[s.events/blockEvents] = append(s.blocks[s.events/blockEvents], e)
+	s.events++
 	c.charge(s, eventBytes)
 }
+
+func (s *stream) event(index int) *event { return &s.blocks[index/blockEvents][index%blockEvents] }
 
 func (c *Correlator) charge(s *stream, bytes int) {
 	s.bytes += bytes
@@ -207,8 +219,9 @@ func (c *Correlator) Encode(w *wire.Writer) {
 		for _, tuple := range s.tuples {
 			w.Texts(tuple)
 		}
-		w.Int(len(s.events))
-		for _, e := range s.events {
+		w.Int(s.events)
+		for index := range s.events {
+			e := s.event(index)
 			w.Time(e.time)
 			w.Int64(e.number)
 			w.Int64(e.offset)
@@ -279,7 +292,7 @@ const quickEvents = 20_000
 
 func (c *Correlator) countEvents(rules []int) (events int) {
 	for _, rule := range rules {
-		events += len(c.streams[rule].events)
+		events += c.streams[rule].events
 	}
 	return events
 }

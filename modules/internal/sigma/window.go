@@ -14,7 +14,7 @@ type occurrence struct {
 	index, input int32
 }
 
-func (o occurrence) event() *event { return &o.stream.events[o.index] }
+func (o occurrence) event() *event { return o.stream.event(int(o.index)) }
 
 func (o occurrence) path() string { return o.stream.tuples[o.event().tuple][tuplePath] }
 
@@ -58,7 +58,14 @@ func (c *Correlator) evaluate(k *correlation) {
 	measured := func(o occurrence) string {
 		return o.stream.tuples[o.event().tuple][columns(o)[len(k.GroupBy)]]
 	}
-	for _, group := range c.groupsOf(k, columns) {
+	groups, events := c.groupsOf(k, columns)
+	if k.isInput {
+		k.fired = make([]occurrence, 0, events)
+	}
+	if !k.silent {
+		k.related = make([]occurrence, 0, events)
+	}
+	for _, group := range groups {
 		if k.Type != Temporal && k.Type != TemporalOrdered {
 			group = withoutRepeats(group, len(k.Inputs))
 		}
@@ -70,6 +77,7 @@ func (c *Correlator) evaluate(k *correlation) {
 		}
 	}
 	k.related = withoutRepeats(k.related, len(k.Inputs))
+	k.fired = slices.Clone(k.fired) // it is kept, and is usually far shorter than its room
 }
 
 // withoutRepeats keeps one occurrence of an entry that several inputs have.
@@ -84,14 +92,18 @@ func withoutRepeats(all []occurrence, inputs int) []occurrence {
 }
 
 // groupsOf sorts the inputs' events by the values that they share. It leaves out any that lacks one of the fields.
-func (c *Correlator) groupsOf(k *correlation, columns func(occurrence) []int) (groups [][]occurrence) {
-	numbers := map[string]int{}
+func (c *Correlator) groupsOf(k *correlation, columns func(occurrence) []int) (groups [][]occurrence, events int) {
+	const none = -1
+	var sizes []int
+	var groupOf []int32
+	numbers := map[string]int32{}
 	var key wire.Writer
-	add := func(o occurrence) {
+	c.eachInput(k, func(o occurrence) {
 		key.Data = key.Data[:0]
 		for i, column := range columns(o) {
 			value := o.stream.tuples[o.event().tuple][column]
 			if value == "" {
+				groupOf = append(groupOf, none)
 				return
 			}
 			if i < len(k.GroupBy) {
@@ -100,26 +112,40 @@ func (c *Correlator) groupsOf(k *correlation, columns func(occurrence) []int) (g
 		}
 		number, isKnown := numbers[string(key.Data)]
 		if !isKnown {
-			number = len(groups)
+			number = int32(len(sizes))
 			numbers[string(key.Data)] = number
-			groups = append(groups, nil)
+			sizes = append(sizes, 0)
 		}
-		groups[number] = append(groups[number], o)
+		groupOf = append(groupOf, number)
+		sizes[number]++
+	})
+	for _, size := range sizes {
+		groups, events = append(groups, make([]occurrence, 0, size)), events+size
 	}
+	c.eachInput(k, func(o occurrence) {
+		if number := groupOf[0]; number != none {
+			groups[number] = append(groups[number], o)
+		}
+		groupOf = groupOf[1:]
+	})
+	return groups, events
+}
+
+// eachInput visits the events of a correlation's inputs, always in the same order.
+func (c *Correlator) eachInput(k *correlation, visit func(occurrence)) {
 	for i, input := range k.Inputs {
 		if inner := c.correlations[input.Rule]; inner != nil {
 			c.evaluate(inner)
 			for _, o := range inner.fired {
-				add(occurrence{o.stream, o.index, int32(i)})
+				visit(occurrence{o.stream, o.index, int32(i)})
 			}
 			continue
 		}
 		s := c.streams[input.Rule]
 		for index := range s.events {
-			add(occurrence{s, int32(index), int32(i)})
+			visit(occurrence{s, int32(index), int32(i)})
 		}
 	}
-	return groups
 }
 
 // A gauge measures the events in a window.
@@ -192,10 +218,19 @@ func (k *correlation) slide(group []occurrence, measured func(occurrence) string
 		}
 		reading := g.reading()
 		if g.events > 0 && !slices.ContainsFunc(k.Bounds, func(b Bound) bool { return !b.holds(reading) }) {
-			k.fired = append(k.fired, o)
-			k.related = append(k.related, group[max(start, reported):end+1]...)
+			k.fire(group[max(start, reported) : end+1])
 			reported = end + 1
 		}
+	}
+}
+
+// fire notes a match, given those of its events that no earlier one has.
+func (k *correlation) fire(events []occurrence) {
+	if k.isInput {
+		k.fired = append(k.fired, events[len(events)-1])
+	}
+	if !k.silent {
+		k.related = append(k.related, events...)
 	}
 }
 
@@ -215,8 +250,7 @@ func (k *correlation) findSequences(group []occurrence) {
 		}
 		starts[o.input] = start
 		if int(o.input) == len(k.Inputs)-1 && start >= 0 && k.spans(group[start], o) {
-			k.fired = append(k.fired, o)
-			k.related = append(k.related, group[max(start, reported):end+1]...)
+			k.fire(group[max(start, reported) : end+1])
 			reported = end + 1
 		}
 	}
