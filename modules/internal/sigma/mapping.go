@@ -15,7 +15,7 @@ type getter func(values []string, e *logs.Entry) []string
 func (get getter) first(e *logs.Entry) string {
 	// Getters call first in turn, so each call takes the spare list for itself.
 	values := spareValues[:0]
-	spareValues = nil
+	spareValues = nil //nolint:ineffassign // get may read it
 	values = get(values, e)
 	spareValues = values
 	if len(values) == 0 {
