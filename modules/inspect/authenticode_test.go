@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"cordon/modules/internal/executable"
 	"cordon/scripts/specimen"
 )
 
@@ -61,17 +62,23 @@ func (s signer) sign(program []byte) []byte {
 	set := func(b []byte) asn1.RawValue { return asn1.RawValue{Tag: asn1.TagSet, IsCompound: true, Bytes: b} }
 	algorithm := pkix.AlgorithmIdentifier{Algorithm: asn1.ObjectIdentifier{2, 16, 840, 1, 101, 3, 4, 2, 1}}
 
-	claim := indirectData{Subject: asn1.NullRawValue}
+	claim := executable.IndirectData{Subject: asn1.NullRawValue}
 	claim.Digest.Algorithm, claim.Digest.Value = algorithm, digestOf(program)
 	claimSum := sha256.Sum256(der(claim)[2:])
-	attributes := der(attribute{asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 9, 4}, set(der(claimSum[:]))})
+	attributes := der(executable.Attribute{
+		Type: asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 9, 4}, Values: set(der(claimSum[:])),
+	})
 	attributesSum := sha256.Sum256(der(set(attributes)))
 	sealed, err := ecdsa.SignASN1(rand.Reader, s.key, attributesSum[:])
 	require.NoError(s.t, err)
-	info := signerInfo{Digest: algorithm, Attributes: tagged(attributes), Algorithm: algorithm, Signature: sealed}
+	info := executable.SignerInfo{
+		Digest: algorithm, Attributes: tagged(attributes), Algorithm: algorithm, Signature: sealed,
+	}
 	info.ID.Issuer.FullBytes, info.ID.Serial = s.certificate.RawIssuer, s.certificate.SerialNumber
-	blob := der(contentInfo{algorithm.Algorithm, tagged(der(signedData{
-		Digests: set(nil), Content: contentInfo{algorithm.Algorithm, tagged(der(claim))}, Certificates: tagged(s.certificate.Raw), Signers: []signerInfo{info},
+	blob := der(executable.ContentInfo{Type: algorithm.Algorithm, Content: tagged(der(executable.SignedData{
+		Digests:      set(nil),
+		Content:      executable.ContentInfo{Type: algorithm.Algorithm, Content: tagged(der(claim))},
+		Certificates: tagged(s.certificate.Raw), Signers: []executable.SignerInfo{info},
 	}))})
 
 	signed := slices.Concat(program, le.AppendUint32(nil, uint32(8+len(blob))), []byte{0, 2, 2, 0}, blob)

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"cordon/modules/internal/executable"
 	"cordon/modules/internal/tabletest"
 	"cordon/modules/sdk"
 	"cordon/scripts/specimen"
@@ -105,7 +106,8 @@ func TestAMalformedProgramSaysWhatWasNotChecked(t *testing.T) {
 	assert.Contains(t, summaryOf(t, "a", []byte("\x7fELF")).NotChecked[0], "sections and imports")
 	lister(t, []byte("text")).Refuses("try view=strings", "path=a", "view=imports")
 
-	endless := specimen.Program{Imports: [][]string{append([]string{"a.dll"}, slices.Repeat([]string{"#1"}, maxImports+1)...)}}
+	ordinals := slices.Repeat([]string{"#1"}, executable.MaxImports+1)
+	endless := specimen.Program{Imports: [][]string{append([]string{"a.dll"}, ordinals...)}}
 	s = summaryOf(t, "a.exe", specimen.PE(endless))
 	assert.Equal(t, []string{"imports: it has over 50000", catalogues}, s.NotChecked)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"cordon/modules/internal/executable"
 	"cordon/modules/sdk"
 )
 
@@ -24,7 +25,7 @@ type program struct {
 	// managed is set for .NET, where one import is the norm.
 	managed bool
 	// certificates is set for a PE, signed or not.
-	certificates *certificateTable
+	certificates *executable.CertificateTable
 	// oddities are signs that only the parser can see.
 	oddities  []string
 	unchecked []string
@@ -74,14 +75,6 @@ func examine(k kind, file io.ReaderAt, size int64) *program {
 		p.sections[i].name = sdk.Clip(p.sections[i].name, 40)
 	}
 	return p
-}
-
-// recoverAs is for debug/elf and debug/macho, which say that they may panic on
-// hostile input.
-func recoverAs(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("the file is malformed (%v)", cause)
-	}
 }
 
 func (p *program) measure(file io.ReaderAt) {

@@ -10,17 +10,15 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"cordon/modules/internal/executable"
 )
 
 func parseELF(p *program, file io.ReaderAt, size int64) (err error) {
-	defer recoverAs(&err)
-	f, err := elf.NewFile(file)
+	defer executable.RecoverAs(&err)
+	f, err := executable.OpenELF(file)
 	if err != nil {
-		// Linux runs a program whatever its section table holds, so malware spoils it.
-		var retryErr error
-		if f, retryErr = elf.NewFile(withoutSections{file}); retryErr != nil {
-			return err
-		}
+		return err
 	}
 	hasSegment := func(t elf.ProgType) bool {
 		return slices.ContainsFunc(f.Progs, func(s *elf.Prog) bool { return s.Type == t })
@@ -70,21 +68,6 @@ func parseELF(p *program, file io.ReaderAt, size int64) (err error) {
 	return err
 }
 
-// withoutSections reads an ELF file as if its header named no section table.
-type withoutSections struct{ io.ReaderAt }
-
-func (w withoutSections) ReadAt(b []byte, offset int64) (int, error) {
-	n, err := w.ReaderAt.ReadAt(b, offset)
-	if offset == 0 && n >= 64 && elf.Class(b[elf.EI_CLASS]) == elf.ELFCLASS64 {
-		clear(b[40:48])
-		clear(b[58:64])
-	} else if offset == 0 && n >= 52 {
-		clear(b[32:36])
-		clear(b[46:52])
-	}
-	return n, err
-}
-
 func (p *program) addSection(name string, offset, size, address, inMemory uint64, writable, runs bool) {
 	const most = 1 << 60 // so that sums stay positive
 	p.sections = append(p.sections, section{
@@ -104,7 +87,7 @@ func (p *program) noteUPX(file io.ReaderAt, size int64) {
 }
 
 func parseMachO(p *program, file io.ReaderAt, size int64) (err error) {
-	defer recoverAs(&err)
+	defer executable.RecoverAs(&err)
 	var f *macho.File
 	var base uint64
 	switch fat, err := macho.NewFatFile(file); {
