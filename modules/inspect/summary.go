@@ -41,6 +41,7 @@ func summarise(result *sdk.Result, f *sdk.File) (sdk.Text, error) {
 	}
 	s := summary{Path: f.Path, Type: k.name, Bytes: f.Size, Modified: sdk.Stamp(f.Modified)}
 	s.Extension, s.Signs = judgeName(path.Base(f.Path), k)
+	result.Next = sdk.CallOf("scan_yara", "path", f.Path)
 	file := timely{f, result}
 	p := examine(k, file, f.Size)
 

@@ -50,6 +50,7 @@ var Builtins = []Builtin{
 	{"inspect", "triage", grant{abi.FilesRead, abi.FilesHash}},
 	{"indicators", "triage", grant{abi.FilesList, abi.FilesRead}},
 	{"intel", "triage", grant{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.DataRead}},
+	{"yara", "triage", grant{abi.FilesList, abi.FilesRead, abi.DataRead}},
 	{"eventlog", "triage", grant{abi.FilesList, abi.FilesRead, abi.SystemEvents}},
 	{"detect", "triage", grant{abi.FilesList, abi.FilesRead, abi.SystemEvents, abi.DataRead}},
 	{"wazuh", "triage", grant{abi.FilesList, abi.FilesRead}},
