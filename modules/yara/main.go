@@ -2,14 +2,10 @@
 package main
 
 import (
-	"errors"
-	"strconv"
-
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sweep"
 	"cordon/modules/sdk/wire"
 	"cordon/modules/yara/engine"
-	"cordon/modules/yara/library"
 )
 
 type args struct {
@@ -23,8 +19,8 @@ type args struct {
 func init() {
 	sdk.Tool("scan_yara", "Scan files for malware and web shells with YARA rules.", scanYARA)
 	installed.Prepare(prepare)
-	// Each part reads the index, which takes as long as scanning a megabyte.
-	sweep.PieceBytes = 8 << 20
+	// Each part reads the index, which takes as long as scanning several megabytes.
+	sweep.PieceBytes = 32 << 20
 }
 
 func main() {}
@@ -93,44 +89,6 @@ func scanYARA(a args) (sdk.Text, error) {
 	}
 	t.Files, t.FilesMatched = j.sweep.Files, int(j.filesMatched)
 	return j.view.table(j, t)
-}
-
-// secondTry is the position in a file at which time ran out. The call that resumes there starts the file again.
-const secondTry = 1
-
-func (j *job) scanFile() error {
-	if j.scanner == nil {
-		set, err := j.index.Load()
-		if err != nil {
-			return err
-		}
-		j.scanner = engine.NewScanner(set, sdk.TimeIsShort)
-		if j.Rule != "" {
-			j.scanner.Choose(j.chosen, matchesShown)
-		}
-	}
-	f, err := sdk.Open(j.sweep.At.Path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	outcome, err := j.scanner.Scan(f.Path, f, f.Size)
-	isLate := errors.Is(err, library.ErrOutOfTime) || sdk.CodeOf(err) == sdk.Timeout
-	if isLate && !j.sweep.Single() && j.sweep.At.Offset != secondTry {
-		j.sweep.At.Offset = secondTry
-		return sdk.Errorf(sdk.Timeout, "%s", sweep.OutOfTime)
-	}
-	if len(outcome.Matched) > 0 {
-		j.filesMatched++
-		j.view.add(f.Path, outcome)
-	}
-	j.undecided.add(f.Path, outcome.Undecided)
-	if isLate {
-		j.result.Incomplete(sdk.Clip(f.Path, 200) + " (" + strconv.FormatInt(f.Size>>20, 10) + " MiB) could not be " +
-			"scanned in one call's time, so more rules may match it; raise limits.call_seconds")
-		return nil
-	}
-	return err
 }
 
 // A counter is a tally of one number.

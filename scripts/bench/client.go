@@ -95,16 +95,21 @@ func resultText(line []byte) string {
 	return reply.Result.Content[0].Text
 }
 
-// megabytes returns a field of /proc/PID/status or smaps_rollup, summed over the
-// server and its children. Pss counts a page that they share once. It is 0 where
-// there is no /proc.
-func (c *client) megabytes(field string) (total float64) {
+// pids returns those of the server and its children.
+func (c *client) pids() []string {
 	pids := []string{fmt.Sprint(c.cmd.Process.Pid)}
 	for _, list := range must(filepath.Glob("/proc/" + pids[0] + "/task/*/children")) {
 		children, _ := os.ReadFile(list) // a thread may have ended
 		pids = append(pids, strings.Fields(string(children))...)
 	}
-	for _, pid := range pids {
+	return pids
+}
+
+// megabytes returns a field of /proc/PID/status or smaps_rollup, summed over the
+// server and its children. Pss counts a page that they share once. It is 0 where
+// there is no /proc.
+func (c *client) megabytes(field string) (total float64) {
+	for _, pid := range c.pids() {
 		status, _ := os.ReadFile("/proc/" + pid + "/status")
 		rollup, _ := os.ReadFile("/proc/" + pid + "/smaps_rollup")
 		_, rest, _ := strings.Cut(string(status)+string(rollup), "\n"+field+":")

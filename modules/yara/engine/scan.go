@@ -29,11 +29,12 @@ const (
 )
 
 // Work is counted in steps, of a few nanoseconds each. Every rule starts with some credit, and earns more with each
-// file. One that runs out is unknown for that file, and costs the later ones little.
+// file. One that runs out is unknown for that file, and from then on earns nothing for a file's size.
 const (
 	startingCredit = 20_000_000
 	creditPerFile  = 50_000
-	creditPerByte  = 4
+	// The first bytes of a file earn more, so that one rule cannot take all of a call's time on a large one.
+	creditPerByte, creditPerEarlyByte, earlyBytes = 2, 16, 24 << 20
 	// pollSteps is the work between two looks at the clock, and longestRun the most that a matcher does without one.
 	pollSteps  = 1 << 20
 	longestRun = 50_000_000
@@ -49,6 +50,8 @@ type ruleState struct {
 	// listed is the first round of the last file for which the rule was a candidate.
 	listed  uint32
 	verdict verdict
+	// drained says that it has run out of credit before.
+	drained bool
 }
 
 // A Scanner scans files with one set, one at a time.
@@ -59,6 +62,7 @@ type Scanner struct {
 	rules       []ruleState
 	// credit is what every rule has earned, and unpolled the work since the clock was read.
 	credit, unpolled int64
+	drained          []uint32
 	// chosen is the first rule of the name that Choose was given, and shown how many matches it keeps of a string.
 	chosen uint32
 	shown  int
@@ -102,6 +106,8 @@ func (s *Scanner) isReported(r *rule) bool {
 
 // An Outcome is what the rules say about a file.
 type Outcome struct {
+	// FileType is the value of the external filetype.
+	FileType string
 	// Matched has, for each name that matched, the first rule with that name.
 	Matched []uint32
 	// Undecided lists the rules that could not be evaluated.
@@ -125,7 +131,7 @@ func (s *Scanner) Scan(path string, content io.ReaderAt, size int64) (Outcome, e
 	}
 	s.findAtoms()
 	s.stage = stageSearched
-	var outcome Outcome
+	outcome := Outcome{FileType: s.file.Type()}
 	matched, undecided := s.decide()
 	for _, number := range matched {
 		outcome.Matched = append(outcome.Matched, s.set.rules[number].first)
@@ -146,7 +152,11 @@ func (s *Scanner) Scan(path string, content io.ReaderAt, size int64) (Outcome, e
 
 func (s *Scanner) begin(file *library.File) {
 	s.file, s.stage = file, stageHead
-	s.credit += creditPerFile + creditPerByte*file.Size
+	forSize := creditPerByte*file.Size + creditPerEarlyByte*min(file.Size, earlyBytes)
+	s.credit += creditPerFile + forSize
+	for _, number := range s.drained {
+		s.rules[number].spent += forSize
+	}
 	s.round++
 	s.firstRound = s.round
 	s.candidates = s.candidates[:0]
@@ -256,7 +266,11 @@ func (s *Scanner) verdictOf(number uint32) verdict {
 // charge books the steps that a rule has used of those that it was allowed.
 func (s *Scanner) charge(number uint32, allowed int64) {
 	used := allowed - max(s.matcher.Steps, 0)
-	s.rules[number].spent += used
+	state := &s.rules[number]
+	state.spent += used
+	if s.matcher.Steps < 0 && !state.drained {
+		state.drained, s.drained = true, append(s.drained, number)
+	}
 	s.poll(used)
 }
 

@@ -13,7 +13,7 @@ func init() {
 	external("filepath", func(f *File) string { return f.Path })
 	external("filename", (*File).name)
 	external("extension", (*File).extension)
-	external("filetype", (*File).fileType)
+	external("filetype", (*File).Type)
 	external("owner", func(f *File) string {
 		f.Doubt = "a file's owner is not known here"
 		return ""
@@ -37,12 +37,13 @@ var fileTypes = []struct{ name, magic string }{
 	{"MACH-O", "\xce\xfa\xed\xfe"}, {"MACH-O", "\xcf\xfa\xed\xfe"},
 	{"PNG", "\x89PNG"}, {"JPEG", "\xff\xd8\xff"}, {"ZIP", "PK\x03\x04"}, {"RAR", "Rar!"}, {"GZIP", "\x1f\x8b"},
 	{"7Z", "7z\xbc\xaf"}, {"CAB", "MSCF"}, {"OLE", "\xd0\xcf\x11\xe0"}, {"LNK", "L\x00\x00\x00\x01\x14\x02\x00"},
+	{"XZ", "\xfd7zXZ\x00"}, {"ZSTD", "\x28\xb5\x2f\xfd"}, {"BZIP2", "BZh"},
 	{"PHP", "<?php"}, {"JSP", "<%@ page"}, {"ASP", "<%@ Page"}, {"ASP", "<%@ Language"}, {"BATCH", "@echo off"},
 	{"Python", "#!/usr/bin/python"}, {"Python", "#!/usr/bin/env python"},
 }
 
-// fileType names a file by its first bytes.
-func (f *File) fileType() string {
+// Type names a file by its first bytes.
+func (f *File) Type() string {
 	for _, t := range fileTypes {
 		if bytes.HasPrefix(f.Head, []byte(t.magic)) {
 			return t.name

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/pe"
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,6 +52,10 @@ func parseImage(f *File) (*image, error) {
 
 // offsetOf returns where the file has the byte at an address, if it does.
 func (m *image) offsetOf(address uint64) Value {
+	isMapped := func(s pe.SectionHeader32) bool { return uint64(s.VirtualAddress) <= address }
+	if address < uint64(m.size) && !slices.ContainsFunc(m.Sections, isMapped) {
+		return Int(address) // it is in the headers
+	}
 	offset, stored, err := m.Locate(address)
 	if err != nil || stored <= 0 || offset >= m.size {
 		return Value{}

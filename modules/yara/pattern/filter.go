@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -24,11 +25,15 @@ func setBits(filter []uint64, key uint32) {
 	filter[h>>(64-filterBits)] |= 1<<(h>>43&63) | 1<<(h>>37&63)
 }
 
-// passes returns a number whose lowest bit says whether the filter may have a key.
-func passes(filter *[filterWords]uint64, key uint64) uint64 {
-	h := key & 0xffffffff * 0x9e3779b97f4a7c15
-	word := filter[h>>(64-filterBits)]
-	return word >> (h >> 43 & 63) & (word >> (h >> 37 & 63)) & 1
+// firstBit returns a number whose lowest bit is a key's first bit in a filter.
+func firstBit(filter *[filterWords]uint64, key uint32) uint64 {
+	h := hashOf(key)
+	return filter[h>>(64-filterBits)] >> (h >> 43 & 63)
+}
+
+func hasSecondBit(filter *[filterWords]uint64, key uint32) bool {
+	h := hashOf(key)
+	return filter[h>>(64-filterBits)]>>(h>>37&63)&1 != 0
 }
 
 // Finish anchors the literals and indexes the atoms. Nothing may be added afterwards.
@@ -67,25 +72,24 @@ func (t *Tables) Narrow(filter []uint64, skip []bool) (narrowed []uint64, isEmpt
 	return filter, isEmpty
 }
 
-// Padding is how many bytes, of any value, must follow the last position that FindAtoms tests.
-const Padding = 16
+// block is how many positions are filtered at a time.
+const block = 64
 
-// batch is how many positions are filtered before those that passed are looked up.
-const batch = 4096
+// Padding is how many bytes, of any value, must follow the last position that FindAtoms tests.
+const Padding = block + atomBytes
 
 // FindAtoms calls found for each position from `from` up to `to` that has an atom of a pattern which skip does not
 // mark. The capacity of data must hold Padding more bytes.
 func (t *Tables) FindAtoms(filter []uint64, skip []bool, data []byte, from, to int, found func(p uint32, at int)) {
+	words := (*[filterWords]uint64)(filter)
 	data = data[:to+Padding]
-	var passed [batch]uint16
-	for start := from; start < to; start += batch {
-		n := sift((*[filterWords]uint64)(filter), data[start:min(start+batch, to)+Padding], &passed)
-		for _, offset := range passed[:n] {
-			at := start + int(offset)
-			if at >= to {
-				break
-			}
+	for start := from; start < to; start += block {
+		for passed := sift(words, (*[Padding]byte)(data[start:])); passed != 0; passed &= passed - 1 {
+			at := start + bits.TrailingZeros64(passed)
 			key := binary.LittleEndian.Uint32(data[at:])
+			if !hasSecondBit(words, key) || at >= to {
+				continue
+			}
 			bucket := bucketOf(key)
 			for _, atom := range t.Atoms[t.Buckets[bucket]:t.Buckets[bucket+1]] {
 				if atom.Key == key && !skip[atom.Pattern] {
@@ -96,24 +100,20 @@ func (t *Tables) FindAtoms(filter []uint64, skip []bool, data []byte, from, to i
 	}
 }
 
-// sift lists the positions of data, but for its padding, whose four bytes pass the filter. This loop is most
-// of a scan's time.
-func sift(filter *[filterWords]uint64, data []byte, passed *[batch]uint16) (n int) {
-	for i := 0; i < len(data)-Padding; i += 4 {
-		word := binary.LittleEndian.Uint64(data[i : i+8])
-		a, b, c, d := passes(filter, word), passes(filter, word>>8), passes(filter, word>>16), passes(filter, word>>24)
-		if a|b|c|d == 0 {
-			continue
-		}
-		// Each position is written, and kept only if it passed, since a branch here would be mispredicted.
-		passed[n&(batch-1)] = uint16(i)
-		n += int(a)
-		passed[n&(batch-1)] = uint16(i + 1)
-		n += int(b)
-		passed[n&(batch-1)] = uint16(i + 2)
-		n += int(c)
-		passed[n&(batch-1)] = uint16(i + 3)
-		n += int(d)
+// sift returns a bit for each position of a block, set if the filter has the first bit of its four bytes. This is
+// most of a scan's time, so it has no branch that depends on the data.
+func sift(filter *[filterWords]uint64, data *[Padding]byte) (passed uint64) {
+	le := binary.LittleEndian
+	for i := block - 8; i >= 0; i -= 8 {
+		b := (*[8 + atomBytes]byte)(data[i:])
+		passed = passed<<1 | firstBit(filter, le.Uint32(b[7:]))&1
+		passed = passed<<1 | firstBit(filter, le.Uint32(b[6:]))&1
+		passed = passed<<1 | firstBit(filter, le.Uint32(b[5:]))&1
+		passed = passed<<1 | firstBit(filter, le.Uint32(b[4:]))&1
+		passed = passed<<1 | firstBit(filter, le.Uint32(b[3:]))&1
+		passed = passed<<1 | firstBit(filter, le.Uint32(b[2:]))&1
+		passed = passed<<1 | firstBit(filter, le.Uint32(b[1:]))&1
+		passed = passed<<1 | firstBit(filter, le.Uint32(b[0:]))&1
 	}
-	return n
+	return passed
 }

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"cordon/e2e/harness"
+	"cordon/modules/internal/tabletest"
+	"cordon/modules/yara/engine"
+)
+
+// samples returns the files in samples.txt.
+func samples(t *testing.T) map[string]string {
+	archive, err := txtar.ParseFile("testdata/samples.txt")
+	require.NoError(t, err)
+	files := map[string]string{}
+	for _, f := range archive.Files {
+		text := withoutDots(string(f.Data))
+		if strings.HasPrefix(text, `"`) {
+			text, err = strconv.Unquote(strings.TrimSpace(text))
+			require.NoError(t, err)
+		}
+		files["Cordon_"+f.Name] = text
+	}
+	return files
+}
+
+func TestEachBuiltInRuleMatchesItsSampleAndNoOther(t *testing.T) {
+	files := samples(t)
+	tool, public := scanner(t, files), 0
+	for line := range strings.Lines(storedRules) {
+		declared, isPublic := strings.CutPrefix(line, "rule ")
+		if !isPublic {
+			continue
+		}
+		public++
+		name := strings.Fields(declared)[0]
+		match, miss := tool.Ask("path="+name+"/match"), tool.Ask("path="+name+"/miss")
+		assert.Equal(t, []string{name + "|1|Cordon"}, tabletest.Rows(match.Table, "rule", "count", "author"))
+		assert.Empty(t, miss.Rows, name)
+		assert.Equal(t, 1, miss.Files, name)
+		assert.Zero(t, match.Refused, match.Gaps())
+	}
+	assert.GreaterOrEqual(t, public, 20)
+	assert.Len(t, files, 2*public)
+}
+
+// builtInScanner returns a function that names the rules, of the given source, that match some bytes.
+func builtInScanner(t *testing.T, source string) func(path string, content []byte) []string {
+	never := func() bool { return false }
+	compiler := engine.NewCompiler(nil, never)
+	compiler.AddSource(builtInSource, source)
+	var stored bytes.Buffer
+	require.NoError(t, compiler.Finish(&stored, nil))
+	index, err := engine.Open(bytes.NewReader(stored.Bytes()))
+	require.NoError(t, err)
+	set, err := index.Load()
+	require.NoError(t, err)
+	s := engine.NewScanner(set, never)
+	return func(path string, content []byte) (names []string) {
+		outcome, err := s.Scan(filepath.ToSlash(path), bytes.NewReader(content), int64(len(content)))
+		require.NoError(t, err)
+		require.Empty(t, outcome.Undecided, path)
+		for _, rule := range outcome.Matched {
+			info, err := index.Info(rule)
+			require.NoError(t, err)
+			names = append(names, info.Name)
+		}
+		return names
+	}
+}
+
+// assertClean scans every file under a folder, and returns how many there were.
+func assertClean(t *testing.T, folder string) (files int) {
+	scan := builtInScanner(t, withoutDots(storedRules))
+	require.NoError(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == "test-cache" || entry.Name() == ".git" && entry.IsDir():
+			return fs.SkipDir // other tests are writing there, or it is history
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		content, err := os.ReadFile(path)
+		files++
+		assert.Empty(t, scan(path, content), path)
+		return err
+	}))
+	return files
+}
+
+func TestTheCheckoutAndItsBinaryMatchNoBuiltInRule(t *testing.T) {
+	harness.Binary(t)
+	assert.Greater(t, assertClean(t, harness.Checkout(t)), 500)
+}
+
+// Most rules pass over programs and large files, but an antivirus program may look at strings alone.
+func TestTheStoredRulesAndSamplesHaveNoTellingStrings(t *testing.T) {
+	var stringsAlone strings.Builder
+	for rule := range strings.SplitSeq(withoutDots(storedRules), "\nrule ") {
+		if before, _, _ := strings.Cut(rule, "condition:"); strings.Contains(before, "description") {
+			quantifier := "all"
+			if strings.Contains(rule, "\tany of them") {
+				quantifier = "any"
+			}
+			stringsAlone.WriteString("rule " + before + "condition: " + quantifier + " of them }\n")
+		}
+	}
+	scan := builtInScanner(t, stringsAlone.String())
+	read := func(path ...string) []byte {
+		content, err := os.ReadFile(filepath.Join(path...))
+		require.NoError(t, err)
+		return content
+	}
+	packed, err := filepath.Glob(filepath.Join(harness.Checkout(t), "runtime", "registry", "builtin", "yara*.zst"))
+	require.NoError(t, err)
+	require.NotEmpty(t, packed)
+	decoder, err := zstd.NewReader(nil)
+	require.NoError(t, err)
+	module, err := decoder.DecodeAll(read(packed[0]), nil)
+	require.NoError(t, err)
+	require.True(t, bytes.Contains(module, []byte("Cordon_EICAR_Test_File")))
+
+	stored := read("testdata", "samples.txt")
+	assert.Empty(t, scan("module", module))
+	assert.Empty(t, scan("binary", read(harness.Binary(t))))
+	assert.Empty(t, scan("rules", read("builtin.txt")))
+	assert.Empty(t, scan("samples", stored))
+	assert.Greater(t, len(scan("samples", []byte(withoutDots(string(stored))))), 15, "the test cannot see them")
+}
