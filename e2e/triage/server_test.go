@@ -65,6 +65,7 @@ func TestTriageCannotReadWithheldOrOutsideFiles(t *testing.T) {
 		for tool, args := range map[string]harness.Args{
 			"inspect_file": {"path": path, "view": "strings"}, "extract_indicators": {"path": path}, "query_wazuh_alerts": {"path": path},
 			"query_event_log": {"path": path}, "match_threat_intel": {"path": "feed.txt", "feed": path},
+			"scan_yara": {"path": "feed.txt", "rules": path},
 		} {
 			assert.NotContains(t, s.Fail(tool, args), "203.0.113.99")
 			assert.EqualValues(t, "denied", s.LastRecord().Status, tool)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	_ "embed"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -43,9 +44,14 @@ type notes struct {
 	files  int
 	newest time.Time
 	gaps   sdk.Gaps
+	// unread has the files that do not look like rules, until one is included.
+	unread map[string]bool
 }
 
 func (n *notes) encode() []byte {
+	for _, name := range slices.Sorted(maps.Keys(n.unread)) {
+		n.gaps.Item("file", "left unread for want of a name that ends in .yar or .yara", name)
+	}
 	var w wire.Writer
 	w.Int(n.files)
 	w.Time(n.newest)
@@ -66,13 +72,14 @@ func isPaperwork(name string) bool {
 
 // list returns the rule files in a folder.
 func (s shelf) list(folder string, n *notes) (paths []string, err error) {
+	n.unread = map[string]bool{}
 	covered, err := s.walk(sdk.Selection{Path: folder, SkipVCS: true, NamesOnly: true}, func(e sdk.Entry) bool {
 		switch {
 		case e.Kind == sdk.KindFolder:
 		case isRuleFile(e.Path):
 			paths = append(paths, e.Path)
 		case !isPaperwork(e.Path):
-			n.gaps.Item("file", "left unread for want of a name that ends in .yar or .yara", e.Path)
+			n.unread[e.Path] = true
 		}
 		return true
 	})
@@ -87,6 +94,7 @@ func (s shelf) read(name string, n *notes) (string, error) {
 		return "", err
 	}
 	defer f.Close()
+	delete(n.unread, name)
 	if f.Modified.After(n.newest) {
 		n.newest = f.Modified
 	}
@@ -165,9 +173,12 @@ func (set *ruleSet) compile() ([]byte, error) {
 	}
 	paths := []string{named.Path}
 	if named.Kind == sdk.KindFolder {
-		if paths, err = s.list(set.given, n); err != nil {
-			return nil, err
-		}
+		paths, err = s.list(set.given, n)
+	} else {
+		_, err = sdk.Read(sdk.ReadRequest{Path: set.given}) // for policy's own word on a file that is withheld
+	}
+	if err != nil {
+		return nil, err
 	}
 	if err := s.compile(&index, paths, n, false); err != nil {
 		return nil, err

@@ -34,8 +34,9 @@ private rule Hidden { condition: true }`
 
 func orchard() map[string]string {
 	return map[string]string{
-		"case/a.txt": "an apple", "case/b.txt": "apple, a\x00p\x00p\x00l\x00e\x00", "case/c d.txt": "pear core \x00\x01\xff",
-		"case/e.txt": "1", "case/f.txt": "nothing", "rules/fruit.yar": fruitRules,
+		"case/a.txt": "an apple", "case/b.txt": "apple, a\x00p\x00p\x00l\x00e\x00",
+		"case/c d.txt": "pear core \x00\x01\xff",
+		"case/e.txt":   "1", "case/f.txt": "nothing", "rules/fruit.yar": fruitRules,
 	}
 }
 
@@ -55,15 +56,18 @@ func TestOneRuleGivesOffsetsAndClippedStrings(t *testing.T) {
 	files["rules/long.yara"] = `rule Long { strings: $z = /^z+/ condition: $z }`
 	tool := scanner(t, files)
 	ask := func(rule string) []string {
-		return cells(tool.Ask("path=case", "rules=rules", "rule="+rule).Table, "file", "offset", "string", "bytes", "text")
+		r := tool.Ask("path=case", "rules=rules", "rule="+rule)
+		return cells(r.Table, "file", "offset", "string", "bytes", "text")
 	}
-	assert.Equal(t, []string{"case/a.txt|3|$a|5|apple", "case/b.txt|0|$a|5|apple", "case/b.txt|7|$a|10|apple"}, ask("Apple"))
+	assert.Equal(t, []string{"case/a.txt|3|$a|5|apple", "case/b.txt|0|$a|5|apple", "case/b.txt|7|$a|10|apple"},
+		ask("Apple"))
 	assert.Equal(t, []string{"case/c d.txt|0|$p|4|pear", "case/c d.txt|10|$stone|3|{ 00 01 FF }"}, ask("Pear"))
 	assert.Equal(t, []string{"case/e.txt|<nil>|<nil>|<nil>|<nil>"}, ask("Small"))
 	assert.Equal(t, []string{"case/long.txt|0|$z|500|" + strings.Repeat("z", 80) + "…"}, ask("Long"))
 
 	r := tool.Ask("path=case/a.txt", "rules=rules", "rule=Apple")
-	assert.Equal(t, []string{"Has an apple", "A grower", "rules/fruit.yar"}, []string{r.Description, r.Author, r.Source})
+	assert.Equal(t, []string{"Has an apple", "A grower", "rules/fruit.yar"},
+		[]string{r.Description, r.Author, r.Source})
 	tool.Refuses("no rule is named Plum", "rules=rules", "rule=Plum")
 	tool.Refuses("no rule is named Apple\nPear", "rules=rules", "rule=Apple\nPear")
 }
@@ -77,16 +81,17 @@ func TestInstalledRulesRunBesideTheBuiltInOnes(t *testing.T) {
 	assert.Equal(t, "built-in", alone.RuleSet)
 	assert.Contains(t, alone.Gaps(), "only the built-in rules ran")
 
-	tool.Data["set/more.yar"] = `rule Nothing { strings: $a = "nothing" condition: $a }`
+	tool.Data["set/more.yar"] = `include "more.inc"`
+	tool.Data["set/more.inc"] = `rule Nothing { strings: $a = "nothing" condition: $a }`
 	tool.Data["LICENSE"], tool.Data["set/compiled.yarc"] = "", ""
 	both := tool.Ask("path=case")
 	assert.Equal(t, []string{"Nothing", "Cordon_EICAR_Test_File"}, cells(both.Table, "rule"))
 	assert.Equal(t, alone.Rules+1, both.Rules)
 	assert.Contains(t, both.RuleSet, "built-in and installed")
-	assert.Equal(t, "among the rules: 1 file left unread for want of a name that ends in .yar or .yara: set/compiled.yarc",
-		both.Gaps())
+	assert.Regexp(t, "^among the rules: 1 file left unread .*: set/compiled.yarc$", both.Gaps())
 
-	assert.Equal(t, []string{"Pear", "Apple", "Small"}, cells(tool.Ask("path=case", "rules=rules/fruit.yar").Table, "rule"))
+	own := tool.Ask("path=case", "rules=rules/fruit.yar")
+	assert.Equal(t, []string{"Pear", "Apple", "Small"}, cells(own.Table, "rule"))
 	assert.Equal(t, len(files), tool.Ask().Files, "no path means every root")
 }
 
@@ -135,6 +140,7 @@ func TestWhatIsNotScannedIsAGap(t *testing.T) {
 	assert.Contains(t, r.Gaps(), "an included file cannot be read")
 	assert.Contains(t, r.Gaps(), "1 archive scanned only as packed bytes, which hide what is inside: case/a.rar")
 	tool.Refuses("policy withholds", "path=case/.env", "rules=rules")
+	tool.Refuses("denied", "rules=case/.env")
 }
 
 func manyFiles() map[string]string {

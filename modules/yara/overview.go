@@ -105,7 +105,7 @@ func (o overview) table(j *job, t totals) (sdk.Text, error) {
 	columns := []string{"rule", "count", "description", "author", "files"}
 	return j.result.Table(lead, columns, len(rows), func(i int) sdk.Row {
 		r := rows[i]
-		return sdk.Row{r.Name, r.count, sdk.Clip(r.Description, 200), sdk.Clip(r.Author, 60), r.fileList.String()}
+		return sdk.Row{r.Name, r.count, sdk.Clip(r.Description, 200), sdk.Clip(r.Author, 60), r.String()}
 	})
 }
 

@@ -37,5 +37,6 @@ func TestInTheSandbox(t *testing.T) {
 
 	r = harness.JSON[result](server, "scan_yara", harness.Args{"path": "b.gz", "rule": "Apple"})
 	assert.Equal(t, []string{"b.gz|3|apple"}, cells(r.Table, "file", "offset", "text"))
-	assert.Equal(t, "scan_yara path=a.txt", harness.JSON[result](server, "inspect_file", harness.Args{"path": "a.txt"}).Next)
+	inspected := harness.JSON[result](server, "inspect_file", harness.Args{"path": "a.txt"})
+	assert.Equal(t, "scan_yara path=a.txt", inspected.Next)
 }

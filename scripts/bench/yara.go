@@ -74,7 +74,8 @@ func compareYARA(server *client, rules, path string) {
 			{name: "YARA-X", workers: 1}, {name: "YARA-X", workers: ours.workers},
 		} {
 			runs, jobs = append(runs, run), append(jobs, func() time.Duration {
-				out := must(exec.Command(python, "-c", yaraRivals, run.name, rules, path, fmt.Sprint(run.workers)).Output())
+				cmd := exec.Command(python, "-c", yaraRivals, run.name, rules, path, fmt.Sprint(run.workers))
+				out := must(cmd.Output())
 				var seconds float64
 				must(fmt.Sscan(string(out), &seconds, &run.cpu, &run.matches))
 				return time.Duration(seconds * float64(time.Second))
@@ -83,8 +84,8 @@ func compareYARA(server *client, rules, path string) {
 	}
 	input := describeFolder(path)
 	for i, took := range sideBySide(3, jobs...) {
-		run := runs[i]
-		fmt.Printf("| %s | %s | %d | %s | %.2f s | %d |\n", input, run.name, run.workers, ms(took), run.cpu, run.matches)
+		r := runs[i]
+		fmt.Printf("| %s | %s | %d | %s | %.2f s | %d |\n", input, r.name, r.workers, ms(took), r.cpu, r.matches)
 	}
 }
 

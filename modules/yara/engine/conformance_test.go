@@ -165,7 +165,7 @@ func TestConformanceRandomStrings(t *testing.T) {
 		c := compile(t, source)
 		for range 8 {
 			file := g.file()
-			theirs, ours := ask(about("a", file)).Matched["r"], c.places("r", file)
+			theirs, ours := ask(about("a", file)).Matched["r"], c.places(file)
 			require.Equal(t, offsets(theirs), offsets(ours), "%s on %q", source, file)
 			for i := range theirs {
 				compared++
@@ -204,14 +204,15 @@ func TestConformanceRandomRules(t *testing.T) {
 	assert.Greater(t, min(verdicts[true], verdicts[false]), 5000)
 }
 
-// programs returns Go's samples of PE and ELF files, the launchers that pip comes with, and whatever is in the
-// folders that CORDON_CONFORMANCE_PROGRAMS lists.
+// programs returns signed files, Go's samples of PE and ELF files, the launchers that pip comes with, and
+// whatever is in the folders that CORDON_CONFORMANCE_PROGRAMS lists.
 func programs(t *testing.T) (paths []string) {
 	output := func(name string, args ...string) string {
 		out, err := exec.Command(name, args...).Output()
 		require.NoError(t, err)
 		return strings.TrimSpace(string(out))
 	}
+	paths = signedPrograms(t)
 	debug := filepath.Join(output("go", "env", "GOROOT"), "src", "debug")
 	folders := append(filepath.SplitList(os.Getenv("CORDON_CONFORMANCE_PROGRAMS")),
 		filepath.Join(debug, "pe", "testdata"), filepath.Join(debug, "elf", "testdata"),
@@ -223,18 +224,24 @@ func programs(t *testing.T) (paths []string) {
 }
 
 // calls are compared beside the modules' fields. Floats are scaled, since the console rounds them.
-var calls = strings.Split(`pe.imphash()|pe.is_dll()|pe.is_64bit()|pe.calculate_checksum()|pe.imports("KERNEL32.dll")|`+
-	`pe.imports("kernel32.dll", "getprocaddress")|pe.imports(/kernel/i, /^Get/)|pe.imports("ws2_32.dll", 115)|`+
-	`pe.imports(pe.IMPORT_DELAYED, /./, /./)|pe.imports(pe.IMPORT_ANY, "user32.dll")|pe.exports("dllregisterserver")|`+
-	`pe.import_rva("kernel32.dll", "GetLastError")|pe.exports(/^Dll/)|pe.exports(2)|pe.exports_index(/Get/)|`+
-	`pe.section_index(".data")|pe.section_index(5000)|pe.language(9)|pe.locale(0x409)|pe.rva_to_offset(0x2010)|`+
-	`pe.rich_signature.toolid(1)|pe.rich_signature.version(40219)|pe.rich_signature.toolid(170, 40219)|`+
-	`pe.signatures[0].valid_on(1790000000)|elf.import_md5()|hash.md5(0, filesize)|hash.sha1(9, 99)|`+
-	`hash.sha256(filesize - 5, 99)|hash.crc32(1, 5000)|hash.checksum32(0, filesize)|hash.md5("a")|math.mode()|`+
-	`math.mode(5, 50)|math.count(0)|math.count(32, 9, 900)|math.entropy(0, filesize) * 1000|math.mean(3, 300) * 1000|`+
-	`math.deviation(0, 999, math.MEAN_BYTES) * 1000|math.serial_correlation(0, 4000) * 1000|math.entropy("aab")|`+
-	`math.monte_carlo_pi(0, 4000) * 1000|math.percentage(0) * 1000|math.to_string(filesize, 16)|math.abs(5 - filesize)|`+
-	`string.to_int(" -0x1F")|string.to_int("017")|string.to_int("z", 36)|string.to_int("1z")|math.max(1, -filesize)`, "|")
+var calls = []string{
+	`pe.imphash()`, `pe.is_dll()`, `pe.is_64bit()`, `pe.calculate_checksum()`, `pe.imports("KERNEL32.dll")`,
+	`pe.imports("kernel32.dll", "getprocaddress")`, `pe.imports(/kernel/i, /^Get/)`,
+	`pe.imports("ws2_32.dll", 115)`, `pe.imports(pe.IMPORT_DELAYED, /./, /./)`,
+	`pe.imports(pe.IMPORT_ANY, "user32.dll")`, `pe.exports("dllregisterserver")`,
+	`pe.import_rva("kernel32.dll", "GetLastError")`, `pe.exports(/^Dll/)`, `pe.exports(2)`,
+	`pe.exports_index(/Get/)`, `pe.section_index(".data")`, `pe.section_index(5000)`, `pe.language(9)`,
+	`pe.locale(0x409)`, `pe.rva_to_offset(0x2010)`, `pe.rich_signature.toolid(1)`,
+	`pe.rich_signature.version(40219)`, `pe.rich_signature.toolid(170, 40219)`,
+	`pe.signatures[0].valid_on(1790000000)`, `elf.import_md5()`, `hash.md5(0, filesize)`, `hash.sha1(9, 99)`,
+	`hash.sha256(filesize - 5, 99)`, `hash.crc32(1, 5000)`, `hash.checksum32(0, filesize)`, `hash.md5("a")`,
+	`math.mode()`, `math.mode(5, 50)`, `math.count(0)`, `math.count(32, 9, 900)`,
+	`math.entropy(0, filesize) * 1000`, `math.mean(3, 300) * 1000`,
+	`math.deviation(0, 999, math.MEAN_BYTES) * 1000`, `math.serial_correlation(0, 4000) * 1000`,
+	`math.entropy("aab")`, `math.monte_carlo_pi(0, 4000) * 1000`, `math.percentage(0) * 1000`,
+	`math.to_string(filesize, 16)`, `math.abs(5 - filesize)`, `string.to_int(" -0x1F")`, `string.to_int("017")`,
+	`string.to_int("z", 36)`, `string.to_int("1z")`, `math.max(1, -filesize)`,
+}
 
 var (
 	firstIndex = regexp.MustCompile(`\[i\]`)

@@ -53,7 +53,7 @@ func TestStrings(t *testing.T) {
 		{`/abcd.*e/s`, "abcd" + gap(2000) + "e", ""},
 	} {
 		rule := compile(t, "rule r { strings: $a = "+c.definition+" condition: $a }")
-		places := strings.ReplaceAll(strings.Join(rule.places("r", c.content), " "), "$a ", "")
+		places := strings.ReplaceAll(strings.Join(rule.places(c.content), " "), "$a ", "")
 		assert.Equal(t, c.places, places, c.definition)
 		assert.Equal(t, c.places != "", rule.matching(c.content) != nil, c.definition)
 	}
@@ -84,7 +84,8 @@ func TestConditions(t *testing.T) {
 		"not defined (not uint8(99) == 0)", "uint8(99) == 0 or true", "not (uint8(99) != 0 and true)",
 		`"Abc" contains "bc" and "Abc" istartswith "a" and "Abc" iendswith "C" and "a" iequals "A" and "a" < "b"`,
 		`"Abc" matches /^a.C$/i and not "Abc" matches /^b/`,
-		`filename == "sample.TXT" and filepath == "folder/sample.TXT" and extension == ".txt" and filetype == "UNKNOWN"`,
+		`filename == "sample.TXT" and filepath == "folder/sample.TXT"`,
+		`extension == ".txt" and filetype == "UNKNOWN"`,
 		`hash.md5(0, 3) == "900150983cd24fb0d6963f7d28e17f72" and hash.crc32("abc") == 0x352441c2`,
 		"math.entropy(0, 4) == 2.0 and math.mean(0, 2) == 97.5 and math.count(0x61) == 2 and math.mode() == 32",
 		`string.to_int("0x10") == 16 and console.log("a") and time.now() > 0`,
@@ -103,7 +104,7 @@ func TestPE(t *testing.T) {
 		`for any s in pe.sections : (s.name == ".text" and s.virtual_size == 4)`, "not defined pe.sections[9].name",
 		`pe.imphash() == hash.md5("kernel32.sleep,kernel32.ord9,ws2_32.closesocket")`,
 		`pe.imports("kernel32.dll", "sleep") and pe.imports("ws2_32.dll", 3) and pe.imports(/32/, /e/) == 2`,
-		`for any l in pe.import_details : (for any f in l.functions : (f.ordinal == 9 and l.library_name contains "K"))`,
+		`for any l in pe.import_details : (for any f in l.functions : (f.ordinal == 9 and l.library_name < "L"))`,
 		`not pe.exports("a") and pe.number_of_signatures == 0 and not for any k, v in pe.version_info : (k == v)`)
 }
 
@@ -193,7 +194,8 @@ func TestLimitsOfASet(t *testing.T) {
 	assert.Contains(t, compileFiles(t, files).summary.Refusals[0].Cause, "includes are nested too deeply")
 
 	keys := func(n int) string { return "rule r { strings: " + strings.Repeat(`$ = "abcd" xor `, n) + whole }
-	assert.Equal(t, "the rule is too large", compileFiles(t, map[string]string{"a": keys(5000)}).summary.Refusals[0].Cause)
+	large := compileFiles(t, map[string]string{"a": keys(5000)})
+	assert.Equal(t, "the rule is too large", large.summary.Refusals[0].Cause)
 	full := compileFiles(t, map[string]string{"a": strings.Repeat(keys(3000), 9)})
 	assert.Equal(t, []Refusal{{"", "a", 1, errSetTooLarge}}, full.summary.Refusals)
 }
@@ -276,7 +278,8 @@ func TestALargeFileIsReadOnceAndForwards(t *testing.T) {
 }
 
 func TestAFileThatIsNotReadToItsEndGivesOnlySureMatches(t *testing.T) {
-	c := compile(t, `rule sure { strings: $a = "first" condition: $a } rule unsure { strings: $a = "last" condition: not $a }
+	c := compile(t, `rule sure { strings: $a = "first" condition: $a }
+		rule unsure { strings: $a = "last" condition: not $a }
 		rule tail { condition: not defined uint8(filesize - 1) }`)
 	content := "first" + strings.Repeat("-", 3<<20) + "last"
 	outcome, err := c.record(&recorder{content: content, failFrom: 2 << 20})
@@ -297,13 +300,13 @@ func TestWindowsAndNarrowingChangeNothing(t *testing.T) {
 	for seed := range uint64(150) {
 		g := newGenerator(seed)
 		c, file := compile(t, g.rule()), g.file()
-		matched, places := c.matching(file), c.places("r", file)
+		matched, places := c.matching(file), c.places(file)
 		t.Run("", func(t *testing.T) {
 			lower(t, &windowBytes, 7)
 			lower(t, &headBytes, 3)
 			lower(t, &narrowBytes, 0)
 			assert.Equal(t, matched, c.matching(file), seed)
-			assert.Equal(t, places, c.places("r", file), seed)
+			assert.Equal(t, places, c.places(file), seed)
 		})
 	}
 }

@@ -19,7 +19,8 @@ func FuzzRules(f *testing.F) {
 		f.Add(g.rule(), g.file())
 	}
 	f.Add(`include "a.yar" global private rule a { condition: for any k, v in pe.version_info : (k matches /a/) }
-		rule b { meta: a = 1 condition: 50% of (a*) and for all s in pe.sections : (hash.md5(s.name) == filename) }`, "MZ")
+		rule b { meta: a = 1
+		condition: 50% of (a*) and for all s in pe.sections : (hash.md5(s.name) == filename) }`, "MZ")
 	f.Fuzz(func(t *testing.T, source, content string) {
 		c := compileFiles(t, map[string]string{"a.yar": source, "b.yar": "rule witness { condition: true }"})
 		matched, undecided := c.verdicts("a", content)
@@ -39,7 +40,8 @@ func everyFunction() string {
 	arguments := map[rune]string{'i': "1", 's': `"a"`, 'f': "1.0", 'r': "/a/"}
 	var rules strings.Builder
 	for i, function := range library.Functions {
-		call, kinds, isCall := strings.Cut(strings.NewReplacer("[i]", "[0]", "[s]", `["a"]`).Replace(function.Name), "(")
+		name := strings.NewReplacer("[i]", "[0]", "[s]", `["a"]`).Replace(function.Name)
+		call, kinds, isCall := strings.Cut(name, "(")
 		if isCall {
 			var values []string
 			for _, kind := range strings.TrimSuffix(kinds, ")") {

@@ -78,11 +78,11 @@ func (c *compiled) matching(content string) []string {
 	return matched
 }
 
-// places returns the first 200 matches of each string of a rule, as "$name offset+length".
-func (c *compiled) places(name, content string) (places []string) {
-	rule, found, err := c.index.Find(name)
+// places returns the first 200 matches of each string of the rule r, as "$name offset+length".
+func (c *compiled) places(content string) (places []string) {
+	rule, found, err := c.index.Find("r")
 	require.NoError(c.t, err)
-	require.True(c.t, found, name)
+	require.True(c.t, found)
 	c.scanner.Choose(rule, 200)
 	defer c.scanner.Choose(0, 0)
 	outcome, err := c.scanner.Scan("folder/sample.TXT", strings.NewReader(content), int64(len(content)))

@@ -93,7 +93,8 @@ func (g *generator) definition() string {
 	case 1:
 		return "{ " + g.hex(0) + " }"
 	}
-	return "/" + g.regexp(0, g.pick("", "?")) + "/" + g.pick("", "", "i", "s") + g.pick("", "", "", " wide", " ascii wide")
+	expression := "/" + g.regexp(0, g.pick("", "?")) + "/" + g.pick("", "", "i", "s")
+	return expression + g.pick("", "", "", " wide", " ascii wide")
 }
 
 func (g *generator) name() string {

@@ -208,7 +208,8 @@ func defineImportTable(table fields[imports], prefix string, flag int64, of func
 	}
 	libraries := array(table, prefix+"import_details", "number_of_"+prefix+"imports", of)
 	libraries.text("library_name", func(l *library) Value { return String(l.Name) })
-	functions := array(libraries, "functions", "number_of_functions", func(l *library) []imported { return l.Functions })
+	functions := array(libraries, "functions", "number_of_functions",
+		func(l *library) []imported { return l.Functions })
 	functions.text("name", func(i *imported) Value { return String(i.Name) })
 	functions.integer("rva", func(i *imported) Value { return Int(i.Address) })
 	functions.integer("ordinal", func(i *imported) Value {

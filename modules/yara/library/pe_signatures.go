@@ -191,22 +191,21 @@ func oidName(oid asn1.ObjectIdentifier) string {
 	return oid.String()
 }
 
-// oneLine writes a name as OpenSSL does: /C=US/O=Example, with as many whole parts as fit in 255 bytes.
+// oneLine writes a name as OpenSSL 1.1 does: /C=US/O=Example, with as many whole parts as fit in 255 bytes.
 func oneLine(name asn1.RawValue) Value {
 	const longest = 255
 	var line []byte
 	for set := range elements(name.Bytes) {
-		separator := "/"
 		for element := range elements(set.Bytes) {
 			var a executable.Attribute
 			if _, err := asn1.Unmarshal(element.FullBytes, &a); err != nil {
 				return String(string(line))
 			}
-			part := appendEscaped([]byte(separator+oidName(a.Type)+"="), a.Values.Bytes)
+			part := appendEscaped([]byte("/"+oidName(a.Type)+"="), a.Values.Bytes)
 			if len(line)+len(part) > longest {
 				return String(string(line))
 			}
-			line, separator = append(line, part...), "+"
+			line = append(line, part...)
 		}
 	}
 	return String(string(line))
@@ -215,12 +214,9 @@ func oneLine(name asn1.RawValue) Value {
 func appendEscaped(text, value []byte) []byte {
 	const digits = "0123456789ABCDEF"
 	for _, b := range value {
-		switch {
-		case b < ' ' || b > '~':
+		if b < ' ' || b > '~' {
 			text = append(text, '\\', 'x', digits[b>>4], digits[b&15])
-		case b == '/' || b == '+':
-			text = append(text, '\\', b)
-		default:
+		} else {
 			text = append(text, b)
 		}
 	}
