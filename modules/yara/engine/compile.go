@@ -96,8 +96,25 @@ func (c *Compiler) compileFile(space *namespace, name, source string, depth int)
 	before := len(space.visible)
 	p := parser{Compiler: c, space: space, name: name, includeDepth: depth, line: 1}
 	p.lexer.source = strings.TrimPrefix(source, "\ufeff")
+	if !strings.Contains(source, "\n") {
+		p.lexer.source = strings.ReplaceAll(p.lexer.source, "\r", "\n") // or the first // would hide all the rest
+	}
+	if cause := whyNotSource(source); cause != "" {
+		c.refuse(Refusal{Source: name, Cause: cause})
+		return
+	}
 	p.file()
 	c.files[name] = space.visible[before:]
+}
+
+func whyNotSource(content string) string {
+	switch {
+	case strings.HasPrefix(content, "YARA") && strings.Contains(content[:min(len(content), 32)], "\x00"):
+		return "it is compiled; give the rules' source"
+	case strings.HasPrefix(content, "\xff\xfe"), strings.HasPrefix(content, "\xfe\xff"):
+		return "it is UTF-16; save it as UTF-8"
+	}
+	return ""
 }
 
 // include makes a file's rules visible in the including one.

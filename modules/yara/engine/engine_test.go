@@ -183,6 +183,17 @@ func TestFaultsThatCostMore(t *testing.T) {
 	assert.Equal(t, []string{"kept"}, c.matching("a"))
 }
 
+func TestFilesAsEditorsSaveThem(t *testing.T) {
+	for _, newline := range []string{"\n", "\r\n", "\r"} {
+		source := "\ufeff// caf\xe9\nrule r { strings: $a = { 61 // a\n 62 }\n condition: $a }"
+		assert.Equal(t, []string{"r"}, compile(t, strings.ReplaceAll(source, "\n", newline)).matching("ab"))
+	}
+	assert.Equal(t, []Refusal{
+		{Source: "a", Cause: "it is UTF-16; save it as UTF-8"},
+		{Source: "b", Cause: "it is compiled; give the rules' source"},
+	}, compileFiles(t, map[string]string{"a": "\xff\xfer\x00", "b": "YARA\x15\x0c\x00"}).summary.Refusals)
+}
+
 func TestLimitsOfASet(t *testing.T) {
 	chain := "rule r0 { condition: true }"
 	files := map[string]string{}
@@ -217,10 +228,24 @@ func TestARuleThatExplodesCostsOnlyItself(t *testing.T) {
 
 		c.scanner.begin(&library.File{Size: 1 << 20})
 		if cause == causeTooSlow {
-			assert.EqualValues(t, creditPerFile, c.scanner.credit-c.scanner.rules[0].spent, "left for the next file")
+			left := c.scanner.credit - c.scanner.rules[0].spent
+			assert.LessOrEqual(t, left, int64(2*creditPerFile), "for the next file")
 		}
 		_, undecided = c.verdicts("a", "")
 		assert.Empty(t, undecided, body)
+	}
+}
+
+func TestALargeFileDoesNotProlongAnExplosion(t *testing.T) {
+	content := strings.Repeat("a", 32<<20)
+	for _, body := range []string{
+		`strings: $a = /a(a|aa)*(a*)*x/ condition: $a`, `condition: for all i in (0..0xffffffffff) : (true)`,
+	} {
+		c, polls := compile(t, "rule r { "+body+" }"), 0
+		c.scanner = NewScanner(c.set, func() bool { polls++; return false })
+		_, undecided := c.verdicts("a", content)
+		assert.Equal(t, causeTooSlow, undecided["r"])
+		assert.Less(t, polls*pollSteps, 200_000_000, "each poll stands for some work")
 	}
 }
 

@@ -15,6 +15,7 @@ type evaluator struct {
 	current uint32
 	// firstWanted is where the rule's own entries start in wanted.
 	firstWanted int
+	turns       int
 	// cause says why a value was unknown, and waits that a rule which it names may yet be decided.
 	cause string
 	waits bool

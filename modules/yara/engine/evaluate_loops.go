@@ -33,8 +33,8 @@ func (t *tally) verdict() verdict {
 	return no
 }
 
-// turns returns how many a loop has, and for a range its first value.
-func (s *Scanner) turns(op operator, l *loop) (total, first int64, known bool) {
+// countTurns returns how many a loop has, and for a range its first value.
+func (s *Scanner) countTurns(op operator, l *loop) (total, first int64, known bool) {
 	const most = 1 << 62
 	if op != opForRange {
 		return int64(l.items.Len()), 0, true
@@ -53,7 +53,7 @@ func (s *Scanner) loop(op operator, l *loop) value {
 	}
 	wanted, cause := len(s.wanted), s.cause
 	t := tally{quantifier: s.evaluate(l.quantifier), percent: l.percent}
-	total, first, known := s.turns(op, l)
+	total, first, known := s.countTurns(op, l)
 	switch {
 	case known && total == 0:
 		return library.Bool(false)
@@ -67,6 +67,10 @@ func (s *Scanner) loop(op operator, l *loop) value {
 	isPlain := op == opOfRules || op == opOfStrings && s.set.nodes[l.body].op == opFound
 	// A place that is undefined shows in the first turn, so that one is always taken.
 	for i := int64(0); i < total && (i == 0 || t.verdict() == unknown); i++ {
+		s.turns++
+		if s.turns > maxTurns {
+			s.matcher.Steps = -1
+		}
 		if s.matcher.Steps < 0 || !isPlain && !s.Spend(turnSteps) {
 			return s.doubt(causeTooSlow)
 		}

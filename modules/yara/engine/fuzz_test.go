@@ -78,3 +78,28 @@ func FuzzModules(f *testing.F) {
 		require.NotEmpty(t, matched)
 	})
 }
+
+// damaged returns a text with a few of its parts dropped, doubled or replaced.
+func (g *generator) damaged(text string) string {
+	for range 1 + g.IntN(2) {
+		at := g.IntN(len(text))
+		end := min(at+g.IntN(6), len(text))
+		text = text[:at] + g.pick("", text[at:end]+text[at:end], "(", ")", "*", "$", " of ", " for any i in ", "[", "]",
+			" pe.sections", ",", "%", "{9}", "|", `\`, " r ", "99999999999", "-", " in (1..2)", ".5", "[-]") + text[end:]
+	}
+	return text
+}
+
+// Compiling many damaged files at once tries more than a fuzzer can in the same time.
+func TestDamagedRules(t *testing.T) {
+	for seed := range uint64(5) {
+		g, files := newGenerator(seed), map[string]string{"witness": "rule witness { condition: true }"}
+		for i := range 1000 {
+			files[fmt.Sprint(i)] = g.damaged(strings.Replace(g.rule(), "rule r", fmt.Sprint("rule r", i), 1))
+		}
+		c := compileFiles(t, files)
+		require.Greater(t, min(c.summary.Rules, c.summary.Refused), 20)
+		matched, _ := c.verdicts("a", g.file())
+		require.Contains(t, matched, "witness")
+	}
+}

@@ -33,11 +33,14 @@ const (
 const (
 	startingCredit = 20_000_000
 	creditPerFile  = 50_000
-	// The first bytes of a file earn more, so that one rule cannot take all of a call's time on a large one.
-	creditPerByte, creditPerEarlyByte, earlyBytes = 2, 16, 24 << 20
+	// A search earns this as it goes, so one that explodes early in a large file ends early.
+	creditPerByte = 16
 	// pollSteps is the work between two looks at the clock, and longestRun the most that a matcher does without one.
 	pollSteps  = 1 << 20
 	longestRun = 50_000_000
+	// Whatever its credit, one condition has this many turns of loops, and may read its file this many times.
+	maxTurns  = 3_000_000
+	maxPasses = 6
 )
 
 const causeTooSlow = "it takes too much work"
@@ -152,7 +155,7 @@ func (s *Scanner) Scan(path string, content io.ReaderAt, size int64) (Outcome, e
 
 func (s *Scanner) begin(file *library.File) {
 	s.file, s.stage = file, stageHead
-	forSize := creditPerByte*file.Size + creditPerEarlyByte*min(file.Size, earlyBytes)
+	forSize := creditPerByte * file.Size
 	s.credit += creditPerFile + forSize
 	for _, number := range s.drained {
 		s.rules[number].spent += forSize
@@ -246,7 +249,7 @@ func (s *Scanner) verdictOf(number uint32) verdict {
 	}
 	outer, outerSteps := s.evaluator, s.matcher.Steps
 	s.evaluator = evaluator{firstWanted: len(s.wanted)}
-	allowed := s.credit - state.spent
+	allowed := min(s.credit-state.spent, 2*longestRun+maxPasses*s.file.Size)
 	s.matcher.Steps = allowed
 	v := s.doubt("a rule that it needs was refused")
 	if r := &s.set.rules[number]; !r.refused {
@@ -270,6 +273,7 @@ func (s *Scanner) charge(number uint32, allowed int64) {
 	state.spent += used
 	if s.matcher.Steps < 0 && !state.drained {
 		state.drained, s.drained = true, append(s.drained, number)
+		state.spent = s.credit - creditPerFile // enough to decide it by its other strings
 	}
 	s.poll(used)
 }

@@ -176,7 +176,11 @@ func (s *Scanner) verify(number uint32, w *window, at int) {
 	}
 	p := &s.set.Patterns[number]
 	rule := s.set.pieces[p.Owner].rule
-	allowed := min(s.credit-s.rules[rule].spent, longestRun)
+	allowed := s.credit - s.rules[rule].spent
+	if !s.rules[rule].drained {
+		allowed -= creditPerByte * (s.file.Size - w.offset - int64(w.to))
+	}
+	allowed = min(allowed, longestRun)
 	s.matcher.Steps = allowed - overhead
 	starts, end := s.matcher.Verify(p, w.data, at)
 	s.matcher.Steps -= overhead * int64(len(starts))
