@@ -12,7 +12,8 @@ import (
 )
 
 func TestAMalformedImportHidesNoOther(t *testing.T) {
-	file := specimen.PE(specimen.Program{Imports: [][]string{{"a.dll", "one"}, {"b.dll", "two", "three"}, {"c.dll", "#4"}}})
+	imports := [][]string{{"a.dll", "one"}, {"b.dll", "two", "three"}, {"c.dll", "#4"}}
+	file := specimen.PE(specimen.Program{Imports: imports})
 	p, err := OpenPE(bytes.NewReader(file))
 	require.NoError(t, err)
 	at := func(address uint32) []byte {

@@ -39,6 +39,8 @@ func TestStrings(t *testing.T) {
 		{`{ 61 62 [300-400] 63 }`, "ab" + gap(299) + "c" + gap(9) + "c", "0+312"},
 		{`{ 61 62 [-] 63 [9000-] 64 }`, "abc d" + gap(9000) + "d abc", "0+9006"},
 		{`{ 61 [9000-9001] 62 }`, "aaaa" + gap(8999) + "b", "1+9003 2+9002"},
+		{`{ 61 ( 62 62 62 | 62 ) [-] 62 62 }`, "abbb", "0+4"},
+		{`{ ( 61 62 62 | 61 ) [-] 62 }`, "abb", "0+2"},
 		{`/ab+/`, "abbb", "0+4"},
 		{`/ab+?/`, "abbb", "0+2"},
 		{`/\d{2,3}abcd/`, "1234abcd", "1+7 2+6"},
@@ -98,7 +100,8 @@ func TestPE(t *testing.T) {
 		Imports:  [][]string{{"KERNEL32.dll", "Sleep", "#9"}, {"WS2_32.dll", "#3"}},
 	})
 	holds(t, string(program)+"appended", `rule NAME { strings: $code = "code"`,
-		`filetype == "EXE" and pe.is_pe and pe.is_64bit() and not pe.is_dll() and pe.machine == pe.MACHINE_AMD64`,
+		`filetype == "EXE" and pe.is_pe and pe.is_64bit() and not pe.is_dll()`,
+		`pe.machine == pe.MACHINE_AMD64`,
 		"$code at pe.entry_point and entrypoint == pe.rva_to_offset(0x1000)", "pe.overlay.size == 8",
 		`pe.sections[pe.section_index(".text")].characteristics & pe.SECTION_MEM_EXECUTE != 0`,
 		`for any s in pe.sections : (s.name == ".text" and s.virtual_size == 4)`, "not defined pe.sections[9].name",
@@ -110,8 +113,9 @@ func TestPE(t *testing.T) {
 
 func TestGlobalAndPrivateRulesAndNamespaces(t *testing.T) {
 	c := compileFiles(t, map[string]string{
-		"a/inner.yar":  `rule inner { strings: $a = "inner" condition: $a }`,
-		"common.yar":   `private rule shared { strings: $a = "x" condition: $a } rule same { condition: filesize == 1 }`,
+		"a/inner.yar": `rule inner { strings: $a = "inner" condition: $a }`,
+		"common.yar": `private rule shared { strings: $a = "x" condition: $a }
+			rule same { condition: filesize == 1 }`,
 		"index.yar":    `include "a/inner.yar" include "index.yar" global rule small { condition: filesize < 9 }`,
 		"other.yar":    `include "a/inner.yar" rule outer { condition: inner }`,
 		"unlinked.yar": `rule same { condition: shared } rule user { condition: same }`,

@@ -84,8 +84,9 @@ func (g *generator) damaged(text string) string {
 	for range 1 + g.IntN(2) {
 		at := g.IntN(len(text))
 		end := min(at+g.IntN(6), len(text))
-		text = text[:at] + g.pick("", text[at:end]+text[at:end], "(", ")", "*", "$", " of ", " for any i in ", "[", "]",
-			" pe.sections", ",", "%", "{9}", "|", `\`, " r ", "99999999999", "-", " in (1..2)", ".5", "[-]") + text[end:]
+		part := g.pick("", text[at:end]+text[at:end], "(", ")", "*", "$", " of ", " for any i in ", "[", "]",
+			" pe.sections", ",", "%", "{9}", "|", `\`, " r ", "99999999999", "-", " in (1..2)", ".5", "[-]")
+		text = text[:at] + part + text[end:]
 	}
 	return text
 }

@@ -107,6 +107,8 @@ func (s *Scanner) settle(h *hits) []match {
 		switch {
 		case a.offset != b.offset:
 			return cmp.Compare(a.offset, b.offset)
+		case s.set.Patterns[a.pattern].Shortest():
+			return cmp.Compare(a.length, b.length)
 		case a.pattern != b.pattern:
 			return cmp.Compare(a.pattern, b.pattern)
 		case s.set.Patterns[a.pattern].Greedy():

@@ -224,6 +224,8 @@ type part struct {
 	gapMin, gapMax int64
 	// jumps is how many bytes its long jumps can span.
 	jumps int
+	// followed is set for all but a string's last.
+	followed bool
 }
 
 const (
@@ -254,6 +256,7 @@ func splitAtJumps(d Definition, tree *node) []part {
 			last.items = append(last.items, repeat(&jumped, item.min, item.max, true))
 			last.jumps += item.max
 		default:
+			last.followed = true
 			parts = append(parts, part{gapMin: int64(item.min), gapMax: gapOf(item)})
 		}
 	}
@@ -289,7 +292,7 @@ func (b *Builder) addTree(d Definition, whole part, owner uint32) error {
 	}
 	for _, p := range d.templates(owner) {
 		p.reach = uint16(reach)
-		p.flags = p.flags&^flagNoCase | flagGreedy.when(tree.isGreedy())
+		p.flags = p.flags&^flagNoCase | flagGreedy.when(tree.isGreedy()) | flagShortest.when(whole.followed)
 		for _, items := range alternatives {
 			if err := b.addSequence(p, items); err != nil {
 				return err

@@ -37,7 +37,7 @@ func (m *Matcher) Verify(p *Pattern, data []byte, at int) (starts []int, end int
 	if len(ahead) == 0 {
 		return nil, 0
 	}
-	end = at + ahead[0]
+	end = at + slices.Min(ahead)
 	for _, length := range m.run(p, p.backward, cursorOf(p, data, at, -1, int(p.reach))) {
 		if p.standsAlone(data, at-length, end) {
 			m.starts = append(m.starts, at-length)
@@ -181,7 +181,8 @@ func (c *cursor) holds(assertion opcode, n int) bool {
 // patience is how many steps a run takes before it pays for a table of what it has tried.
 const patience = 2048
 
-// run returns the length in bytes of a program's preferred match, or going backwards, those of all its matches.
+// run returns the length in bytes of a program's preferred match. Going backwards, or for a pattern whose shortest
+// match counts, it returns those of all its matches.
 func (m *Matcher) run(p *Pattern, address uint32, c cursor) []int {
 	m.lengths, m.tried = m.lengths[:0], m.tried[:0]
 	m.choices = append(m.choices[:0], choice{address: address})
@@ -199,7 +200,7 @@ func (m *Matcher) run(p *Pattern, address uint32, c cursor) []int {
 			continue
 		}
 		m.lengths = append(m.lengths, n*c.width)
-		if c.stride > 0 {
+		if c.stride > 0 && !p.Shortest() {
 			break
 		}
 	}

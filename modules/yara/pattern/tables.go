@@ -42,6 +42,7 @@ const (
 	flagFullWord
 	flagGreedy
 	flagWeak
+	flagShortest
 )
 
 // A Pattern is one form that a string takes in a file: its UTF-16 form, say, or one of its Base64 forms.
@@ -69,6 +70,9 @@ func (p Pattern) Weak() bool { return p.flags&flagWeak != 0 }
 
 // Greedy reports that of two matches at one offset the longer counts.
 func (p *Pattern) Greedy() bool { return p.flags&flagGreedy != 0 }
+
+// Shortest reports that a long jump follows the pattern, so that the shortest of its matches at an offset counts.
+func (p *Pattern) Shortest() bool { return p.flags&flagShortest != 0 }
 
 // Reach returns the most bytes that MatchesAt reads past its position.
 func (p *Pattern) Reach() int { return p.text.Len() + 2*int(p.reach) + Context }
