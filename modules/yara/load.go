@@ -29,7 +29,7 @@ func withoutDots(stored string) string { return strings.ReplaceAll(stored, "·",
 
 const (
 	builtInSource = "built-in"
-	// maxRuleFile is twice the largest public set, which is one file.
+	// maxRuleFile allows for a whole set in one file: six thousand real rules take 7 MiB.
 	maxRuleFile = 40 << 20
 )
 

@@ -10,7 +10,7 @@ import (
 	"cordon/modules/yara/pattern"
 )
 
-// Real sets stay far below these. The largest public ones compile to some 20 MiB.
+// Six thousand real rules compile to 11 MiB, and each part of a call holds a copy.
 const (
 	maxRuleBytes    = 8 << 20
 	maxSetBytes     = 40 << 20
