@@ -58,13 +58,14 @@ func compareYARA(server *client, rules, path string) {
 	runs, jobs := []*yaraRun{ours}, []func() time.Duration{func() time.Duration {
 		before := server.cpuSeconds()
 		text, took := server.timeCall("scan_yara", args{"path": path})
-		if strings.Contains(text, "INCOMPLETE") {
-			panic("the scan was not complete: " + text)
-		}
 		var result struct {
 			Matched int `json:"files_matched"`
+			Resume  string
 		}
 		check(json.Unmarshal([]byte(text), &result))
+		if result.Resume != "" {
+			panic("the scan ran out of time: " + text)
+		}
 		ours.cpu, ours.matches = server.cpuSeconds()-before, result.Matched
 		return took
 	}}
