@@ -48,6 +48,7 @@ scene("every column is explained, and a phone shows all that is held", async (s)
     marks.filter((mark) => !mark.offsetWidth || mark.getBoundingClientRect().right > innerWidth).length);
   assert.equal(offScreen, 0);
   await s.shows("#matrix td:has([title^='hash holds'])", /files\.hash/);
+  assert.doesNotMatch(await page.innerText("#matrix"), /casebook|operator/, "no server offers the operator's module");
 
   const columns = await page.locator("#matrix thead code").allTextContents();
   assert.deepEqual(await page.locator("#glossary dt").allTextContents(), columns);

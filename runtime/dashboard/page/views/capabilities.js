@@ -17,6 +17,8 @@ const MEANINGS = {
   "workspace.checks": "Read the recorded results of lint, test and build, in source-free mode",
   "vault.read": "Read the calling agent's own secrets",
   "vault.write": "Store and change the calling agent's own secrets",
+  "cases.read": "Read the calling agent's own cases, but for evidence from outside the roots",
+  "cases.write": "Add notes and evidence to the calling agent's own cases, and never change or remove any",
   "audit.read": "Read the calling agent's own audit records",
   "policy.read": "See the roots, limits, toolsets and grants in force",
 };
