@@ -44,9 +44,13 @@ func notices(goos, goarch string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	scripts, err := vendoredScripts()
+	if err != nil {
+		return nil, err
+	}
 	isNotice := regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
 	var text bytes.Buffer
-	for _, line := range slices.Compact(slices.Sorted(strings.Lines(standard + host + guests))) {
+	for _, line := range slices.Compact(slices.Sorted(strings.Lines(standard + host + guests + scripts))) {
 		library, folder, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		entries, _ := os.ReadDir(folder) // reported below
 		before := text.Len()
@@ -65,4 +69,14 @@ func notices(goos, goarch string) ([]byte, error) {
 		}
 	}
 	return text.Bytes(), nil
+}
+
+// vendoredScripts lists the libraries of the dashboard's page, each with its folder, as notices lists Go's.
+func vendoredScripts() (lines string, err error) {
+	const folder = "runtime/dashboard/page/third_party"
+	libraries, err := os.ReadDir(folder)
+	for _, library := range libraries {
+		lines += library.Name() + "\t" + filepath.Join(folder, library.Name()) + "\n"
+	}
+	return lines, err
 }
