@@ -3,9 +3,9 @@ info:
   title: Cordon's read-only API
   version: "1"
   description: >-
-    The audit log and the modules' capabilities, as `cordon dashboard` serves them. Version 1 may gain routes,
-    parameters and fields; those that it has keep their meaning. An unknown parameter is refused. Any text may have
-    been written by a model, so show it as text.
+    The audit log, the cases and the modules' capabilities, as `cordon dashboard` serves them. Version 1 may gain
+    routes, parameters and fields; those that it has keep their meaning. An unknown parameter is refused. Any text may
+    have been written by a model or an intruder, so show it as text.
 servers:
   - url: http://127.0.0.1:{port}/api/v1
     variables:
@@ -78,6 +78,51 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Chain"}}}
         default: {$ref: "#/components/responses/Failure"}
 
+  /cases:
+    get:
+      operationId: listCases
+      summary: Every agent's cases, by name
+      responses:
+        "200":
+          description: The cases.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CaseList"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /cases/{case}:
+    get:
+      operationId: getCase
+      summary: A whole case, but for its records
+      description: To follow a case, send the last `ETag` as `If-None-Match`.
+      parameters:
+        - $ref: "#/components/parameters/case"
+      responses:
+        "200":
+          description: The case.
+          headers:
+            ETag: {description: Changes whenever the case does., schema: {type: string}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Case"}}}
+        "304":
+          description: The case has not changed.
+        default: {$ref: "#/components/responses/Failure"}
+
+  /cases/{case}/evidence/{evidence}:
+    get:
+      operationId: getEvidence
+      summary: One piece of evidence, with its record and its file's digest
+      parameters:
+        - $ref: "#/components/parameters/case"
+        - name: evidence
+          in: path
+          required: true
+          description: An `id` from the case's `timeline`.
+          schema: {type: integer, minimum: 1}
+          example: 2
+      responses:
+        "200":
+          description: The evidence as it was when it was added. `cordon case verify` checks it against its file.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CaseRecord"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
   /capabilities:
     get:
       operationId: getCapabilities
@@ -109,10 +154,18 @@ components:
     Failure:
       description: >-
         400 for a bad parameter, 401 for a missing or wrong token, 403 for a Host that is not loopback or a foreign
-        Origin, and 500 if the log or the policy cannot be read. The body gives the cause.
+        Origin, 404 for a case or evidence that does not exist, and 500 if the log, the policy or a case cannot be
+        read. The body gives the cause.
       content: {text/plain: {schema: {type: string}}}
 
   parameters:
+    case:
+      name: case
+      in: path
+      required: true
+      description: A `case_id` from /cases, or an audit record's `details.case`.
+      schema: {type: string}
+      example: e3b0c44298fc1c149afb-c56a551e8bd85f14b87f
     agent:
       name: agent
       in: query
@@ -226,6 +279,7 @@ components:
         refused_more: {type: integer}
         missing_more: {type: integer}
         secret: {type: string}
+        case: {type: string, description: A case's `case_id`.}
         subject: {type: string}
         approval: {type: string}
         tool: {type: string}
@@ -271,6 +325,149 @@ components:
               line: {type: integer}
         torn_count: {type: integer}
         foreign: {$ref: "#/components/schemas/Strings", description: Logs in other formats that were set aside.}
+
+    CaseList:
+      type: object
+      required: [cases]
+      properties:
+        cases: {type: array, items: {$ref: "#/components/schemas/CaseRow"}}
+        not_checked: {$ref: "#/components/schemas/Strings", description: Why each further case cannot be read.}
+    CaseRow:
+      type: object
+      required: [case_id, name, owner, status, opened, evidence_count, risk]
+      properties:
+        case_id: {type: string}
+        name: {type: string}
+        owner: {type: string, description: The agent that opened it. Empty for a caller without a token.}
+        status: {type: string, description: The agent's word.}
+        severity: {type: string, description: The agent's word. It adds nothing to the risk.}
+        opened: {type: string, format: date-time}
+        changed: {type: string, format: date-time}
+        from: {type: string, format: date-time, description: The time of its first record.}
+        to: {type: string, format: date-time, description: The time of its last record.}
+        evidence_count: {type: integer}
+        risk: {$ref: "#/components/schemas/Risk"}
+        not_checked: {$ref: "#/components/schemas/Strings", description: What of the case could not be read.}
+    Case:
+      description: A CaseRow, and what the case holds.
+      type: object
+      required:
+        [case_id, name, owner, status, opened, evidence_count, risk, agent_notes, findings, entities, timeline,
+         all_tactics]
+      properties:
+        case_id: {type: string}
+        name: {type: string}
+        owner: {type: string, description: The agent that opened it. Empty for a caller without a token.}
+        status: {type: string, description: The agent's word.}
+        severity: {type: string, description: The agent's word. It adds nothing to the risk.}
+        opened: {type: string, format: date-time}
+        changed: {type: string, format: date-time}
+        from: {type: string, format: date-time, description: The time of its first record.}
+        to: {type: string, format: date-time, description: The time of its last record.}
+        evidence_count: {type: integer}
+        risk: {$ref: "#/components/schemas/Risk"}
+        not_checked: {$ref: "#/components/schemas/Strings", description: What of the case could not be read.}
+        agent_notes:
+          description: The agent's own words, oldest first. Nothing has checked them.
+          type: array
+          items:
+            type: object
+            required: [added, text]
+            properties:
+              added: {type: string, format: date-time}
+              text: {type: string}
+              severity: {type: string}
+              status: {type: string}
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        entities:
+          description: The riskiest first. Two are linked if a piece of evidence names both.
+          type: array
+          items: {$ref: "#/components/schemas/Entity"}
+        timeline:
+          description: Oldest first, and last those with no time.
+          type: array
+          items: {$ref: "#/components/schemas/Evidence"}
+        all_tactics: {$ref: "#/components/schemas/Strings", description: "ATT&CK's tactics, in the order of an attack."}
+    RiskLevel:
+      type: string
+      enum: [none, low, medium, high, critical]
+    Risk:
+      description: By the formula in docs/cases.md.
+      type: object
+      required: [score, level]
+      properties:
+        score: {type: integer, minimum: 0, maximum: 100}
+        level: {$ref: "#/components/schemas/RiskLevel"}
+        reasons:
+          description: All that added points, the weightiest first.
+          type: array
+          items:
+            type: object
+            required: [points, why]
+            properties:
+              points: {type: integer}
+              why: {type: string, description: "A finding's `why`, or a list of the tactics."}
+              ref: {type: string, description: The earliest evidence of it.}
+        tactics: {$ref: "#/components/schemas/Strings", description: "Those seen, in the order of an attack."}
+    Finding:
+      description: A rule that matched, or an indicator that a feed lists.
+      type: object
+      required: [id, title, level, why]
+      properties:
+        id: {type: string, description: "The rule's id, or the indicator."}
+        title: {type: string}
+        level: {type: string, description: "The rule's, from informational to critical, or `feed`."}
+        tactics: {$ref: "#/components/schemas/Strings"}
+        techniques: {$ref: "#/components/schemas/Strings"}
+        why: {type: string}
+    Entity:
+      type: object
+      required: [kind, name, score, level, evidence_count]
+      properties:
+        kind: {type: string, description: "host, account, address, domain, file or process."}
+        name: {type: string}
+        score: {type: integer}
+        level: {$ref: "#/components/schemas/RiskLevel"}
+        evidence_count: {type: integer}
+    Evidence:
+      type: object
+      required: [id, kind, summary, ref]
+      properties:
+        id: {type: integer, description: It stays the same as the case grows.}
+        kind: {type: string, enum: [record, file]}
+        time: {type: string, format: date-time, description: "When a record happened, or a file was last changed."}
+        host: {type: string, description: As the host's entity is named.}
+        format: {type: string}
+        summary: {type: string}
+        ref: {type: string}
+        findings: {type: array, items: {type: integer}, description: "Places in the case's `findings`, from 0."}
+        entities: {type: array, items: {type: integer}, description: "Places in the case's `entities`, from 0."}
+    CaseRecord:
+      type: object
+      required: [case_id, id, kind, summary, ref, added, file, fields]
+      properties:
+        case_id: {type: string}
+        id: {type: integer, description: It stays the same as the case grows.}
+        kind: {type: string, enum: [record, file]}
+        time: {type: string, format: date-time, description: "When a record happened, or a file was last changed."}
+        host: {type: string, description: As the host's entity is named.}
+        format: {type: string}
+        summary: {type: string}
+        ref: {type: string}
+        added: {type: string, format: date-time}
+        file:
+          description: The file as it was when the evidence was taken.
+          type: object
+          required: [path, size, sha256]
+          properties:
+            path: {type: string}
+            size: {type: integer}
+            sha256: {type: string}
+        fields:
+          description: The record's own, as pairs of a name and a value. A whole file has none.
+          type: array
+          items: {$ref: "#/components/schemas/Strings"}
+        clipped: {type: boolean, description: Long values were shortened.}
 
     Capabilities:
       type: object

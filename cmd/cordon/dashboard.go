@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cordon"
+	"cordon/cmd/cordon/internal/casebook"
 	"cordon/hostfuncs/statefile"
 	"cordon/runtime/agents"
 	"cordon/runtime/approvals"
@@ -21,7 +22,10 @@ import (
 func init() { commands = append(commands, dashboardCommand) }
 
 func dashboardCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "dashboard", Short: "Watch calls live in a browser, and answer approvals", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "dashboard", Short: "Watch calls and cases live in a browser, and answer approvals",
+		Args: cobra.NoArgs,
+	}
 	s := serverFlags(cmd)
 	addr := cmd.Flags().String("addr", "127.0.0.1:0", "listen on the loopback address `ADDR`; port 0 picks a free one")
 	cmd.RunE = s.operate(func(cmd *cobra.Command, _ []string, o operator) error {
@@ -34,9 +38,11 @@ func dashboardCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		viewer := casebook.NewViewer(o.policy)
+		defer viewer.Close()
 		board, err := dashboard.Listen(*addr, dashboard.Config{
 			AuditFile: o.policy.Audit.File, Approvals: store, Agents: agents.New(o.policy.AgentsDir(), ""),
-			Policy: s.load, ReadToken: token, OpenAPI: cordon.OpenAPI,
+			Cases: viewer, Policy: s.load, ReadToken: token, OpenAPI: cordon.OpenAPI,
 		})
 		if err != nil {
 			return err

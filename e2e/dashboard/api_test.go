@@ -42,6 +42,7 @@ type operation struct {
 type parameter struct {
 	Ref     string `yaml:"$ref"`
 	Name    string
+	In      string
 	Example any
 }
 
@@ -73,15 +74,30 @@ func startDashboard(t *testing.T, home string) reader {
 	return reader{t, origin, strings.TrimSpace(string(token))}
 }
 
-func (r reader) get(route string) (body, contentType string) {
+type reply struct {
+	status int
+	header http.Header
+	body   string
+}
+
+// send asks for a route, unless it still has the tag etag.
+func (r reader) send(route, etag string) reply {
 	client := http.Client{Transport: harness.Bearer{Token: r.token, Next: http.DefaultTransport}}
-	response, err := client.Get(r.origin + "/api/v1" + route)
+	request, err := http.NewRequest(http.MethodGet, r.origin+"/api/v1"+route, nil)
+	require.NoError(r.t, err)
+	request.Header.Set("If-None-Match", etag)
+	response, err := client.Do(request)
 	require.NoError(r.t, err)
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
 	require.NoError(r.t, err)
-	require.Equal(r.t, http.StatusOK, response.StatusCode, "%s: %s", route, content)
-	return string(content), response.Header.Get("Content-Type")
+	return reply{response.StatusCode, response.Header, string(content)}
+}
+
+func (r reader) get(route string) (body, contentType string) {
+	answer := r.send(route, "")
+	require.Equal(r.t, http.StatusOK, answer.status, "%s: %s", route, answer.body)
+	return answer.body, answer.header.Get("Content-Type")
 }
 
 func (r reader) await(route, text string) {
@@ -117,8 +133,8 @@ func (d description) validate(t *testing.T, schema map[string]any, body string) 
 	return resolved.Validate(value)
 }
 
-// queries returns no parameters, and then each of an operation's with its example.
-func (d description) queries(o operation) []string {
+// requests returns a route with no query, and then with each of its query parameters. All have their examples.
+func (d description) requests(route string, o operation) (requests []string) {
 	queries := []string{""}
 	for _, p := range o.Parameters {
 		if p.Ref != "" {
@@ -126,19 +142,30 @@ func (d description) queries(o operation) []string {
 		}
 		// A list is sent with commas.
 		example := strings.ReplaceAll(strings.Trim(fmt.Sprint(p.Example), "[]"), " ", ",")
+		if p.In == "path" {
+			route = strings.Replace(route, "{"+p.Name+"}", example, 1)
+			continue
+		}
 		queries = append(queries, url.Values{p.Name: {example}}.Encode())
 	}
-	return queries
+	for _, query := range queries {
+		requests = append(requests, route+"?"+query)
+	}
+	return requests
 }
 
-func (d description) checkEveryRoute(r reader) {
+// checkEveryRoute leaves out the routes of one case, unless the case of the examples exists.
+func (d description) checkEveryRoute(r reader, hasCase bool) {
 	for route, item := range d.Paths {
-		for _, query := range d.queries(item.Get) {
-			body, contentType := r.get(route + "?" + query)
+		if strings.Contains(route, "{case}") && !hasCase {
+			continue
+		}
+		for _, request := range d.requests(route, item.Get) {
+			body, contentType := r.get(request)
 			content := item.Get.Responses["200"].Content
 			require.Contains(r.t, content, contentType, route)
 			if schema := content[contentType].Schema; contentType == "application/json" {
-				assert.NoError(r.t, d.validate(r.t, schema, body), "%s?%s", route, query)
+				assert.NoError(r.t, d.validate(r.t, schema, body), request)
 				assert.Error(r.t, d.validate(r.t, schema, "{}"), "the schema of %s requires nothing", route)
 			}
 		}
@@ -156,7 +183,7 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	var d description
 	require.NoError(t, yaml.Unmarshal(file, &d))
 	require.NotEmpty(t, d.Paths)
-	d.checkEveryRoute(api)
+	d.checkEveryRoute(api, false)
 
 	s := harness.Start(t, harness.Options{
 		Home: home, Policy: "[approvals]\nrequire = ['read_text_file']\nwait_seconds = 0",
@@ -168,14 +195,15 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	s.Fail("read_text_file", harness.Args{"path": "auth.log"})
 	api.await("/capabilities", `"pid"`)
 	api.await("/audit/chain", `"records":5`)
-	d.checkEveryRoute(api)
+	openBreakIn(t, home)
+	d.checkEveryRoute(api, true)
 
 	log, err := os.ReadFile(s.AuditFile())
 	require.NoError(t, err)
 	harness.Write(t, s.AuditFile(), strings.Replace(string(log), `"error"`, `error`, 1))
 	api.await("/audit/chain", `"position"`)
 	api.await("/audit/records", `"damaged"`)
-	d.checkEveryRoute(api)
+	d.checkEveryRoute(api, true)
 
 	assert.Equal(t, api.token, startDashboard(t, home).token, "the read token outlasts a restart")
 }

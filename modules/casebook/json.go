@@ -13,6 +13,7 @@ import (
 
 func init() {
 	formats["json"] = format{write: func(c *casefile.Case) ([]byte, error) { return sdk.JSON(documentOf(c)) }}
+	formats["json-row"] = format{write: func(c *casefile.Case) ([]byte, error) { return sdk.JSON(rowOf(c)) }}
 }
 
 type caseRow struct {
@@ -63,10 +64,18 @@ func list(struct{}) (caseList, error) {
 // A document is a whole case but for its records. Evidence names findings and entities by their places in those lists.
 type document struct {
 	caseRow
-	Notes    []noteDocument      `json:"agent_notes"`
-	Findings []*casefile.Finding `json:"findings"`
-	Entities []entityDocument    `json:"entities"`
-	Timeline []evidenceDocument  `json:"timeline"`
+	Notes    []noteDocument     `json:"agent_notes"`
+	Findings []findingDocument  `json:"findings"`
+	Entities []entityDocument   `json:"entities"`
+	Timeline []evidenceDocument `json:"timeline"`
+	// AllTactics are ATT&CK's, in the order of an attack, whether or not the case has them.
+	AllTactics []string `json:"all_tactics"`
+}
+
+type findingDocument struct {
+	*casefile.Finding
+	// Why is what a reason for the risk calls it.
+	Why string `json:"why"`
 }
 
 type noteDocument struct {
@@ -80,6 +89,7 @@ type entityDocument struct {
 	Kind     string `json:"kind"`
 	Name     string `json:"name"`
 	Score    int    `json:"score"`
+	Level    string `json:"level"`
 	Evidence int    `json:"evidence_count"`
 }
 
@@ -98,8 +108,8 @@ type evidenceDocument struct {
 
 func documentOf(c *casefile.Case) document {
 	d := document{
-		caseRow: rowOf(c), Notes: []noteDocument{}, Findings: []*casefile.Finding{}, Entities: []entityDocument{},
-		Timeline: []evidenceDocument{},
+		caseRow: rowOf(c), Notes: []noteDocument{}, Findings: []findingDocument{}, Entities: []entityDocument{},
+		Timeline: []evidenceDocument{}, AllTactics: casefile.Tactics,
 	}
 	for _, note := range c.Notes {
 		d.Notes = append(d.Notes, noteDocument{sdk.Stamp(note.Added), note.Summary, note.Severity, note.Status})
@@ -107,13 +117,16 @@ func documentOf(c *casefile.Case) document {
 	entities, findings := map[casefile.Entity]int{}, map[*casefile.Finding]int{}
 	for i, n := range c.Nodes() {
 		entities[n.Entity] = i
-		d.Entities = append(d.Entities, entityDocument{n.Entity.Kind(), n.Entity.Name(), n.Score, len(n.Evidence)})
+		d.Entities = append(d.Entities, entityDocument{
+			Kind: n.Entity.Kind(), Name: n.Entity.Name(), Score: n.Score, Level: n.Risk().Level,
+			Evidence: len(n.Evidence),
+		})
 	}
 	for _, it := range c.Evidence {
 		e := evidenceOf(it)
 		for f := range c.EachFinding(it) {
 			if _, known := findings[f]; !known {
-				findings[f], d.Findings = len(d.Findings), append(d.Findings, f)
+				findings[f], d.Findings = len(d.Findings), append(d.Findings, findingDocument{f, f.Words()})
 			}
 			e.Findings = append(e.Findings, findings[f])
 		}
@@ -126,8 +139,10 @@ func documentOf(c *casefile.Case) document {
 }
 
 func evidenceOf(it *casefile.Item) evidenceDocument {
-	e := evidenceDocument{ID: it.Order, Kind: it.Kind, Host: it.Host, Format: it.Format,
-		Summary: it.Summary, Ref: it.Ref()}
+	e := evidenceDocument{
+		ID: it.Order, Kind: it.Kind, Host: casefile.HostName(it.Host), Format: it.Format, Summary: it.Summary,
+		Ref: it.Ref(),
+	}
 	if !it.Time.IsZero() {
 		e.Time = it.Time.Format(time.RFC3339Nano)
 	}

@@ -21,9 +21,11 @@ func asJSON[T any](answer func(*http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		value, err := answer(r)
 		switch {
+		case errors.Is(err, errNotModified):
+			w.WriteHeader(http.StatusNotModified)
 		case errors.Is(err, errBadQuery):
 			http.Error(w, err.Error(), http.StatusBadRequest)
-		case errors.Is(err, approvals.ErrNotPending):
+		case errors.Is(err, approvals.ErrNotPending), errors.Is(err, ErrNotFound):
 			http.Error(w, err.Error(), http.StatusNotFound)
 		case errors.Is(err, errRevoked):
 			http.Error(w, err.Error(), http.StatusConflict)

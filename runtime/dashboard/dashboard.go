@@ -1,5 +1,5 @@
-// Package dashboard serves the operator's live view of the audit log, and takes
-// their answers to approvals.
+// Package dashboard serves the operator's live view of the audit log and the cases, and
+// takes their answers to approvals.
 //
 // It trusts only a request that carries the token of the printed link, for a
 // loopback host, from its own page. A second token opens only the read-only API.
@@ -32,6 +32,7 @@ type Config struct {
 	AuditFile string
 	Approvals *approvals.Store
 	Agents    *agents.Registry
+	Cases     Cases
 	// ReadToken opens the read-only API and nothing else. OpenAPI describes that API.
 	ReadToken, OpenAPI string
 	// Policy is loaded each time the matrix is shown, so that edits show.
@@ -99,6 +100,10 @@ func (d *Dashboard) readRoutes() map[string]http.HandlerFunc {
 		"/audit/chain":   asJSON(d.chainState),
 		"/capabilities":  asJSON(d.capabilities),
 		"/openapi.yaml":  asText("application/yaml", d.config.OpenAPI),
+
+		"/cases":                            asJSON(d.caseList),
+		"/cases/{case}":                     d.oneCase,
+		"/cases/{case}/evidence/{evidence}": asJSON(d.caseRecord),
 	}
 }
 

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -128,6 +129,15 @@ func TestPageNeedsTheLinkAndHasAStrictPolicy(t *testing.T) {
 	assert.Contains(t, page.header.Get("Content-Security-Policy"), "default-src 'none'")
 	assert.NotContains(t, page.header.Get("Content-Security-Policy"), "unsafe")
 	assert.NotEqual(t, f.token, serve(t).token)
+}
+
+// The digest is that of dist/cytoscape.min.js in the library's own package.
+func TestTheGraphLibraryIsUnmodified(t *testing.T) {
+	script, err := assets.ReadFile("page/third_party/cytoscape-3.35.1/cytoscape.min.js")
+	require.NoError(t, err)
+	assert.Equal(t, "01f8eb13651e2ab576d59b3757006707a916e460828707de37a34b40b7a0ff06",
+		fmt.Sprintf("%x", sha256.Sum256(script)))
+	assert.NotRegexp(t, `(?i)</script|<!--`, string(script), "it could not be inlined")
 }
 
 func TestChartAndListAgree(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 var (
 	//go:embed page/index.html
 	markup string
-	//go:embed page/styles page/lib page/views
+	//go:embed page/styles page/lib page/views page/third_party/*/*.js
 	assets embed.FS
 )
 
@@ -21,12 +21,13 @@ var (
 // scripts in lib share one scope and run first; each view is a module of its own.
 func assemblePage() (page, contentPolicy string) {
 	styles, styleHashes := inline("page/styles/*.css", "<style>", "</style>")
+	vendored, vendoredHashes := inline("page/third_party/*/*.js", "<script>", "</script>")
 	lib, libHashes := inline("page/lib/*.js", "<script>", "</script>")
 	views, viewHashes := inline("page/views/*.js", `<script type="module">`, "</script>")
-	page = strings.NewReplacer("<style></style>", styles, "<script></script>", lib+views).Replace(markup)
+	page = strings.NewReplacer("<style></style>", styles, "<script></script>", vendored+lib+views).Replace(markup)
 	return page, fmt.Sprintf("default-src 'none'; style-src%s; script-src%s; connect-src 'self'; img-src data:; "+
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "+
-		"require-trusted-types-for 'script'; trusted-types 'none'", styleHashes, libHashes+viewHashes)
+		"require-trusted-types-for 'script'; trusted-types 'none'", styleHashes, vendoredHashes+libHashes+viewHashes)
 }
 
 // inline puts each matching file, in order of name, between two tags, and lists their hashes.

@@ -22,3 +22,14 @@ function clock(time, withSeconds) {
 }
 
 const duration = (ms) => (ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+// utc gives a time as a case's reports do, whatever the browser's zone: 2026-03-14 01:40:29. A log may give a year
+// that the browser cannot read, which is left as it is.
+const utc = (time) => (new Date(time).toJSON() ?? String(time)).replace(/T(.{8}).*/, " $1");
+
+// utcRange leaves out the second day if it is the first.
+function utcRange(from, to) {
+  const [first, last] = [utc(from), utc(to)];
+  if (first === last) return `${first} UTC`;
+  return `${first} to ${last.replace(first.split(" ")[0] + " ", "")} UTC`;
+}

@@ -23,14 +23,16 @@ const place = (() => {
     for (const listener of listeners) listener();
   }
 
-  // set changes some values, and perhaps the tab. An empty value is removed.
-  function set(changes, name = tab()) {
+  // set changes some values, and perhaps the tab. An empty value is removed. With replace, Back skips the change.
+  function set(changes, name = tab(), { replace } = {}) {
     const query = values();
     for (const [key, value] of Object.entries(changes)) {
       if (value) query.set(key, value);
       else query.delete(key);
     }
-    if (fragment(name, query) !== location.hash) history.pushState(null, "", fragment(name, query));
+    if (fragment(name, query) !== location.hash) {
+      history[replace ? "replaceState" : "pushState"](null, "", fragment(name, query));
+    }
     show();
   }
 

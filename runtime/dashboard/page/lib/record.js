@@ -37,6 +37,8 @@ const recordRow = (() => {
     approval_denied: "A person denied this call",
     approval_not_asked: "Too many requests were waiting, or this one was too long to show",
     approval_failed: "Approval could not be asked for",
+    case_quota: "The case, or the store of cases, is full",
+    case_store: "The store of cases could not be read or written",
     deadline: "It ran out of time",
     busy: "The server had no free slot in time",
     cancelled: "The caller cancelled it",
@@ -51,6 +53,8 @@ const recordRow = (() => {
     "approval.use": ({ subject, tool }) => `${subject} used the approval to run ${tool}`,
     "agent.add": ({ subject }) => `Added the agent ${subject}`,
     "agent.revoke": ({ subject }) => `Revoked the agent ${subject}`,
+    "case.add": ({ files }) => "Added to a case" + (files ? `, from ${plural(files, "file")}` : ""),
+    "case.delete": ({ subject }) => `Deleted a case of ${subject}`,
     "module.add": (_, module) => `Installed the module ${module}`,
     "module.remove": (_, module) => `Removed the module ${module}`,
   };
@@ -98,6 +102,11 @@ const recordRow = (() => {
       const follow = el("button", "", "Show every step of this approval");
       follow.onclick = () => place.set({ ...NO_FILTERS, search: record.details.approval }, "activity");
       list.append(el("dt", ""), el("dd", "", follow));
+    }
+    if (record.details.case && record.tool !== "case.delete") {
+      const open = el("button", "", "Open the case");
+      open.onclick = () => openCase.show(record.details.case);
+      list.append(el("dt", ""), el("dd", "", open));
     }
     return list;
   }
