@@ -11,12 +11,11 @@ import (
 
 func init() { suites["cases"] = casesSuite }
 
-// casesSuite times each call on a case of 10,000 logons, of 40 addresses and six accounts, most with a rule.
-func casesSuite() {
+// serveLargeCase returns a server with a new case of 10,000 logons, of 40 addresses and six accounts, most with a rule.
+func serveLargeCase(env []string) *client {
 	const files, each = 100, 100
 	root := folder("cases")
-	c := serve(nil, "--root", root, "--toolsets", "cases")
-	defer c.close()
+	c := serve(env, "--root", root, "--toolsets", "cases")
 	isSyslog := func(f specimen.LogFormat) bool { return f.File == "secure" }
 	format := specimen.LogFormats[slices.IndexFunc(specimen.LogFormats, isSyslog)]
 	for file, accesses := range slices.Collect(slices.Chunk(specimen.Accesses(1, files*each), each)) {
@@ -31,6 +30,13 @@ func casesSuite() {
 	if text := c.call("case_show", args{"case": "large"}); !strings.Contains(text, `"evidence":10000,`) {
 		panic("the case is not whole: " + text)
 	}
+	return c
+}
+
+// casesSuite times each call on a large case.
+func casesSuite() {
+	c := serveLargeCase(nil)
+	defer c.close()
 	fmt.Print("| with 10,000 entries | time (target 50 ms) |\n|---|---|\n")
 	for _, job := range []struct {
 		label, tool string
