@@ -57,6 +57,7 @@ func TestTheLabsBreakInBecomesACase(t *testing.T) {
 			refs, titles = append(refs, row.Ref), append(titles, row.Title)
 		}
 	}
+	assert.Subset(t, refs, []string{"logs/auth.log#348", "files01/Security.evtx#421"}, "the logons, not the guesses")
 	refs = append(refs, "desk/Downloads/invoice.pdf", "logs/auth.log:348")
 	s.OK("case_add", arguments{"case": "Break-in", "note": "It guessed.",
 		"refs": strings.Join(refs, ", "), "severity": "high"})
@@ -86,6 +87,21 @@ func TestTheLabsBreakInBecomesACase(t *testing.T) {
 	assert.Contains(t, s.OK("case_show", nil), `["break-in","closed",100,`)
 	assert.Contains(t, s.Fail("case_show", arguments{"case": "other"}), "the cases are break-in")
 	assert.Contains(t, mustOperate(t, home, "case", "verify", "break-in"), "Intact")
+}
+
+func TestARefBringsAnInstalledRuleAndWhatWasAssumedOfItsTime(t *testing.T) {
+	root, home := t.TempDir(), harness.Home(t)
+	rule := filepath.Join(t.TempDir(), "own.yml")
+	require.NoError(t, os.WriteFile(rule, []byte("title: The deployer logged on\nlevel: critical\n"+
+		"logsource: {product: linux}\ndetection: {who: {user: deploy}, condition: who}\n"), 0o600))
+	mustOperate(t, home, "data", "add", "sigma", rule)
+	_, line, _ := strings.Cut(accepted, " ")
+	require.NoError(t, os.WriteFile(filepath.Join(root, "auth.log"), []byte("Mar 14 01:40:36 "+line), 0o600))
+	s := serveCases(t, root, harness.Options{Home: home})
+	s.OK("case_add", arguments{"case": "own", "note": "See.", "refs": "auth.log#1"})
+	summary := s.OK("case_show", arguments{"case": "own"})
+	assert.Contains(t, summary, "critical rule: The deployer logged on")
+	assert.Contains(t, summary, "1 record whose zone or date was partly assumed")
 }
 
 func TestASummaryFitsHoweverLargeTheCase(t *testing.T) {

@@ -41,7 +41,7 @@ func TestInvestigationsShowRealResults(t *testing.T) {
 	checked := 0
 	for i, text := range cases {
 		title, _, _ := strings.Cut(text, "\n")
-		if title != "A brute-force logon" && title != "A suspicious file" {
+		if i == 0 || title == "A repository review" { // the review tools' tests hold that one
 			continue
 		}
 		calls, size := 0, 0
@@ -61,7 +61,7 @@ func TestInvestigationsShowRealResults(t *testing.T) {
 		assert.True(t, calls > 0 && calls <= 5 && size <= 8000, "%s must take five calls and 8 KB at most", title)
 		checked++
 	}
-	require.Equal(t, 2, checked)
+	require.Equal(t, 3, checked)
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(strings.Join(cases, "\n## ")), 0o644))
 		return

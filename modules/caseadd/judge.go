@@ -8,13 +8,14 @@ import (
 	"cordon/modules/internal/intel"
 	"cordon/modules/internal/logs"
 	"cordon/modules/internal/sigma"
-	"cordon/modules/internal/sigma/builtin"
+	"cordon/modules/internal/sigma/rulebook"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
 )
 
 func prepareData() {
 	intel.PrepareInstalled()
+	rulebook.PrepareInstalled()
 }
 
 // maxRules is how many of the rules that match a record it keeps, the gravest.
@@ -22,7 +23,14 @@ const maxRules = 16
 
 // matchRules gives each record the rules that detect_attacks would find in it.
 func matchRules(reader *logs.Reader, gaps *sdk.Gaps, pieces []*piece) error {
-	sets := []*sigma.Set{builtin.Set()}
+	rules, err := rulebook.Load("")
+	if err != nil {
+		return err
+	}
+	if rules.Unusable != nil {
+		gaps.Add("the installed Sigma rules were not run: " + sdk.AsError(rules.Unusable).Message)
+	}
+	sets := rules.Sets
 	matcher, correlator := sigma.NewMatcher(sets...), sigma.NewCorrelator(sets...)
 	matched := map[*piece][]int{}
 	var related []*piece
@@ -46,8 +54,8 @@ func matchRules(reader *logs.Reader, gaps *sdk.Gaps, pieces []*piece) error {
 	if err := correlate(reader, gaps, sets, related, matched); err != nil {
 		return err
 	}
-	for p, rules := range matched {
-		if err := p.describe(matcher, rules); err != nil {
+	for p, numbers := range matched {
+		if err := p.describe(matcher, numbers); err != nil {
 			return err
 		}
 	}

@@ -116,6 +116,11 @@ func resolveOne(reader *logs.Reader, gaps *sdk.Gaps, text string) ([]*piece, err
 		}
 		pieces = append(pieces, p)
 	}
+	var assumptions sdk.Gaps
+	reader.Assumptions(&assumptions)
+	for _, p := range pieces {
+		p.Assumed = len(assumptions.Sentences()) > 0
+	}
 	reader.Assumptions(gaps)
 	return pieces, err
 }

@@ -24,10 +24,11 @@ type findings struct {
 }
 
 type finding struct {
-	count int
-	span  record.Span
-	// earliest is the event that the rule's row refers to.
+	count    int
+	span     record.Span
 	earliest record.Hit
+	// closing is set for a correlation: the last of its events, such as the logon that follows the guesses.
+	closing *record.Hit
 	// hosts has the first maxHosts by name, in order.
 	hosts []string
 }
@@ -61,6 +62,16 @@ func (all *findings) of(rule int, hit record.Hit) *finding {
 	}
 	return f
 }
+
+// close notes an event of a correlation.
+func (f *finding) close(hit record.Hit) {
+	if f.closing == nil || hit.Compare(f.closing) > 0 {
+		f.closing = &hit
+	}
+}
+
+// ref is that of the event that says most.
+func (f *finding) ref() string { return cmp.Or(f.closing, &f.earliest).Ref() }
 
 func (f *finding) addHost(host string) {
 	if at, isKnown := slices.BinarySearch(f.hosts, host); !isKnown && host != "" && at < maxHosts {

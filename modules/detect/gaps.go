@@ -9,14 +9,15 @@ import (
 	"strings"
 
 	"cordon/modules/internal/sigma"
+	"cordon/modules/internal/sigma/rulebook"
 	"cordon/modules/sdk"
 )
 
 // addGaps says what the rules could not see. For a listing, it speaks of the listed rule alone.
 func (h *hunt) addGaps() error {
-	if h.rules.unusable != nil {
+	if h.rules.Unusable != nil {
 		h.result.NotChecked("only the built-in rules ran, since the installed ones cannot be used: " +
-			h.rules.unusable.Error())
+			h.rules.Unusable.Error())
 	}
 	if h.findings.timeless > 0 {
 		h.result.Add(sdk.Count(h.findings.timeless, "record") + " with no time left out by since or until")
@@ -40,13 +41,13 @@ func (h *hunt) addGaps() error {
 		h.result.Add(sdk.Count(h.findings.unread, "record") + " of a kind that no rule reads, the first in " +
 			h.findings.firstUnread)
 	}
-	if refused := h.rules.refused(); len(refused) > 0 {
+	if refused := h.rules.Refused(); len(refused) > 0 {
 		h.result.Add(sdk.Count(len(refused), "rule") + " refused: " + refusalsByReason(refused))
 	}
 	if sentence := blindSentence(h.matcher.Blind()); sentence != "" {
 		h.result.Add(sentence)
 	}
-	if h.args.Rules == "" && h.rules.installed == nil && h.rules.unusable == nil {
+	if h.args.Rules == "" && h.rules.Installed == nil && h.rules.Unusable == nil {
 		h.result.Note = "built-in rules only; the user can add the community's with `cordon data update sigma`"
 	}
 	return nil
@@ -85,10 +86,10 @@ func (h *hunt) nameRules(noun, what string, rules []int) error {
 func refusalsByReason(refused []sigma.Refusal) string {
 	const room = 370
 	most := min(len(refused), 8)
-	for most > 1 && len(refusals(refused, most)) > room {
+	for most > 1 && len(rulebook.Refusals(refused, most)) > room {
 		most--
 	}
-	return refusals(refused, most)
+	return rulebook.Refusals(refused, most)
 }
 
 // blindSentence counts the rules that had no log of their source, by the logs that most of them need.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/modules/internal/logs"
 	"cordon/modules/internal/sigma"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
@@ -50,6 +51,17 @@ func (l *listing) add(hit record.Hit, host string, evidence func() []sigma.Evide
 		event.fields = append(event.fields, cmp.Or(e.Field, "keyword"), value)
 	}
 	l.events.Add(event)
+}
+
+// withActors adds who did an event and from where, unless the fields that matched say so.
+func withActors(found []sigma.Evidence, e *logs.Entry) []sigma.Evidence {
+	for _, field := range []*record.Field{logs.User, logs.Source} {
+		value := field.Value(e)
+		if value != "" && !slices.ContainsFunc(found, func(e sigma.Evidence) bool { return e.Value == value }) {
+			found = append(found, sigma.Evidence{Field: field.Name, Value: value})
+		}
+	}
+	return found
 }
 
 // Encode implements sweep.Tally.

@@ -8,6 +8,7 @@ import (
 	"cordon/modules/internal/logs"
 	"cordon/modules/internal/sigma"
 	"cordon/modules/internal/sigma/compile"
+	"cordon/modules/internal/sigma/rulebook"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
 	"cordon/modules/sdk/sweep"
@@ -23,6 +24,7 @@ type args struct {
 	Rules    string `json:"rules,omitempty" help:"Your own Sigma file or folder"`
 	Since    string `json:"since,omitempty"`
 	Until    string `json:"until,omitempty"`
+	Timezone string `json:"timezone,omitempty"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
 	Resume   string `json:"resume,omitempty"`
@@ -30,7 +32,7 @@ type args struct {
 
 func init() {
 	sdk.Tool(toolName, "Find attacks in any logs with Sigma rules, gravest first.", detect)
-	installed.Prepare(prepare)
+	rulebook.PrepareInstalled()
 }
 
 func main() {}
@@ -40,7 +42,7 @@ type hunt struct {
 	args   args
 	result *sdk.Result
 	period record.Period
-	rules  *rules
+	rules  *rulebook.Rules
 
 	matcher    *sigma.Matcher
 	correlator *sigma.Correlator
@@ -59,13 +61,13 @@ func detect(a args) (_ sdk.Text, err error) {
 		return nil, err
 	}
 	// The rules come before the reader, whose encoding is that of the logs alone.
-	if h.rules, err = loadRules(a.Rules); err != nil {
+	if h.rules, err = rulebook.Load(a.Rules); err != nil {
 		return nil, err
 	}
-	h.matcher, h.correlator = sigma.NewMatcher(h.rules.sets...), sigma.NewCorrelator(h.rules.sets...)
+	h.matcher, h.correlator = sigma.NewMatcher(h.rules.Sets...), sigma.NewCorrelator(h.rules.Sets...)
 	h.matcher.Lenient = a.Rules != ""
 	if a.Rule != "" {
-		chosen, err := h.rules.named(a.Rule)
+		chosen, err := h.rules.Named(a.Rule)
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +87,7 @@ func detect(a args) (_ sdk.Text, err error) {
 
 // read runs the plain rules over the path or the channel.
 func (h *hunt) read() error {
-	reader, err := logs.NewReader(h.args.Encoding, "")
+	reader, err := logs.NewReader(h.args.Encoding, h.args.Timezone)
 	if err != nil {
 		return err
 	}
@@ -138,7 +140,7 @@ func (h *hunt) take(m sigma.Match, e *logs.Entry) {
 		h.findings.add(m.Rule, hit, host, e.Repeats())
 	}
 	if isListed {
-		h.listing.add(hit, host, evidence)
+		h.listing.add(hit, host, func() []sigma.Evidence { return withActors(evidence(), e) })
 	}
 }
 
@@ -149,6 +151,7 @@ func (h *hunt) correlate() error {
 			return
 		}
 		h.findings.add(r.Rule, r.Hit, r.Host, r.Repeats)
+		h.findings.byRule[r.Rule].close(r.Hit)
 		if h.listing != nil {
 			h.listing.add(r.Hit, r.Host, func() []sigma.Evidence { return r.Evidence })
 		}

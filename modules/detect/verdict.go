@@ -37,7 +37,7 @@ type row struct {
 }
 
 func (h *hunt) verdict() (sdk.Text, error) {
-	totals := verdictTotals{Records: h.findings.records, Files: h.covered.Files, Loaded: h.rules.count(), Age: h.age()}
+	totals := verdictTotals{Records: h.findings.records, Files: h.covered.Files, Loaded: h.rules.Count(), Age: h.age()}
 	var rows []row
 	for _, rule := range sortedKeys(h.findings.byRule) {
 		about, err := h.matcher.About(rule)
@@ -75,10 +75,10 @@ func (h *hunt) minLevel() sigma.Level { return sigma.ParseLevel(h.args.MinLevel)
 
 // age says how old the newest of the installed rules' files is.
 func (h *hunt) age() string {
-	if h.rules.installed == nil || h.rules.installed.Updated.IsZero() {
+	if h.rules.Installed == nil || h.rules.Installed.Updated.IsZero() {
 		return ""
 	}
-	return sdk.Count(max(int(h.result.Now().Sub(h.rules.installed.Updated).Hours()/24), 0), "day")
+	return sdk.Count(max(int(h.result.Now().Sub(h.rules.Installed.Updated).Hours()/24), 0), "day")
 }
 
 func countLevels(rows []row) string {
@@ -100,7 +100,7 @@ func (r row) cells() sdk.Row {
 	techniques := r.Techniques[:min(len(r.Techniques), mostTechniques)]
 	return sdk.Row{
 		r.Level.String(), sdk.Clip(r.Title, titleBytes), strings.Join(techniques, ","),
-		r.count, r.namedHosts(), sdk.Stamp(r.span.First), sdk.Stamp(r.span.Last), r.ID, r.earliest.Ref(),
+		r.count, r.namedHosts(), sdk.Stamp(r.span.First), sdk.Stamp(r.span.Last), r.ID, r.ref(),
 	}
 }
 
@@ -122,14 +122,14 @@ func (h *hunt) next(rows []row, lower int) string {
 	a := h.args
 	same := []string{
 		"path", a.Path, "channel", a.Channel, "rules", a.Rules,
-		"since", a.Since, "until", a.Until, "encoding", a.Encoding,
+		"since", a.Since, "until", a.Until, "timezone", a.Timezone, "encoding", a.Encoding,
 	}
 	switch {
 	case h.result.Offset() > 0 || h.result.Resume != "":
 	case len(rows) > 0 && isUUID(rows[0].ID):
 		return sdk.CallOf(toolName, append(same, "rule", rows[0].ID, "resume", a.Resume)...)
 	case len(rows) > 0: // any other id is free text, from a file
-		return sdk.CallOf("show_event", "ref", rows[0].earliest.Ref())
+		return sdk.CallOf("show_event", "ref", rows[0].ref())
 	case lower > 0:
 		return sdk.CallOf(toolName, append(same, "min_level", sigma.Informational.String(), "resume", a.Resume)...)
 	}

@@ -147,4 +147,13 @@ func (c *Case) Report(gaps *sdk.Gaps) {
 	if c.Damaged > 0 {
 		gaps.Incomplete(sdk.Count(c.Damaged, "change") + " to the case damaged on the disk, and left out")
 	}
+	assumed := 0
+	for _, it := range c.Evidence {
+		if it.Assumed {
+			assumed++
+		}
+	}
+	if assumed > 0 {
+		gaps.Add(sdk.Count(assumed, "record") + " whose zone or date was partly assumed; show_event says how")
+	}
 }

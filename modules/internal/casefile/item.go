@@ -40,6 +40,8 @@ type Item struct {
 	// Entities and Findings are packed: see EachEntity and EachFinding.
 	Entities, Findings string
 	Reading
+	// Assumed says that its log leaves out the zone or the year, or the order of day and month.
+	Assumed bool
 	// Record is a Copy, as JSON, if it was asked for.
 	Record string
 
@@ -72,12 +74,15 @@ func Plain(text string, longest int) string {
 
 // Entry returns the item as the host stores it. Its texts must be Plain. A later version may add facts at the end.
 func (it *Item) Entry(path string) sdk.CaseEntry {
-	var when string
+	var when, assumed string
+	if it.Assumed {
+		assumed = "1"
+	}
 	if !it.Time.IsZero() {
 		when = strconv.FormatInt(it.Time.UnixMicro(), 10)
 	}
 	facts := []string{string(it.Kind), when, strconv.FormatInt(it.Number, 10), it.Identity, it.Format, it.Host,
-		it.Summary, it.Severity, it.Status, it.Entities, it.Findings, it.Encoding, it.Timezone}
+		it.Summary, it.Severity, it.Status, it.Entities, it.Findings, it.Encoding, it.Timezone, assumed}
 	return sdk.CaseEntry{Path: path, Facts: strings.Join(facts, factEnd), Record: it.Record}
 }
 
@@ -114,7 +119,7 @@ func (it *Item) read(line string, files []sdk.CaseFile) {
 	it.Number, it.Identity, it.Format, it.Host = facts.number(), facts.text(), facts.text(), facts.text()
 	it.Summary, it.Severity, it.Status = facts.text(), facts.text(), facts.text()
 	it.Entities, it.Findings = facts.text(), facts.text()
-	it.Reading = Reading{facts.text(), facts.text()}
+	it.Reading, it.Assumed = Reading{facts.text(), facts.text()}, facts.text() != ""
 	// Only the host can tie an entry to a file. Without one, it is somebody's words, whatever it calls itself.
 	if it.File == nil {
 		it.Kind, it.Time, it.Entities, it.Findings = Note, time.Time{}, "", ""

@@ -1,4 +1,5 @@
-package main
+// Package rulebook gathers the Sigma rules that a call runs: built in and installed, or the caller's own.
+package rulebook
 
 import (
 	"bytes"
@@ -17,35 +18,38 @@ import (
 
 const installed sdk.Data = "sigma"
 
-// rules are those that a call runs.
-type rules struct {
-	sets []*sigma.Set
-	// installed is the installed set, if it is among them. Otherwise unusable says why it could not be prepared.
-	installed *sigma.Set
-	unusable  error
+// PrepareInstalled has the module prepare the installed set. Call it from init.
+func PrepareInstalled() { installed.Prepare(prepare) }
+
+// Rules are those that a call runs.
+type Rules struct {
+	Sets []*sigma.Set
+	// Installed is the installed set, if it is among them. Otherwise Unusable says why it could not be prepared.
+	Installed *sigma.Set
+	Unusable  error
 }
 
-// loadRules returns the rules under a path, or else the built-in and the installed ones.
-func loadRules(path string) (*rules, error) {
+// Load returns the rules under a path, or else the built-in and the installed ones.
+func Load(path string) (*Rules, error) {
 	if path != "" {
 		index, err := sdk.Once(func() ([]byte, error) { return indexOf(path) })
 		if err != nil {
 			return nil, err
 		}
 		set, err := sigma.Open(bytes.NewReader(index))
-		return &rules{sets: []*sigma.Set{set}}, err
+		return &Rules{Sets: []*sigma.Set{set}}, err
 	}
-	r := &rules{sets: []*sigma.Set{builtin.Set()}}
+	r := &Rules{Sets: []*sigma.Set{builtin.Set()}}
 	index, err := installed.Index()
 	if err != nil {
 		if sdk.CodeOf(err) != sdk.NotFound {
-			r.unusable = err
+			r.Unusable = err
 		}
 		return r, nil
 	}
 	set, err := sigma.Open(index)
 	if err == nil && set.Len+len(set.Refused) > 0 {
-		r.sets, r.installed = append(r.sets, set), set
+		r.Sets, r.Installed = append(r.Sets, set), set
 	}
 	return r, err
 }
@@ -73,7 +77,7 @@ func indexOf(path string) ([]byte, error) {
 	case len(set.Rules) == 0 && len(set.Refused) == 0:
 		return nil, sdk.Errorf(sdk.NotFound, "%s has no Sigma rules; they are in .yml or .yaml files", path)
 	case len(set.Rules) == 0:
-		return nil, sdk.Errorf(sdk.Invalid, "no rule in %s can be run; %s", path, refusals(set.Refused, 3))
+		return nil, sdk.Errorf(sdk.Invalid, "no rule in %s can be run; %s", path, Refusals(set.Refused, 3))
 	}
 	var index bytes.Buffer
 	err = set.WriteCompact(&index)
@@ -133,22 +137,24 @@ func readFile(open opener, path string) ([]byte, error) {
 	return file.ReadAll(compile.MaxFileBytes)
 }
 
-func (r *rules) count() (loaded int) {
-	for _, set := range r.sets {
+// Count is how many were loaded.
+func (r *Rules) Count() (loaded int) {
+	for _, set := range r.Sets {
 		loaded += set.Len - set.Unwritten
 	}
 	return loaded
 }
 
-func (r *rules) refused() (all []sigma.Refusal) {
-	for _, set := range r.sets {
+// Refused returns those that cannot be run.
+func (r *Rules) Refused() (all []sigma.Refusal) {
+	for _, set := range r.Sets {
 		all = append(all, set.Refused...)
 	}
 	return all
 }
 
-// refusals names the first few, with their reasons.
-func refusals(refused []sigma.Refusal, most int) string {
+// Refusals names the first few, with their reasons.
+func Refusals(refused []sigma.Refusal, most int) string {
 	var named []string
 	for _, refusal := range refused[:min(most, len(refused))] {
 		named = append(named, refusal.Name+": "+refusal.Reason)
@@ -159,8 +165,8 @@ func refusals(refused []sigma.Refusal, most int) string {
 	return strings.Join(named, "; ")
 }
 
-// named returns the numbers of the rules with an id or a title, or of the one whose title has some text.
-func (r *rules) named(name string) (numbers []int, err error) {
+// Named returns the numbers of the rules with an id or a title, or of the one whose title has some text.
+func (r *Rules) Named(name string) (numbers []int, err error) {
 	found, err := sdk.Once(func() ([]byte, error) {
 		numbers, err := r.search(strings.TrimSpace(name))
 		var w wire.Writer
@@ -175,9 +181,9 @@ func (r *rules) named(name string) (numbers []int, err error) {
 	return numbers, err
 }
 
-func (r *rules) search(name string) ([]int, error) {
+func (r *Rules) search(name string) ([]int, error) {
 	var all []sigma.About
-	for _, set := range r.sets {
+	for _, set := range r.Sets {
 		some, err := set.About(0, set.Len)
 		if err != nil {
 			return nil, err
@@ -195,7 +201,7 @@ func (r *rules) search(name string) ([]int, error) {
 			partial = append(partial, number)
 		}
 	}
-	refused := slices.DeleteFunc(r.refused(), func(refusal sigma.Refusal) bool {
+	refused := slices.DeleteFunc(r.Refused(), func(refusal sigma.Refusal) bool {
 		return !strings.EqualFold(refusal.ID, name) && !strings.Contains(sigma.Fold(refusal.Name), folded)
 	})
 	switch {
@@ -208,7 +214,7 @@ func (r *rules) search(name string) ([]int, error) {
 		return nil, sdk.Errorf(sdk.Invalid, "%d rules have %q in their title, such as %q (%s); give one's id",
 			len(partial)+len(refused), name, first.Title, first.ID)
 	case len(refused) > 0:
-		return nil, sdk.Errorf(sdk.Invalid, "that rule was refused; %s", refusals(refused, 3))
+		return nil, sdk.Errorf(sdk.Invalid, "that rule was refused; %s", Refusals(refused, 3))
 	}
 	return nil, sdk.Errorf(sdk.NotFound, "no rule has the id or title %q; leave rule out to see those that match", name)
 }
