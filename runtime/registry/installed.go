@@ -38,7 +38,17 @@ type Record struct {
 	ListDigest string           `json:"list_digest,omitempty"`
 	Grant      []abi.Capability `json:"grant"`
 	// Tools lets a call of one say why the module is not loaded.
-	Tools []string `json:"tools"`
+	Tools  []string `json:"tools"`
+	Origin Origin   `json:"origin,omitzero"`
+}
+
+// Origin is where an installed module came from. It is for people to read, and grants nothing.
+type Origin struct {
+	// Source is a file's path, or an oci:// reference.
+	Source string `json:"source"`
+	// Manifest is the digest that the reference led to, and Signer who was found to have signed that, if anyone.
+	Manifest string `json:"manifest,omitempty"`
+	Signer   string `json:"signer,omitempty"`
 }
 
 // Installed returns the modules in a folder, by name. It reads each in full,
@@ -75,6 +85,7 @@ func (m *Module) open(folder string) error {
 		return fmt.Errorf("its record has format %d, and this Cordon reads format %d", r.Format, RecordFormat)
 	}
 	m.Digest, m.Grant, m.Plugin = r.Digest, r.Grant, r.ListDigest != ""
+	m.Origin = r.Origin
 	for _, name := range r.Tools {
 		m.Manifest.Tools = append(m.Manifest.Tools, abi.Tool{Name: name})
 	}

@@ -24,6 +24,8 @@ type Module struct {
 	Description
 	// Grant is what policy lets it import.
 	Grant []abi.Capability
+	// Origin is empty for a built-in module, and for one that was added before origins were kept.
+	Origin Origin
 	// Fault is why it cannot be used.
 	Fault error
 	// Read returns the .wasm that Digest names.

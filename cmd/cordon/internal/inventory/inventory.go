@@ -37,6 +37,8 @@ type Module struct {
 	Kind    string `json:"kind"`
 	Toolset string `json:"toolset,omitempty"`
 	Digest  string `json:"digest"`
+	// Origin is left out of a Report, which does not depend on where a module was found.
+	Origin registry.Origin `json:"origin,omitzero"`
 	// Fault is why it is not loaded. It then has no grants.
 	Fault string   `json:"fault,omitempty"`
 	Tools []string `json:"tools"`
@@ -91,7 +93,9 @@ func Installed(p *policy.Policy) Listing {
 		} else if m.Fault == nil {
 			m.Fault = errors.New("policy disables it, or source-free mode is on")
 		}
-		l.Modules = append(l.Modules, Of(p, m))
+		listed := Of(p, m)
+		listed.Origin = m.Origin
+		l.Modules = append(l.Modules, listed)
 	}
 	return l
 }

@@ -78,6 +78,7 @@ func (p *page) module(m Module) {
 	}
 	p.line("%s (%s)", m.Name, m.Kind)
 	p.field("sha256", m.Digest)
+	p.origin(m.Origin)
 	p.field("tools", m.Tools...)
 	if p.field("NOT LOADED", m.Fault); m.Fault != "" {
 		return
@@ -155,6 +156,7 @@ func Consent(m Module, tools []abi.Tool) string {
 	p.tools(tools)
 	p.line("")
 	p.line("%s (%s), sha256 %s", m.Name, m.Kind, m.Digest)
+	p.origin(m.Origin)
 	p.asks(m.Grants)
 	p.field("needs approval", m.Approval...)
 	p.field("settings", m.Settings...)
