@@ -14,6 +14,7 @@ import (
 
 	"cordon/cmd/cordon/internal/installer"
 	"cordon/cmd/cordon/internal/inventory"
+	"cordon/cmd/cordon/internal/oci"
 	"cordon/cmd/cordon/internal/scaffold"
 	"cordon/hostfuncs/abi"
 	"cordon/runtime/policy"
@@ -27,6 +28,7 @@ func moduleCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "module", Short: "Write, inspect and install modules and Extism plug-ins"}
 	s := policyFlags(cmd)
 	cmd.AddCommand(moduleNew(), moduleBuild(), moduleInspect(), moduleAdd(s), moduleList(s), moduleRemove(s))
+	cmd.AddCommand(modulePush())
 	return cmd
 }
 
@@ -97,23 +99,55 @@ func moduleInspect() *cobra.Command {
 	return cmd
 }
 
+func modulePush() *cobra.Command {
+	return &cobra.Command{
+		Use: "push FILE oci://REF", Short: "Upload a module to an OCI registry, and print its reference by digest",
+		Example: "  cordon module push lines.wasm oci://registry.example/team/lines:1.0",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return fmt.Errorf("usage: %s", cmd.UseLine())
+			}
+			pinned, err := installer.Push(cmd.Context(), args[0], args[1])
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(os.Stderr, "Pushed. To sign it: cosign sign --key cosign.key %s\n", pinned)
+			_, err = fmt.Println(oci.Scheme + pinned)
+			return err
+		},
+	}
+}
+
+// trustFlags adds the flags that say who must have signed a module from a registry.
+func trustFlags(cmd *cobra.Command) *oci.Trust {
+	trust := new(oci.Trust)
+	cmd.Flags().StringVar(&trust.KeyFile, "key", "", "oci://REF must be signed by the public key in `FILE`")
+	cmd.Flags().StringVar(&trust.Identity, "identity", "", "oci://REF must be signed by exactly `ID`; needs --issuer")
+	cmd.Flags().StringVar(&trust.Issuer, "issuer", "", "the OIDC issuer `URL` that vouches for --identity")
+	cmd.Flags().BoolVar(&trust.Unsigned, "unsigned", false, "check no signature of oci://REF")
+	return trust
+}
+
 func moduleAdd(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "add FILE", Short: "Review a module or an Extism plug-in, and install it", Args: oneOperand,
-		Example: "  cordon module add lines.wasm --name lines --grant files.read",
+		Use: "add FILE|oci://REF", Short: "Review a module or an Extism plug-in, and install it", Args: oneOperand,
+		Example: "  cordon module add lines.wasm --name lines --grant files.read\n" +
+			"  cordon module add oci://registry.example/team/lines:1.0 --key cosign.pub",
 	}
-	name := cmd.Flags().String("name", "", "install it as `NAME` (default: the file's name)")
+	trust := trustFlags(cmd)
+	name := cmd.Flags().String("name", "", "install it as `NAME` (default: the file's or repository's name)")
 	grants := cmd.Flags().StringSlice("grant", nil, "refuse it if it needs more than `CAPABILITY`; may be repeated")
 	yes := cmd.Flags().Bool("yes", false, "do not ask; it then gets nothing that --grant does not name")
 	replace := cmd.Flags().Bool("replace", false, "replace the installed module of this name")
 	cmd.RunE = s.operate(func(cmd *cobra.Command, args []string, o operator) error {
-		binary, err := registry.ReadFile(args[0])
+		source, err := installer.Fetch(cmd.Context(), args[0], *trust)
 		if err != nil {
 			return err
 		}
-		c, err := installer.Read(cmd.Context(), o.policy, cmp.Or(*name, installer.NameAfter(args[0])), binary, *replace)
+		c, err := installer.Read(cmd.Context(), o.policy, cmp.Or(*name, source.Name), source.Binary, *replace)
 		if err == nil {
-			fmt.Print(inventory.Consent(inventory.Of(o.policy, c.Module), c.Manifest.Tools))
+			c.Origin = source.Origin
+			fmt.Print(c.Consent())
 		}
 		if err == nil && (*yes || cmd.Flags().Changed("grant")) {
 			err = c.Within(*grants)

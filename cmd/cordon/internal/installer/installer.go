@@ -29,6 +29,8 @@ type Candidate struct {
 	policy       *policy.Policy
 	replace      bool
 	binary, list []byte
+	// replaced is the installed module of the same name, if there is one.
+	replaced *registry.Module
 }
 
 // CheckName refuses a module name that would not be the same file on every system.
@@ -90,9 +92,21 @@ func (c *Candidate) checkClashes() error {
 		if !c.replace {
 			return fmt.Errorf("a module called %s is already installed\nhint: add --replace, or choose another --name", c.Name)
 		}
+		c.replaced = others[i]
 		others = slices.Delete(others, i, i+1)
 	}
 	return c.Clash(others)
+}
+
+// Consent returns what the operator should read before the candidate is added.
+func (c *Candidate) Consent() string {
+	report := inventory.Of(c.policy, c.Module)
+	report.Origin = c.Origin
+	text := inventory.Consent(report, c.Manifest.Tools)
+	if c.replaced != nil {
+		text += inventory.Replacement(c.replaced, c.Module)
+	}
+	return text
 }
 
 // Within refuses a candidate that needs more than some capabilities.
@@ -127,7 +141,7 @@ func (c *Candidate) Add(ctx context.Context, log *audit.Log) (err error) {
 	if err = errors.Join(g.Warm(ctx, c.Module), g.Close()); err != nil {
 		return err
 	}
-	record := registry.Record{Format: registry.RecordFormat, Digest: c.Digest,
+	record := registry.Record{Format: registry.RecordFormat, Digest: c.Digest, Origin: c.Origin,
 		Grant: append([]abi.Capability{}, c.Grant...)}
 	for _, tool := range c.Manifest.Tools {
 		record.Tools = append(record.Tools, tool.Name)
