@@ -83,9 +83,11 @@ func (h *streamable) ServeHTTP(untimed http.ResponseWriter, r *http.Request) {
 	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); {
 	case r.URL.Path != endpoint && r.URL.Path != "/":
 		http.Error(w, "the MCP endpoint is "+endpoint, http.StatusNotFound)
+	case r.Method == http.MethodGet && r.Header.Get(sessionHeader) != "" && r.ContentLength == 0:
+		h.streamChanges(w, r)
 	case r.Method != http.MethodPost:
 		w.Header().Set("Allow", http.MethodPost)
-		http.Error(w, "this server has no stream to open and no session to end; use POST", http.StatusMethodNotAllowed)
+		http.Error(w, "no stream opens before initialize, and no session ends; use POST", http.StatusMethodNotAllowed)
 	case mediaType != "application/json":
 		http.Error(w, "Content-Type must be application/json", http.StatusUnsupportedMediaType)
 	default:

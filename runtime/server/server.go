@@ -35,6 +35,8 @@ type Server struct {
 	gate   *gate.Gate
 	policy *policy.Policy
 	mcp    *mcp.Server
+	// toolsChanged reaches the clients that the SDK does not know of.
+	toolsChanged broadcast
 }
 
 // A caller is what a transport knows of a request, and the SDK does not.
@@ -137,6 +139,9 @@ func (s *Server) Watch(ctx context.Context) {
 }
 
 func (s *Server) swap(next *registry.Registry) {
+	if !reflect.DeepEqual(Definitions(s.gate.Registry()), Definitions(next)) {
+		defer s.toolsChanged.send()
+	}
 	stale := map[string]*mcp.Tool{}
 	for _, tool := range Definitions(s.gate.Registry()) {
 		stale[tool.Name] = tool
