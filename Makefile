@@ -9,7 +9,7 @@ SIMD = GOEXPERIMENT=simd
 .PHONY: build modules generate demo test lint fuzz bench conformance soak clean
 
 build: modules
-	$(SIMD) $(GO) build -trimpath -o bin/cordon$(EXE) ./cmd/cordon
+	$(SIMD) $(GO) build -trimpath -ldflags "-X main.commit=$$($(GO) run ./scripts/commit)" -o bin/cordon$(EXE) ./cmd/cordon
 
 modules:
 	$(GO) generate ./runtime/registry

@@ -26,8 +26,9 @@ if (-not (Test-Path -LiteralPath $binary)) {
     $cgo, $env:CGO_ENABLED = $env:CGO_ENABLED, '0'
     $experiment, $env:GOEXPERIMENT = $env:GOEXPERIMENT, 'simd'
     try {
+        $commit = go -C $source run ./scripts/commit
         go -C $source generate ./runtime/registry
-        if ($LASTEXITCODE -eq 0) { go -C $source build -trimpath -o "bin/$name" ./cmd/cordon }
+        if ($LASTEXITCODE -eq 0) { go -C $source build -trimpath -ldflags "-X main.commit=$commit" -o "bin/$name" ./cmd/cordon }
         if ($LASTEXITCODE -ne 0) { throw 'The build failed.' }
     } finally {
         $env:CGO_ENABLED = $cgo

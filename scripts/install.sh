@@ -30,7 +30,8 @@ elif [ -f "$here/../go.mod" ]; then
 	binary=$here/../bin/$name
 	echo "Building the modules, then $name. The first time takes a few minutes."
 	(cd "$here/.." && export CGO_ENABLED=0 && "$go" generate ./runtime/registry &&
-		GOEXPERIMENT=simd "$go" build -trimpath -o "bin/$name" ./cmd/cordon)
+		GOEXPERIMENT=simd "$go" build -trimpath -ldflags "-X main.commit=$("$go" run ./scripts/commit)" \
+			-o "bin/$name" ./cmd/cordon)
 else
 	echo "install.sh: there is neither a cordon binary nor its source beside this script" >&2
 	exit 1

@@ -27,6 +27,7 @@
 	make -C "$away/a clone" install PREFIX="$away/a prefix"
 	pwsh -NoProfile -File "$away/a clone/scripts/install.ps1" -Folder "$away/by PowerShell"
 	cmp "$away/a prefix/bin/cordon" "$away/by PowerShell/cordon"
+	"$away/a prefix/bin/cordon" version | grep -F "(commit $(git rev-parse HEAD),"
 	rm -rf "$away/a clone"
 	demo clone "$away/a prefix/bin/cordon" demo --short
 
@@ -48,6 +49,7 @@
 	emulated=$!
 
 	"${unpacked}_linux_amd64/install.sh" "$away/from the archive" | grep 'Installed cordon 0.0.0-ci '
+	"$away/from the archive/cordon" version | grep -F "(commit $(git rev-parse HEAD)"
 	demo archive "$away/from the archive/cordon" demo
 	demo windows wine "${unpacked}_windows_amd64/cordon.exe" demo
 

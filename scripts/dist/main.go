@@ -3,7 +3,7 @@
 //
 //	dist VERSION OS/ARCH...
 //
-// The same source and Go version give the same bytes.
+// The same commit and Go version give the same bytes.
 package main
 
 import (
@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -52,11 +53,15 @@ func run(version string, targets []string) error {
 	if err := errors.Join(os.RemoveAll(output), os.Mkdir(output, 0o755)); err != nil {
 		return err
 	}
+	commit, err := goCommand(runtime.GOOS, runtime.GOARCH, "run", "./scripts/commit")
+	if err != nil {
+		return err
+	}
 	var sums bytes.Buffer
 	for i, target := range targets {
 		fmt.Printf("Building %s (%d of %d)\n", target, i+1, len(targets))
 		goos, goarch, _ := strings.Cut(target, "/")
-		packages, err := pack(version, goos, goarch)
+		packages, err := pack(version, strings.TrimSpace(commit), goos, goarch)
 		if err != nil {
 			return err
 		}
@@ -72,14 +77,16 @@ func run(version string, targets []string) error {
 }
 
 // pack returns one target's archive and bundle.
-func pack(version, goos, goarch string) ([]file, error) {
+func pack(version, commit, goos, goarch string) ([]file, error) {
 	program, installer, extension, archive := "cordon", "install.sh", ".tar.gz", tarball
 	if goos == "windows" {
 		program, installer, extension, archive = "cordon.exe", "install.ps1", ".zip", zipped
 	}
 	built := filepath.Join(output, program)
 	defer os.Remove(built)
-	if _, err := goCommand(goos, goarch, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -X main.release="+version, "-o", built, "./cmd/cordon"); err != nil {
+	ldflags := "-ldflags=-s -w -X main.release=" + version + " -X main.commit=" + commit
+	_, err := goCommand(goos, goarch, "build", "-trimpath", "-buildvcs=false", ldflags, "-o", built, "./cmd/cordon")
+	if err != nil {
 		return nil, err
 	}
 	notices, err := notices(goos, goarch)
