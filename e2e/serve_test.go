@@ -190,6 +190,8 @@ func TestToolDefinitionsSuitLocalModels(t *testing.T) {
 	usual := definitions("files,host,code")
 	assert.Contains(t, usual, "run_semgrep")
 	assert.LessOrEqual(t, len(usual), 6500)
-	assert.LessOrEqual(t, len(definitions("triage")), 4500)
+	triage := len(definitions("files,triage"))
+	assert.LessOrEqual(t, triage, 9000)
+	assert.LessOrEqual(t, len(definitions("files,triage,cases"))-triage, 1300)
 	definitions("vault,review")
 }

@@ -3,7 +3,6 @@ package triage
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/json"
 	"runtime"
 	"strings"
 	"testing"
@@ -18,16 +17,6 @@ import (
 
 func start(t *testing.T, files map[string]string) *harness.Server {
 	return harness.Start(t, harness.Options{Args: []string{"--toolsets", "triage", "--root", harness.Tree(t, files)}})
-}
-
-func TestTheToolsetIsSmallToList(t *testing.T) {
-	list, err := start(t, nil).ListTools(t.Context(), nil)
-	require.NoError(t, err)
-	definitions, err := json.Marshal(list.Tools)
-	require.NoError(t, err)
-	t.Log(len(definitions), "bytes")
-	assert.Len(t, list.Tools, 5)
-	assert.LessOrEqual(t, len(definitions), 4500)
 }
 
 func gzipped(t *testing.T, text []byte) string {

@@ -28,7 +28,7 @@ func verify(a caseArgs) (v verification, err error) {
 		return v, err
 	}
 	var gaps sdk.Gaps
-	c.Report(&gaps)
+	c.ReportMissing(&gaps)
 	v.Faults = gaps.Sentences()
 	// A file that was taken from twice, and changed in between, is checked against each state.
 	var files []sdk.CaseFile

@@ -138,8 +138,8 @@ func (c *Case) Gravest(it *Item) (gravest *Finding) {
 	return gravest
 }
 
-// Report adds what the case holds and does not show.
-func (c *Case) Report(gaps *sdk.Gaps) {
+// ReportMissing says what of the case could not be shown.
+func (c *Case) ReportMissing(gaps *sdk.Gaps) {
 	if c.Hidden > 0 {
 		gaps.Incomplete(sdk.Count(c.Hidden, "piece") +
 			" of evidence left out: the file is now outside the roots, or withheld")
@@ -147,6 +147,11 @@ func (c *Case) Report(gaps *sdk.Gaps) {
 	if c.Damaged > 0 {
 		gaps.Incomplete(sdk.Count(c.Damaged, "change") + " to the case damaged on the disk, and left out")
 	}
+}
+
+// Report says what is missing, and what was assumed.
+func (c *Case) Report(gaps *sdk.Gaps) {
+	c.ReportMissing(gaps)
 	assumed := 0
 	for _, it := range c.Evidence {
 		if it.Assumed {
