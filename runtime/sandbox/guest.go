@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 
@@ -26,7 +27,8 @@ type Guest struct {
 	Ctx  context.Context
 	Host Host
 
-	diagnostics []byte
+	// panicReport is the start of what the guest's runtime wrote as it died.
+	panicReport []byte
 	// starved is set once the guest has been refused memory.
 	starved bool
 	// replyBytes is what the last reply is charged, since the host keeps it until the guest takes it.
@@ -97,7 +99,7 @@ var clockStart = time.Now()
 // clocks and randomness; and a sleep that ends at the deadline.
 func (g *Guest) ModuleConfig() wazero.ModuleConfig {
 	return wazero.NewModuleConfig().WithName("").WithStartFunctions().
-		WithStdout(diagnostics{g}).WithStderr(diagnostics{g}).WithRandSource(randomness{g}).WithSysWalltime().
+		WithStdout(stdout{g}).WithStderr(stderr{g}).WithRandSource(randomness{g}).WithSysWalltime().
 		WithNanotime(func() int64 { return int64(time.Since(clockStart)) + 1 }, 1).
 		WithNanosleep(func(ns int64) {
 			select {
@@ -108,14 +110,36 @@ func (g *Guest) ModuleConfig() wazero.ModuleConfig {
 		})
 }
 
-type diagnostics struct{ *Guest }
+type stdout struct{ *Guest }
 
-// Write keeps the start, where a Go guest names the cause of its death.
-func (d diagnostics) Write(p []byte) (int, error) {
-	const most = 1024
-	d.Refuel()
-	d.diagnostics = append(d.diagnostics, p[:min(len(p), most-len(d.diagnostics))]...)
+func (s stdout) Write(p []byte) (int, error) {
+	s.Refuel()
 	return len(p), nil
+}
+
+type stderr struct{ *Guest }
+
+// panicOpening matches the write with which the runtime of Go, TinyGo or Rust starts to report a panic.
+var panicOpening = regexp.MustCompile(`^(panic: |fatal error: |(\n?thread '.*|') panicked at )`)
+
+// Write keeps the start of the last report of a panic, and nothing that was printed before it.
+func (s stderr) Write(p []byte) (int, error) {
+	const most = 1024
+	start := p[:min(len(p), most)]
+	if panicOpening.Match(start) {
+		s.panicReport = bytes.Clone(start)
+	} else if s.panicReport != nil {
+		s.panicReport = append(s.panicReport, p[:min(len(p), most-len(s.panicReport))]...)
+	}
+	return stdout(s).Write(p)
+}
+
+// panicMessage returns the first line of the report of a panic, or "" if there was none.
+func (g *Guest) panicMessage() string {
+	// Rust's first line gives the place and ends in a colon. Its message follows.
+	report := strings.Replace(strings.TrimSpace(string(g.panicReport)), ":\n", ": ", 1)
+	message, _, _ := strings.Cut(report, "\n")
+	return message
 }
 
 type randomness struct{ *Guest }
@@ -129,22 +153,23 @@ func (r randomness) Read(p []byte) (int, error) {
 func (g *Guest) Explain(trap error) error {
 	var fault *trail.Fault
 	var exit *sys.ExitError
-	said, text := string(g.diagnostics), trap.Error()
+	said, text := g.panicMessage(), trap.Error()
+	fatal := strings.HasPrefix(said, "fatal error: ")
 	switch {
 	case errors.As(trap, &fault):
 		return fault
 	case g.Ctx.Err() != nil:
 		return stopped(g.Ctx, g.Limits.Time)
-	case g.starved || strings.Contains(said, "out of memory"):
+	case g.starved || fatal && strings.Contains(said, "out of memory"):
 		return g.Memory.Exceeded()
-	case strings.Contains(text, "stack overflow") || strings.Contains(said, "stack exceeds"):
+	case strings.Contains(text, "stack overflow") || fatal && strings.Contains(said, "stack overflow"):
 		return trail.Faultf("stack_overflow", abi.TooLarge,
 			"the tool overflowed its stack; the input may be nested too deeply")
 	case errors.As(trap, &exit):
 		text = "it exited"
 	}
 	text, _, _ = strings.Cut(text, "\n")
-	if said, _, _ = strings.Cut(strings.TrimSpace(said), "\n"); said != "" {
+	if said != "" {
 		return trail.Faultf("crash", abi.Failed, "the tool crashed (%.200s), saying %.200q", text, said)
 	}
 	return trail.Faultf("crash", abi.Failed, "the tool crashed (%.200s)", text)
