@@ -23,18 +23,23 @@ type settings struct {
 	Policy *policy.Policy
 	// Errands names those that the server may need.
 	Errands []string
+	// Trials has the imports of each module that is not installed, by its name.
+	Trials map[string][]string
 }
 
 // Start starts a broker for a policy. Call it before the wall goes up. If none of the modules has any work
 // for one, no process is started, and the client tells a module that is added later to restart the server.
 func Start(p *policy.Policy, modules []*registry.Module) (*Client, error) {
+	s := settings{Policy: p, Trials: map[string][]string{}}
 	var held hostfuncs.Table
 	for _, m := range modules {
 		if m.Fault == nil && p.Fault == "" && !p.SourceFree() {
 			held = append(held, m.Holds()...)
+			if m.Prints != nil {
+				s.Trials[m.Name] = m.Imports
+			}
 		}
 	}
-	s := settings{Policy: p}
 	for _, errand := range errandsOf(held, &p.Settings) {
 		s.Errands = append(s.Errands, errand.Name)
 	}
@@ -103,6 +108,9 @@ func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
 	function, capability := all.Table.Lookup(r.Function)
 	if function == nil || !capability.Outside {
 		return nil, hostfuncs.Scope{}
+	}
+	if imports := f.Trials[r.Module]; slices.Contains(imports, r.Function) {
+		return function, f.Policy.Scope(r.Module, all.Table.Needs(imports))
 	}
 	entitled := func(m *registry.Module) bool {
 		return m.Name == r.Module && m.Fault == nil && slices.Contains(m.Imports, r.Function)

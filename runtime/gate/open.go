@@ -57,12 +57,12 @@ func New(p *policy.Policy, modules []*registry.Module) *Gate {
 	return g
 }
 
-// NewConfined returns the gate for a policy's modules, and confines this whole process, for good,
+// NewConfined returns the gate for a policy's modules and any trial, and confines this whole process, for good,
 // to that policy. Open any socket or other file first. If a wall that should go up does not, the
 // gate grants nothing, and its tools give the cause.
-func NewConfined(p *policy.Policy) *Gate {
+func NewConfined(p *policy.Policy, trial ...*registry.Module) *Gate {
 	own := *p
-	g := New(&own, registry.Load(p))
+	g := New(&own, registry.Load(p, trial...))
 	if err := g.confine(); err != nil {
 		own.Fault = cmp.Or(own.Fault, err.Error())
 	}

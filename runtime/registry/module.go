@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -30,6 +31,10 @@ type Module struct {
 	Fault error
 	// Read returns the .wasm that Digest names.
 	Read func() ([]byte, error)
+	// Prints is set only for a trial: a module that is not installed, which the operator calls once.
+	Prints io.Writer
+	// Interpreted, if set, is a trial's runner, loaded already.
+	Interpreted Runner
 
 	mu      sync.Mutex
 	loading *loading
@@ -51,11 +56,11 @@ type loading struct {
 }
 
 // Load returns the modules that policy turns on. A broken one has its Fault
-// set, and does not affect the others.
-func Load(p *policy.Policy) []*Module {
+// set, and does not affect the others. A trial comes first, and is narrowed like the rest.
+func Load(p *policy.Policy, trial ...*Module) []*Module {
 	modules := builtins(p.Toolsets)
 	if p.Profile.Fixed == nil && p.Fault == "" {
-		modules = append(modules, Installed(p.ModulesDir())...)
+		modules = slices.Concat(trial, modules, Installed(p.ModulesDir()))
 	}
 	modules = slices.DeleteFunc(modules, func(m *Module) bool { return p.Modules[m.Name].Disabled })
 	for _, m := range modules {
@@ -96,7 +101,7 @@ func (m *Module) Limits(p *policy.Policy) sandbox.Limits {
 	scope := m.Scope(p)
 	// The cap on a result leaves room for JSON's escapes.
 	resultBytes := 3*max(p.Files.MaxReadBytes, p.Limits.ResultBytes, 128<<10) + 16<<10
-	return sandbox.Limits{MemoryMiB: scope.MemoryMiB, Time: scope.Time, ResultBytes: resultBytes}
+	return sandbox.Limits{MemoryMiB: scope.MemoryMiB, Time: scope.Time, ResultBytes: resultBytes, Prints: m.Prints}
 }
 
 // NeedsApproval reports whether a person must approve each call of one of the module's tools.
@@ -159,6 +164,8 @@ func (m *Module) compile(p *policy.Policy, engine *sandbox.Engine) (_ Runner, er
 	switch {
 	case err != nil:
 		return nil, trail.Faultf("module_refused", abi.Denied, "%v", err)
+	case m.Interpreted != nil:
+		return m.Interpreted, nil
 	case m.Plugin:
 		return plugin.Load(engine, binary, m.Granted, m.Limits(p), p.Modules[m.Name].Settings)
 	}

@@ -114,6 +114,9 @@ type stdout struct{ *Guest }
 
 func (s stdout) Write(p []byte) (int, error) {
 	s.Refuel()
+	if s.Limits.Prints != nil {
+		return s.Limits.Prints.Write(p)
+	}
 	return len(p), nil
 }
 

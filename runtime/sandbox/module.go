@@ -133,17 +133,17 @@ func (e *Engine) load(ctx context.Context, binary []byte, granted func(string) e
 	return m, nil
 }
 
-// Manifest asks a module for its manifest, with no capability live.
-func Manifest(ctx context.Context, binary []byte, limits Limits) ([]byte, error) {
-	// One short call is quicker interpreted than compiled.
-	m, err := NewEngine("", 1).load(ctx, binary, func(string) error { return nil }, limits,
+// Interpret loads a module for the interpreter, in which a short call ends before compiling would.
+// It links every host function that is imported, so a call's Host must refuse those not granted.
+func Interpret(ctx context.Context, binary []byte, limits Limits) (*Module, error) {
+	return NewEngine("", 1).load(ctx, binary, func(string) error { return nil }, limits,
 		func(_ []byte, compile func(wazero.RuntimeConfig) error) error {
 			return compile(wazero.NewRuntimeConfigInterpreter())
 		})
-	if err != nil {
-		return nil, err
-	}
-	defer m.Close()
+}
+
+// Manifest asks the module for its manifest, with no capability live.
+func (m *Module) Manifest(ctx context.Context) ([]byte, error) {
 	return m.call(ctx, exportManifest, func(context.Context, *budget.Memory) ([]byte, Host) { return nil, nil })
 }
 

@@ -6,6 +6,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"io"
 	"runtime"
 	"time"
 
@@ -36,6 +37,8 @@ type Limits struct {
 	Time      time.Duration
 	// ResultBytes is the hard cap on a result.
 	ResultBytes int
+	// Prints takes what the module writes to stdout and stderr, from any goroutine. Nil discards it.
+	Prints io.Writer
 }
 
 // These bound what a module hands to one host function.

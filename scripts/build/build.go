@@ -29,21 +29,34 @@ func Compile(ctx context.Context, dir, out string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := goCommand(ctx, dir, "build", "-buildmode=c-shared", "-ldflags=-w -buildid=", "-o", out); err != nil {
-		return err
-	}
-	linked, err := os.ReadFile(out)
+	linked, err := link(ctx, dir, out)
 	if err != nil {
 		return err
 	}
+	straight, err := straightened(dir, linked)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(out, straight, 0o644)
+}
+
+// link has Go build the package in dir to the absolute path out, and returns that file.
+func link(ctx context.Context, dir, out string) ([]byte, error) {
+	if _, err := goCommand(ctx, dir, "build", "-buildmode=c-shared", "-ldflags=-w -buildid=", "-o", out); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(out)
+}
+
+func straightened(dir string, linked []byte) ([]byte, error) {
 	result, err := straighten.Module(linked)
 	if err != nil {
-		return fmt.Errorf("straightening what Go built: %w", err)
+		return nil, fmt.Errorf("straightening what Go built: %w", err)
 	}
 	if result.Skipped != "" {
 		fmt.Fprintf(os.Stderr, "%s: not straightened, so it runs at about half speed: %s\n", dir, result.Skipped)
 	}
-	return os.WriteFile(out, result.Module, 0o644)
+	return result.Module, nil
 }
 
 // Fingerprint returns text that changes whenever Compile's result may, and
@@ -67,41 +80,63 @@ func goCommand(ctx context.Context, dir, verb string, args ...string) ([]byte, e
 // Stamp asks a module for its manifest, in the sandbox and with nothing
 // granted, and appends it, so that the module's digest covers its descriptions.
 func Stamp(ctx context.Context, binary []byte) ([]byte, error) {
-	manifest, err := sandbox.Manifest(ctx, binary, sandbox.Limits{MemoryMiB: 256, Time: 2 * time.Minute, ResultBytes: 1 << 20})
+	limits := sandbox.Limits{MemoryMiB: 256, Time: 2 * time.Minute, ResultBytes: 1 << 20}
+	m, err := sandbox.Interpret(ctx, binary, limits)
+	if err != nil {
+		return nil, fmt.Errorf("reading the manifest: %w", err)
+	}
+	defer m.Close()
+	manifest, err := m.Manifest(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("reading the manifest: %w", err)
 	}
 	return wasm.AppendCustom(binary, abi.ManifestSection, manifest), nil
 }
 
-// File builds the Go package in the folder source, or takes source as a .wasm
-// that another compiler built, and writes the finished module to out. A failure
-// leaves out as it was.
+// File writes to out what Module returns. A failure leaves out as it was.
 func File(ctx context.Context, source, out string) error {
-	binary, err := compiled(ctx, source)
+	binary, err := Module(ctx, source)
 	if err != nil {
-		return err
-	}
-	info, err := wasm.Inspect(binary)
-	if err != nil {
-		return err
-	}
-	if plugin.Is(info) {
-		return errors.New("it is an Extism plug-in, which `cordon module add` takes as it is")
-	}
-	if info.Custom[abi.ManifestSection] == nil {
-		if binary, err = Stamp(ctx, binary); err != nil {
-			return err
-		}
-	}
-	if _, err := registry.Describe(binary); err != nil {
 		return err
 	}
 	return os.WriteFile(out, binary, 0o644)
 }
 
-func compiled(ctx context.Context, source string) ([]byte, error) {
-	if info, err := os.Stat(source); err != nil || !info.IsDir() {
+// Module builds the Go package in the folder source, or takes source as a .wasm
+// that another compiler built, and returns the finished module.
+func Module(ctx context.Context, source string) ([]byte, error) {
+	binary, err := Plain(ctx, source)
+	if err == nil && isFolder(source) {
+		binary, err = straightened(source, binary)
+	}
+	if err != nil {
+		return nil, err
+	}
+	info, err := wasm.Inspect(binary)
+	if err != nil {
+		return nil, err
+	}
+	if plugin.Is(info) {
+		return nil, errors.New("it is an Extism plug-in, which `cordon module add` takes as it is")
+	}
+	if info.Custom[abi.ManifestSection] == nil {
+		if binary, err = Stamp(ctx, binary); err != nil {
+			return nil, err
+		}
+	}
+	_, err = registry.Describe(binary)
+	return binary, err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Plain returns what Go builds from the folder source, not straightened and with no
+// manifest. If source is a file, it returns that.
+func Plain(ctx context.Context, source string) ([]byte, error) {
+	if !isFolder(source) {
 		return registry.ReadFile(source)
 	}
 	if found, _ := fs.Glob(os.DirFS(source), "*.go"); found == nil {
@@ -112,9 +147,9 @@ func compiled(ctx context.Context, source string) ([]byte, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	plain := filepath.Join(scratch, "plain.wasm")
-	if err := Compile(ctx, source, plain); err != nil {
+	plain, err := filepath.Abs(filepath.Join(scratch, "plain.wasm"))
+	if err != nil {
 		return nil, err
 	}
-	return os.ReadFile(plain)
+	return link(ctx, source, plain)
 }
