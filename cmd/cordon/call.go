@@ -27,25 +27,14 @@ func callCommand() *cobra.Command {
 		if len(args) == 0 {
 			return fmt.Errorf("which tool?\nhint: cordon tools lists them, with their arguments")
 		}
-		arguments := map[string]string{}
-		for i, arg := range args[1:] {
-			name, value, ok := strings.Cut(arg, "=")
-			if _, repeated := arguments[name]; !ok || repeated {
-				return fmt.Errorf("argument %d is not name=value, or repeats a name\nhint: quote a value that has spaces, as in pattern='Failed password'", i+1)
-			}
-			if !utf8.ValidString(arg) {
-				return fmt.Errorf("argument %d is not UTF-8 text", i+1)
-			}
-			arguments[name] = value
-		}
-		encoded, err := json.Marshal(arguments)
+		arguments, err := encodeArguments(args[1:])
 		if err != nil {
 			return err
 		}
 		p, _ := s.load() // as in the server, a fault is reported by the call, and audited
 		g := gate.NewConfined(p)
 		defer g.Close()
-		request := gate.Request{Tool: args[0], Arguments: encoded, Token: p.Secrets.AgentToken}
+		request := gate.Request{Tool: args[0], Arguments: arguments, Token: p.Secrets.AgentToken}
 		shown := ""
 		if term.IsTerminal(int(os.Stderr.Fd())) {
 			request.Progress = func(_ time.Duration, text string) {
@@ -57,12 +46,33 @@ func callCommand() *cobra.Command {
 		if shown != "" {
 			fmt.Fprint(os.Stderr, "\r", strings.Repeat(" ", len(shown)), "\r")
 		}
-		if result.IsError {
-			fmt.Fprintln(os.Stderr, result.Text)
-			return errReported
-		}
-		_, err = fmt.Println(result.Text)
-		return err
+		return printResult(result)
 	}
 	return cmd
+}
+
+// encodeArguments makes a JSON object of name=value pairs.
+func encodeArguments(pairs []string) (json.RawMessage, error) {
+	arguments := map[string]string{}
+	for i, arg := range pairs {
+		name, value, ok := strings.Cut(arg, "=")
+		if _, repeated := arguments[name]; !ok || repeated {
+			return nil, fmt.Errorf("argument %d is not name=value, or repeats a name\n"+
+				"hint: quote a value that has spaces, as in pattern='Failed password'", i+1)
+		}
+		if !utf8.ValidString(arg) {
+			return nil, fmt.Errorf("argument %d is not UTF-8 text", i+1)
+		}
+		arguments[name] = value
+	}
+	return json.Marshal(arguments)
+}
+
+func printResult(result gate.Result) error {
+	if result.IsError {
+		fmt.Fprintln(os.Stderr, result.Text)
+		return errReported
+	}
+	_, err := fmt.Println(result.Text)
+	return err
 }

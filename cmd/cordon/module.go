@@ -28,7 +28,7 @@ func moduleCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "module", Short: "Write, inspect and install modules and Extism plug-ins"}
 	s := policyFlags(cmd)
 	cmd.AddCommand(moduleNew(), moduleBuild(), moduleInspect(), moduleAdd(s), moduleList(s), moduleRemove(s))
-	cmd.AddCommand(modulePush())
+	cmd.AddCommand(moduleRun(s), modulePush())
 	return cmd
 }
 

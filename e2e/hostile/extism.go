@@ -99,6 +99,12 @@ func Plugin(m Module, list string, body Code) []byte {
 	return m.Assemble()
 }
 
+// ShowSetting assembles a plug-in whose tool fails with one of its settings as the cause.
+func ShowSetting(tool, key string) []byte {
+	body := Join(newBlock("", 0, len(key), ""), getBlock, Call(kernelConfig), Call(kernelError))
+	return Extism.Finish(Module{Imports: Extism.Imports, Data: key}, tool, body)
+}
+
 // corruptBlockList makes a new block's header, the twelve bytes before it, claim
 // a size of minus twelve: the next block is then the same block, for ever.
 var corruptBlockList = func() Code {
