@@ -30,21 +30,21 @@ type standIn struct {
 }
 
 var standIns = map[string]standIn{
-	"notify_logging_message":           {params: 1},
-	"notify_progress":                  {params: 1},
-	"notify_resource_updated":          {params: 1},
-	"notify_url_elicitation_completed": {params: 1},
-	"notify_prompt_list_changed":       {},
-	"notify_resource_list_changed":     {},
-	"notify_tool_list_changed":         {},
+	"notify_logging_message":       {params: 1},
+	"notify_progress":              {params: 1},
+	"notify_resource_updated":      {params: 1},
+	"notify_prompt_list_changed":   {},
+	"notify_resource_list_changed": {},
+	"notify_tool_list_changed":     {},
 
 	"list_roots": {results: 1, reply: `{"roots":[]}`},
-	// An empty reply is how hyper-mcp withholds a secret, so a plug-in that can do without one goes on.
-	"get_keyring_secret": {params: 1, results: 1},
 
 	"create_elicitation": {params: 1, results: 1, refusal: "put a question to the user"},
 	"create_message":     {params: 1, results: 1, refusal: "prompt the model"},
 	"get_access_token":   {params: 1, results: 1, refusal: "get an OAuth token"},
+	"get_keyring_secret": {params: 1, results: 1, refusal: "read a secret from the keyring"},
+
+	"notify_url_elicitation_completed": {params: 1, refusal: "report that the user has visited a URL"},
 }
 
 // CheckImports refuses a plug-in that imports anything but WASI, the kernel, the
