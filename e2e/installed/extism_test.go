@@ -159,3 +159,25 @@ func TestASchemaThatWouldStopTheServerIsRefused(t *testing.T) {
 	o.add("m", echo(`{"name":"t","inputSchema":{"type":"array","properties":[]}}`))
 	assert.JSONEq(t, `{"type":"object","properties":{}}`, schemaOf(t, o.serve(), "t"))
 }
+
+func TestConsentSaysThatAPluginWantsTheNetwork(t *testing.T) {
+	const lacks = "the network, which it does not get"
+	o, online := newOperator(t), echo(`{"name":"online"}`)
+	consent := o.add("online", online)
+	assert.Contains(t, consent, lacks)
+	assert.NotContains(t, consent, "no capability")
+	assert.Contains(t, o.ok("module", "list"), lacks)
+	assert.Contains(t, o.ok("module", "inspect", o.file("online", online)), lacks)
+
+	offline := strings.Replace(string(echo(`{"name":"offline"}`)), "http_request", "another_name", 1)
+	assert.Contains(t, o.ok("module", "inspect", o.file("offline", []byte(offline))), "It asks for no capability.")
+}
+
+func TestConsentNamesAToolWithAnInvalidSchema(t *testing.T) {
+	consent := newOperator(t).add("m", echo(`{"tools":[{"name":"sound","inputSchema":{"type":"object"}},
+		{"name":"mended","inputSchema":{"type":"array"}},
+		{"name":"slip","inputSchema":{"properties":{"n":{"type":"int"}}}}]}`))
+	assert.Regexp(t, `invalid schema +mended: "its type is not object"`, consent)
+	assert.Regexp(t, `invalid schema +slip: "there is no type int"`, consent)
+	assert.Equal(t, 2, strings.Count(consent, "invalid schema"))
+}

@@ -31,6 +31,8 @@ type Tool struct {
 	// Open says that it admits other arguments too. No manifest can set them.
 	Schema json.RawMessage `json:"-"`
 	Open   bool            `json:"-"`
+	// GivenSchema is Schema as the plug-in wrote it, before its top level was mended.
+	GivenSchema json.RawMessage `json:"-"`
 }
 
 // Param is one argument. Arguments are flat scalars, because local models and

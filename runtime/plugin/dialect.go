@@ -39,6 +39,11 @@ func dialectOf(info *wasm.Info) *dialect {
 // Is reports whether a module is written for Extism.
 func Is(info *wasm.Info) bool { return len(info.Names(KernelNamespace)) > 0 }
 
+// WantsNetwork reports whether a plug-in can try an HTTP request.
+func WantsNetwork(info *wasm.Info) bool {
+	return slices.Contains(info.Names(KernelNamespace), "http_request")
+}
+
 // CheckExports refuses a plug-in that offers no tools.
 func CheckExports(info *wasm.Info) error {
 	if dialectOf(info) == nil {

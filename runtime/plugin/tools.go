@@ -33,7 +33,7 @@ func ParseTools(list []byte) ([]abi.Tool, error) {
 	}
 	var tools []abi.Tool
 	for _, l := range listed.Tools {
-		tool := abi.Tool{Name: l.Name, Description: l.Description}
+		tool := abi.Tool{Name: l.Name, Description: l.Description, GivenSchema: l.InputSchema}
 		if err := readSchema(&tool, l.InputSchema); err != nil {
 			return nil, fmt.Errorf("the schema of %.64q %w", l.Name, err)
 		}

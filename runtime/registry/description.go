@@ -26,6 +26,8 @@ type Description struct {
 	Imports []string `json:"imports"`
 	// Plugin marks an Extism plug-in.
 	Plugin bool `json:"plugin,omitempty"`
+	// WantsNetwork marks a plug-in that imports Extism's http_request.
+	WantsNetwork bool `json:"-"`
 }
 
 // Holds returns the capabilities that the module's imports need.

@@ -141,9 +141,11 @@ func DescribePlugin(binary, list []byte) (Description, error) {
 
 func (d *Description) readPlugin(binary, list []byte) (err error) {
 	d.Plugin, d.Manifest.Format = true, abi.ManifestFormat
-	if _, err := d.readImports(binary, plugin.CheckImports); err != nil {
+	info, err := d.readImports(binary, plugin.CheckImports)
+	if err != nil {
 		return err
 	}
+	d.WantsNetwork = plugin.WantsNetwork(info)
 	if d.Manifest.Tools, err = plugin.ParseTools(list); err != nil {
 		return err
 	}

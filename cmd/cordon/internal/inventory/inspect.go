@@ -26,6 +26,8 @@ type Inspection struct {
 	Incomplete bool       `json:"incomplete,omitempty"`
 	Tools      []abi.Tool `json:"tools,omitempty"`
 	Grants     []Grant    `json:"asks_for"`
+	// WantsNetwork marks a plug-in that makes HTTP requests.
+	WantsNetwork bool `json:"wants_network,omitempty"`
 	// Imports holds every import, by namespace.
 	Imports   map[string][]string `json:"imports"`
 	MemoryKiB int64               `json:"memory_kib"`
@@ -57,7 +59,7 @@ func Inspect(binary []byte) (Inspection, error) {
 	functions = sortedSet(functions)
 	i.Grants, i.Notes = grantsOf(functions), combinations(all.Table.Needs(functions), true)
 	if plugin.Is(info) {
-		i.Kind = "extism"
+		i.Kind, i.WantsNetwork = "extism", plugin.WantsNetwork(info)
 	} else if slices.Contains(info.Exports, "cordon_call") {
 		i.Kind = "cordon"
 	}

@@ -48,6 +48,8 @@ type Module struct {
 	Grants      []Grant  `json:"grants"`
 	CallSeconds int      `json:"call_seconds"`
 	MemoryMiB   int      `json:"memory_mib"`
+	// LacksNetwork marks a plug-in that makes HTTP requests, all of which are refused.
+	LacksNetwork bool `json:"lacks_network,omitempty"`
 	// Settings has names only, since a value may be a secret.
 	Settings []string `json:"settings,omitempty"`
 	Notes    []string `json:"notes,omitempty"`
@@ -120,6 +122,7 @@ func Of(p *policy.Policy, m *registry.Module) Module {
 	}
 	if m.Plugin {
 		r.Settings = slices.Sorted(maps.Keys(p.Modules[m.Name].Settings))
+		r.LacksNetwork = m.WantsNetwork
 	}
 	r.Grants = grantsOf(m.Imports)
 	for i, g := range r.Grants {

@@ -90,6 +90,9 @@ func (p *page) module(m Module) {
 			p.field(string(g.Capability), "nothing: "+g.Off)
 		}
 	}
+	if m.LacksNetwork {
+		p.field("wants", "the network, "+noNetwork)
+	}
 	p.field("limits", fmt.Sprintf("%d s and %d MiB a call", m.CallSeconds, m.MemoryMiB))
 	p.field("settings", m.Settings...)
 	p.notes(m.Notes)
@@ -132,13 +135,18 @@ func (p *page) schema(text []byte) {
 	p.quote(string(text))
 }
 
+const noNetwork = "which it does not get: a tool that makes an HTTP request will fail"
+
 // asks writes the capabilities, each with what its functions do.
-func (p *page) asks(grants []Grant) {
-	if len(grants) == 0 {
+func (p *page) asks(grants []Grant, lacksNetwork bool) {
+	if len(grants) == 0 && !lacksNetwork {
 		p.line("It asks for no capability.")
 		return
 	}
 	p.line("It asks for:")
+	if lacksNetwork {
+		p.line("  the network, %s", noNetwork)
+	}
 	for _, g := range grants {
 		p.line("  %s", g.Capability)
 		for _, name := range g.Functions {
@@ -157,7 +165,12 @@ func Consent(m Module, tools []abi.Tool) string {
 	p.line("")
 	p.line("%s (%s), sha256 %s", m.Name, m.Kind, m.Digest)
 	p.origin(m.Origin)
-	p.asks(m.Grants)
+	p.asks(m.Grants, m.LacksNetwork)
+	for _, tool := range tools {
+		if err := checkSchema(tool.GivenSchema); err != nil {
+			p.field("invalid schema", fmt.Sprintf("%s: %.200q; a client may reject the tool", tool.Name, err))
+		}
+	}
 	p.field("needs approval", m.Approval...)
 	p.field("settings", m.Settings...)
 	p.notes(m.Notes)
@@ -198,7 +211,7 @@ func (i Inspection) String() string {
 		p.line("Reading stopped at a fault, so it may import more than is shown.")
 	}
 	if !i.Incomplete || len(i.Grants) > 0 {
-		p.asks(i.Grants)
+		p.asks(i.Grants, i.WantsNetwork)
 	}
 	if p.notes(i.Notes); i.Refusal != "" {
 		p.line("Cordon would not load it: %s.", i.Refusal)
