@@ -26,6 +26,8 @@ type Request struct {
 	Module, Function string
 	Body             []byte
 	Deadline         time.Time
+	// Trial says that Module is not the installed one of that name.
+	Trial bool
 }
 
 // An Answer is a function's reply or its failure. Either has details for the audit record.

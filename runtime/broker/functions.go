@@ -109,7 +109,10 @@ func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
 	if function == nil || !capability.Outside {
 		return nil, hostfuncs.Scope{}
 	}
-	if imports := f.Trials[r.Module]; slices.Contains(imports, r.Function) {
+	if imports := f.Trials[r.Module]; r.Trial {
+		if !slices.Contains(imports, r.Function) {
+			return nil, hostfuncs.Scope{}
+		}
 		return function, f.Policy.Scope(r.Module, all.Table.Needs(imports))
 	}
 	entitled := func(m *registry.Module) bool {

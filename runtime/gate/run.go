@@ -122,6 +122,7 @@ func (h *host) invoke(name string, request []byte) ([]byte, error) {
 		return nil, trail.Faultf("no_token", abi.Denied, "this needs a valid access token")
 	case capability.Outside && h.gate.broker != nil:
 		r := broker.Request{Module: h.call.Scope.Module, Function: name, Body: request}
+		r.Trial = h.attempt.tool.Module.Prints != nil
 		return h.gate.broker.Call(h.call.Ctx, r, h.call.Trail)
 	default:
 		return f.Run(h.call, request)
