@@ -71,7 +71,8 @@ func TestATrialPassesTheGateAndIsAudited(t *testing.T) {
 
 func TestATrialNeedsAGrantToDoMoreThanRead(t *testing.T) {
 	eachKind(t, func(t *testing.T, o *operator, kind hostile.Kind) {
-		run := []string{"module", "run", o.file("m", answering(kind, "t", "answered", "files_read", "net_resolve")), "t"}
+		file := o.file("m", answering(kind, "t", "answered", "files_read", "net_resolve"))
+		run := []string{"module", "run", file, "t"}
 		assert.Contains(t, o.fail(run...), "use --grant files.read --grant net.resolve")
 		assert.Contains(t, o.fail(append(run, "--grant", "net.resolve")...), "needs files.read")
 		shown := o.ok(append(run, "--grant", "net.resolve,files.read")...)

@@ -67,7 +67,9 @@ func Fingerprint(ctx context.Context, dir string) ([]byte, error) {
 
 func goCommand(ctx context.Context, dir, verb string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, "go", append([]string{verb, "-trimpath", "-buildvcs=false"}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOWASM=", "GOEXPERIMENT=", "GOWORK=off")
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(),
+		"GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOWASM=", "GOEXPERIMENT=", "GOWORK=off")
 	var problems bytes.Buffer
 	cmd.Stderr = &problems
 	output, err := cmd.Output()
