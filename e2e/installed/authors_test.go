@@ -3,6 +3,7 @@ package installed
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,7 +22,14 @@ func TestANewModuleWorksOfflineOutsideTheCheckout(t *testing.T) {
 	assert.Contains(t, o.fail("module", "new", dir), "is not empty")
 	assert.Contains(t, o.fail("module", "new", filepath.Join(dir, "hash")), "name of a built-in module")
 	run(t, dir, o.env, "go", "test", "./...")
-	run(t, filepath.Join(dir, "sdk"), o.env, "go", "build", "./...")
+	run(t, filepath.Join(dir, "sdk"), o.env, "go", "test", "./...")
+	for symbol, field := range map[string]string{"Entry": "Withheld bool", "Selection": "Glob, Exclude string"} {
+		goDoc := exec.Command("go", "doc", "cordon/modules/sdk."+symbol)
+		goDoc.Dir, goDoc.Env = dir, append(os.Environ(), o.env...)
+		shown, err := goDoc.CombinedOutput()
+		require.NoError(t, err, string(shown))
+		assert.Contains(t, string(shown), field)
+	}
 
 	file := strings.TrimSpace(o.ok("module", "build", dir))
 	assert.Equal(t, filepath.Join(dir, "my-tool.wasm"), file)

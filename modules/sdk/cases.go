@@ -5,17 +5,6 @@ import (
 	"cordon/modules/sdk/internal/link"
 )
 
-// The messages of the cases capabilities.
-type (
-	CaseHeader  = abi.CaseHeader
-	CaseList    = abi.Cases
-	CaseEntry   = abi.CaseEntry
-	CaseChanged = abi.CaseChanged
-	CaseFile    = abi.CaseFile
-	CaseRequest = abi.CaseRequest
-	CasePage    = abi.CasePage
-)
-
 // Limits on one change to a case.
 const (
 	MaxCaseEntries    = abi.MaxCaseEntries

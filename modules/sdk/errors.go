@@ -2,13 +2,6 @@ package sdk
 
 import "cordon/hostfuncs/abi"
 
-type (
-	// Error is a failure with a kind. Its message is meant for the model: it names the cause and what to try instead.
-	Error = abi.Error
-	// Code is the kind of an Error.
-	Code = abi.Code
-)
-
 // The kinds of error.
 const (
 	Denied      = abi.Denied

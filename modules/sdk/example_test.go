@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"cordon/hostfuncs/abi"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sdktest"
 )
@@ -36,7 +35,7 @@ func ExampleHash() {
 	digests, _ := sdk.Hash("hello.txt", "md5")
 	fmt.Println(digests.MD5, digests.Bytes)
 	_, err := sdk.Hash(".env", "md5")
-	fmt.Println(abi.CodeOf(err))
+	fmt.Println(sdk.CodeOf(err))
 	// Output:
 	// b1946ac92492d2347c6235b4d2611184 6
 	// denied
@@ -78,7 +77,7 @@ func ExampleWalk() {
 		}
 		var scripts []string
 		coverage, err := sdk.Walk(sdk.Selection{Path: a.Path}, func(e sdk.Entry) bool {
-			if e.Kind == abi.File && strings.HasSuffix(e.Path, ".sh") {
+			if e.Kind == sdk.KindFile && strings.HasSuffix(e.Path, ".sh") {
 				scripts = append(scripts, e.Path)
 			}
 			return true
@@ -102,8 +101,8 @@ func ExampleWalk() {
 
 // A test answers any other host function itself.
 func ExampleProcesses() {
-	sdktest.Handle(sdktest.New(), "system_processes", func(abi.Empty) (none sdk.Listing[sdk.Process], err error) {
-		return none, abi.Errorf(abi.Denied, "host queries are switched off")
+	sdktest.Handle(sdktest.New(), "system_processes", func(struct{}) (none sdk.Listing[sdk.Process], err error) {
+		return none, sdk.Errorf(sdk.Denied, "host queries are switched off")
 	})
 
 	_, err := sdk.Processes()

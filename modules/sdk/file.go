@@ -11,15 +11,6 @@ import (
 	"cordon/modules/sdk/internal/walk"
 )
 
-type (
-	// Digests are a file's digests.
-	Digests = abi.Digests
-	// ReadRequest asks for part of a file.
-	ReadRequest = abi.ReadRequest
-	// ReadResponse describes a file, and holds the bytes read.
-	ReadResponse = abi.ReadResponse
-)
-
 // MaxReadBytes is the most that one Read returns.
 const MaxReadBytes = abi.MaxReadBytes
 
@@ -45,7 +36,7 @@ func UseEncoding(name string) error {
 }
 
 // Read makes one request for part of a file. It needs files.read.
-func Read(request abi.ReadRequest) (abi.ReadResponse, error) {
+func Read(request ReadRequest) (ReadResponse, error) {
 	if request.Text {
 		request.Encoding = cmp.Or(request.Encoding, walk.Encoding)
 	}
@@ -71,7 +62,8 @@ type File struct {
 	// Path is the file's path as results should show it.
 	Path string
 	// Size is the size on disk. Text that was decoded has another length.
-	Size     int64
+	Size int64
+	// Modified is when it was last written.
 	Modified time.Time
 	// Binary reports that a file opened as text does not look like text.
 	Binary bool

@@ -13,7 +13,26 @@
 //
 // A tool's schema comes from its argument struct, and a module's capabilities
 // from the SDK functions that it calls. Package sdktest runs tools under plain
-// go test.
+// go test, and `cordon module run . TOOL` runs one in the sandbox, with its prints shown.
+//
+// # Where to look
+//
+//   - Files: [Walk], [Stat], [Open], [OpenText], [ReadText] and [Hash]. [Data] has the like for a data set.
+//   - Results: [NewResult] pages rows, and says what was not checked. [Errorf] fails a call.
+//   - Long work: [TimeIsShort] says when to stop, and [NewJob] uses every core.
+//   - The machine: [SystemInfo], [Processes], [Services], [Listeners], [Autoruns], [Defender] and [Events].
+//   - The calling agent's own: [Cases], [ReadCase], [AddToCase], [Store], [Retrieve] and [RecentCalls].
+//
+// These packages lie under cordon/modules/sdk:
+//
+//   - finding ranks, totals and lists the problems that a review has found.
+//   - record filters, groups and pages the records of a log.
+//   - scan finds the lines that match patterns, at the host's speed.
+//   - sweep reads a folder until time is short, and lets a later call resume.
+//   - wire carries values from one instance of a module to another.
+//   - sdktest is a fake host.
+//
+// go doc shows no examples. They are in each package's example_test.go.
 package sdk
 
 import (
@@ -31,17 +50,10 @@ import (
 // Text is a result that is returned as it is. Any other result becomes JSON.
 type Text []byte
 
-type (
-	// CallLimits are the sizes that policy sets for a call.
-	CallLimits = abi.Limits
-	// Capability is a permission that policy grants to a module, such as files.read.
-	Capability = abi.Capability
-)
-
 var (
 	manifest = abi.Manifest{Format: abi.ManifestFormat}
 	tools    = map[string]func(arguments []byte) ([]byte, error){}
-	limits   abi.Limits
+	limits   CallLimits
 	current  callState
 )
 
@@ -137,7 +149,7 @@ func Warm[T any]() { codec.Learn(reflect.TypeFor[T]()) }
 func JSON[T any](value T) ([]byte, error) { return codec.Append(nil, &value) }
 
 // Limits returns the sizes that policy sets for this call.
-func Limits() abi.Limits { return limits }
+func Limits() CallLimits { return limits }
 
 // TimeIsShort reports that the deadline is near: return what you have, and say
 // that it is partial. Timers do not fire in a busy guest, so poll this.
@@ -148,7 +160,7 @@ func TimeIsShort() bool {
 }
 
 // Policy returns the fixed view of policy. It needs policy.read.
-func Policy() (abi.PolicyView, error) { return link.Call[abi.PolicyView](link.PolicyView, abi.Empty{}) }
+func Policy() (PolicyView, error) { return link.Call[PolicyView](link.PolicyView, abi.Empty{}) }
 
 // Size returns the size of a value's JSON.
 func Size[T any](value T) int {

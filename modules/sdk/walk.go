@@ -6,15 +6,6 @@ import (
 	"cordon/modules/sdk/internal/walk"
 )
 
-type (
-	// Entry is one row of a listing.
-	Entry = abi.Entry
-	// Coverage says what a walk covered and skipped. Give it to Result.Skip.
-	Coverage = abi.Coverage
-	// Selection chooses files by folder, glob and depth.
-	Selection = walk.Selection
-)
-
 // The kinds of Entry.
 const (
 	KindFile    = abi.File

@@ -5,14 +5,6 @@ import (
 	"cordon/modules/sdk/internal/link"
 )
 
-// The messages and results of source-free mode.
-type (
-	Checks           = abi.Checks
-	FileCounts       = abi.FileCounts
-	ProjectStatus    = abi.ProjectStatus
-	SecurityContract = abi.SecurityContract
-)
-
 // The two tools of source-free mode, and their descriptions.
 const (
 	ProjectStatusTool    = abi.ProjectStatusTool
@@ -31,6 +23,6 @@ func NewSecurityContract() SecurityContract { return abi.NewSecurityContract() }
 
 // WorkspaceChecks returns the outcomes that a person recorded for the
 // workspace. It needs workspace.checks.
-func WorkspaceChecks() (abi.Checks, error) {
-	return link.Call[abi.Checks](link.WorkspaceChecks, abi.Empty{})
+func WorkspaceChecks() (Checks, error) {
+	return link.Call[Checks](link.WorkspaceChecks, abi.Empty{})
 }

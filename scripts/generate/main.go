@@ -38,12 +38,17 @@ func render(checkout string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	types, err := sdkAliases(checkout)
+	if err != nil {
+		return nil, err
+	}
 	general, perModule := settings(schema)
 	return map[string]string{
 		"docs/host-functions.md": messages.reference(),
 		"docs/policy.md":         withTables(string(manual), general, perModule),
 		"policy.toml.example":    example(general, perModule),
 
+		"modules/sdk/aliases.go":                        types,
 		"modules/sdk/internal/link/functions_wasip1.go": stubs("", guestStub),
 		"modules/sdk/internal/link/functions_native.go": stubs("//go:build !wasip1\n\n", nativeStub),
 		"runtime/gate/hostfuncs_targets_test.go":        fuzzTargets(),

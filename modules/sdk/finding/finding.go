@@ -1,6 +1,11 @@
 // Package finding is the one shape in which tools report problems in code,
 // dependencies and configuration, with the ranking and totals that go with it.
 //
+// A tool gathers each [Finding] in a slice, and ends with [Summary.List]:
+//
+//	summary := finding.Summary{Checked: sdk.Count(files, "file")}
+//	return summary.List(result, found, finding.Unrated)
+//
 // It runs inside a module. Any text in a finding may come from a scanned file,
 // so it is only ever compared and written as JSON.
 package finding
@@ -27,21 +32,26 @@ func (c Confidence) doubt() int {
 
 // Finding is one problem at one place.
 type Finding struct {
+	// Severity is how much it matters, and Confidence how often its rule is right.
 	Severity   Severity   `json:"severity"`
 	Rule       string     `json:"rule"` // a rule's name or an advisory's id
 	Confidence Confidence `json:"confidence,omitempty"`
-	Path       string     `json:"path"`
-	Line       int        `json:"line,omitempty"`    // from 1; 0 means the whole file
-	Subject    string     `json:"subject,omitempty"` // the package or workload concerned
-	Message    string     `json:"message,omitempty"`
-	Snippet    string     `json:"snippet,omitempty"` // the offending text, with secrets masked
-	CWE        string     `json:"cwe,omitempty"`     // such as "CWE-89"
-	Aliases    []string   `json:"aliases,omitempty"` // other ids of the same advisory
-	Fix        string     `json:"fix,omitempty"`
+	// Path is the file, as the host gave it.
+	Path    string `json:"path"`
+	Line    int    `json:"line,omitempty"`    // from 1; 0 means the whole file
+	Subject string `json:"subject,omitempty"` // the package or workload concerned
+	// Message says what is wrong.
+	Message string   `json:"message,omitempty"`
+	Snippet string   `json:"snippet,omitempty"` // the offending text, with secrets masked
+	CWE     string   `json:"cwe,omitempty"`     // such as "CWE-89"
+	Aliases []string `json:"aliases,omitempty"` // other ids of the same advisory
+	// Fix says what to do about it. Leave it empty to use Summary.Fix.
+	Fix string `json:"fix,omitempty"`
 }
 
 // Totals counts findings. It covers all of them, not one page.
 type Totals struct {
+	// Findings is the sum of the counts by severity that follow it.
 	Findings int `json:"findings"`
 	Critical int `json:"critical,omitempty"`
 	High     int `json:"high,omitempty"`

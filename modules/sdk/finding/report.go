@@ -8,6 +8,7 @@ const Vendored = "node_modules,vendor,bower_components,site-packages,.venv,venv,
 
 // Summary leads a review tool's result.
 type Summary struct {
+	// Totals is filled in by List.
 	Totals Totals `json:"totals"`
 	// Checked says what the totals speak for.
 	Checked string `json:"checked"`

@@ -43,6 +43,7 @@ func ParseSeverity(name string) (Severity, error) {
 // severity. Unrated findings are always kept, since they may be severe.
 func (s Severity) Reaches(least Severity) bool { return s == Unrated || s >= least }
 
+// String returns the severity's name, in lower case.
 func (s Severity) String() string { return severityNames[s] }
 
 // MarshalText writes the severity's name.

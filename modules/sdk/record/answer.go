@@ -30,12 +30,14 @@ type Query struct {
 	Weigh func(Record) int
 	// Label, if set, describes a group by its gravest record.
 	Label *Field
+	// Order sorts the rows or groups.
 	Order Order
 }
 
 // A Hit is a match that may be shown. Its Place finds it again: keeping each one would not fit in memory.
 type Hit struct {
 	Place
+	// Time is the record's, and Weight is what Query.Weigh gave it.
 	Time   time.Time
 	Weight int
 }

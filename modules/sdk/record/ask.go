@@ -20,6 +20,7 @@ type Args struct {
 
 // Totals lead the result of a query.
 type Totals struct {
+	// Records counts those read, Matched those that passed the filters, and Groups their groups.
 	Records int `json:"records"`
 	Matched int `json:"matched"`
 	Groups  int `json:"groups,omitempty"`

@@ -21,6 +21,7 @@ type Format interface {
 
 // A Loader reads one record again.
 type Loader interface {
+	// Load returns the record at a place that Read gave to the answer.
 	Load(at Place) (Record, error)
 }
 

@@ -10,6 +10,7 @@ import (
 
 // A Group is the records that share some values.
 type Group struct {
+	// Count is how many there are, and Span runs from the earliest to the latest.
 	Count int
 	Span
 	// Weight is that of its gravest record. Example is the first such that was read, and Label is that record's.
@@ -59,6 +60,7 @@ const OpeningBytes = 32
 
 // A Sighting is where a line is, and how it opens.
 type Sighting struct {
+	// Path is the file, and Number the line in it, from 1.
 	Path   string
 	Number int64
 

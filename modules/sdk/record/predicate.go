@@ -8,6 +8,7 @@ import (
 
 // A Predicate chooses records. And, Or and Not make a tree of them.
 type Predicate interface {
+	// Holds reports whether a record is chosen.
 	Holds(Record) bool
 }
 

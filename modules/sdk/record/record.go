@@ -2,7 +2,13 @@
 //
 //	Format -> Record -> Predicate -> rows or Groups -> sdk.Result
 //
-// Ask is all that a simple tool needs. A richer one builds a Query, reads
+// [Ask] is all that a simple tool needs:
+//
+//	func query(a record.Args) (sdk.Text, error) {
+//		return record.Ask(a, record.JSONLines("time"), "user", "action")
+//	}
+//
+// A richer one builds a Query, reads
 // records into its Answer, and lays out the page itself. The package trusts
 // nothing in a record, and bounds what it keeps of one.
 package record
@@ -43,6 +49,7 @@ type Repeater interface {
 
 // A Place is where a record is.
 type Place struct {
+	// Path is its file.
 	Path string
 	// Number is its line, or its id in a log that numbers its records.
 	Number int64
@@ -57,6 +64,7 @@ func (p Place) Ref() string { return p.Path + "#" + strconv.FormatInt(p.Number, 
 
 // A Field is something to ask of records.
 type Field struct {
+	// Name is what a caller writes in where or group_by.
 	Name string
 	// Index numbers the named fields from 0, so that a format can remember where it finds each.
 	Index int
@@ -151,6 +159,7 @@ func NamesOf(list []*Field) []string {
 
 // Plain is a Record that is already decoded.
 type Plain struct {
+	// When is its time, or zero if it has none.
 	When time.Time
 	// Columns names the Cells, one each.
 	Columns, Cells []string

@@ -7,6 +7,7 @@ import (
 
 // Unparsed counts the lines that are no records. It is a sweep.Tally.
 type Unparsed struct {
+	// Count is how many there are, and First is where the first one is.
 	Count int
 	First Place
 

@@ -15,6 +15,7 @@ import (
 // A Comparison is one condition of a where argument. It never holds for a record
 // without the field, even with !=.
 type Comparison struct {
+	// Field is the one that is compared.
 	Field   *Field
 	negated bool
 	// tests has one for each alternative.

@@ -31,8 +31,8 @@ type Options struct {
 	Sample func(*Line)
 }
 
-// A Place is between two lines of a file.
-type Place = abi.Place
+// A Place is between two lines of a file. [sdk.Place] has its fields.
+type Place = sdk.Place
 
 // EndOfFile is the offset of the place after a file's last line.
 const EndOfFile = abi.MaxOffset
@@ -42,6 +42,7 @@ const SampleLines = 50
 
 // A Line is a line that matches.
 type Line struct {
+	// Path is its file.
 	Path string
 	// Number counts from 1.
 	Number int64

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"cordon/hostfuncs/abi"
+	"cordon/modules/sdk"
 	"cordon/modules/sdk/internal/link"
 )
 
@@ -22,7 +23,8 @@ type Host struct {
 	Files, Data map[string]string
 	// Withheld names files that can be listed and not read.
 	Withheld map[string]bool
-	Limits   abi.Limits
+	// Limits are what sdk.Limits returns. Lower ResultBytes to test paging.
+	Limits sdk.CallLimits
 	// Time is how long a call runs before sdk.TimeIsShort.
 	Time time.Duration
 	// Parts counts those that have run. The fake host runs each as it is started.
@@ -61,7 +63,8 @@ func New() *Host {
 	return h
 }
 
-// Handle answers one host function, such as "system_info".
+// Handle answers one host function, such as "system_info". Request and Response are the
+// types that the SDK's function sends and returns; for one that sends nothing, Request is struct{}.
 func Handle[Request, Response any](h *Host, name string, answer func(Request) (Response, error)) {
 	h.functions[name] = func(data []byte) ([]byte, error) {
 		var request Request

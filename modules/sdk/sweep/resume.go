@@ -10,6 +10,7 @@ import (
 
 // Position is a place in a sweep.
 type Position struct {
+	// Path is the file that has been reached.
 	Path   string
 	Offset int64 // in bytes; past the end if the file is done
 	Lines  int64 // how many come before Offset

@@ -2,7 +2,8 @@
 // short, and puts in a result what it left out and how to go on. It trusts the
 // host's listing, and nothing in a file.
 //
-// A sweep that is given Tallies shares a large job between the cores: see split.go.
+// Make one with [New], and give [Sweep.Run] a visitor that opens the file at Sweep.At and passes it to
+// [Sweep.Lines]. A sweep that is given Tallies shares a large job between the cores: see [Tally].
 package sweep
 
 import (

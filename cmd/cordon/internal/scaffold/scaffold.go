@@ -37,7 +37,8 @@ func New(dir, name string) error {
 		return err
 	}
 	return eachFile(cordon.SDK, func(file string, content []byte) error {
-		if strings.HasSuffix(file, "_test.go") || strings.Contains(file, "/testdata/") {
+		isTest := strings.HasSuffix(file, "_test.go") && path.Base(file) != "example_test.go"
+		if isTest || strings.Contains(file, "/testdata/") {
 			return nil
 		}
 		return write(dir, path.Join("sdk", file), content)
