@@ -23,7 +23,7 @@
 //   - The machine: [SystemInfo], [Processes], [Services], [Listeners], [Autoruns], [Defender] and [Events].
 //   - The calling agent's own: [Cases], [ReadCase], [AddToCase], [Store], [Retrieve] and [RecentCalls].
 //
-// These packages lie under cordon/modules/sdk:
+// Import it as "cordon/modules/sdk". These packages lie under that path:
 //
 //   - finding ranks, totals and lists the problems that a review has found.
 //   - record filters, groups and pages the records of a log.
