@@ -47,7 +47,8 @@ func TestTheSecurityPageCountsAllTrustedCode(t *testing.T) {
 	}
 	counted, core := make([]int, len(rows)), 0
 	const consent = "cmd/cordon/internal/"
-	trusted := codeLines(t, checkout, "runtime", "hostfuncs", consent+"installer", consent+"inventory")
+	trusted := codeLines(t, checkout, "runtime", "hostfuncs", consent+"installer", consent+"inventory",
+		consent+"trial", consent+"oci")
 	for folder, lines := range trusted {
 		// A package's row covers the folders beneath it.
 		for _, listed := rowOf[folder]; !listed && strings.Count(folder, "/") > 1; _, listed = rowOf[folder] {
