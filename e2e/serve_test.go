@@ -165,7 +165,8 @@ func TestToolDefinitionsSuitLocalModels(t *testing.T) {
 		list, err := s.ListTools(t.Context(), nil)
 		require.NoError(t, err)
 		for _, tool := range list.Tools {
-			assert.Equal(t, !strings.HasPrefix(tool.Name, "secure_") && tool.Name != "audit_recent", tool.Annotations.ReadOnlyHint, tool.Name)
+			changes := strings.HasPrefix(tool.Name, "secure_") || tool.Name == "audit_recent" || tool.Name == "case_add"
+			assert.Equal(t, !changes, tool.Annotations.ReadOnlyHint, tool.Name)
 			var schema struct {
 				Type       string
 				Required   []string

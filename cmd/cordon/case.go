@@ -69,6 +69,7 @@ func caseList(s *settings) *cobra.Command {
 					Score int
 					Level string
 				}
+				NotChecked []string `json:"not_checked"`
 			}
 			NotChecked []string `json:"not_checked"`
 		}
@@ -77,6 +78,11 @@ func caseList(s *settings) *cobra.Command {
 		}
 		for _, problem := range list.NotChecked {
 			cmd.PrintErrln(problem)
+		}
+		for _, c := range list.Cases {
+			for _, problem := range c.NotChecked {
+				cmd.PrintErrln(c.Name + ": " + problem)
+			}
 		}
 		if len(list.Cases) == 0 {
 			cmd.PrintErrln("There are no cases. A model opens one with case_add, once the cases toolset is on.")

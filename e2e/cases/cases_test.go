@@ -101,7 +101,7 @@ func TestARefBringsAnInstalledRuleAndWhatWasAssumedOfItsTime(t *testing.T) {
 	s.OK("case_add", arguments{"case": "own", "note": "See.", "refs": "auth.log#1"})
 	summary := s.OK("case_show", arguments{"case": "own"})
 	assert.Contains(t, summary, "critical rule: The deployer logged on")
-	assert.Contains(t, summary, "1 record whose zone or date was partly assumed")
+	assert.Contains(t, summary, "1 record from a log whose zone or dates were assumed")
 }
 
 func TestASummaryFitsHoweverLargeTheCase(t *testing.T) {

@@ -98,7 +98,8 @@ func TestAReleasedPolicyWithEveryKeyLoads(t *testing.T) {
 
 	want := released.run("call", "get_security_policy")
 	require.Contains(t, want, "5000")
-	assert.JSONEq(t, want, current.run("call", "get_security_policy"))
+	withNewToolsets := strings.Replace(want, `"toolsets_off":[`, `"toolsets_off":["cases",`, 1)
+	assert.JSONEq(t, withNewToolsets, current.run("call", "get_security_policy"))
 }
 
 func TestReleasedChecksAreStillRecorded(t *testing.T) {

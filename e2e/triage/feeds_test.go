@@ -16,7 +16,7 @@ func TestInstalledFeeds(t *testing.T) {
 	root := harness.Tree(t, map[string]string{"log": strings.Repeat(line, 120_000) + "c2.evil.example\n"})
 	options := harness.Options{Args: []string{"--toolsets", "triage", "--root", root}, Home: harness.Home(t)}
 	log := harness.Args{"path": "log"}
-	assert.Contains(t, harness.Start(t, options).Fail("match_threat_intel", log), "in the feeds.path folder")
+	assert.Contains(t, harness.Start(t, options).Fail("match_threat_intel", log), "cordon data add feeds")
 
 	feeds := filepath.Join(options.Home, "feeds")
 	harness.Write(t, filepath.Join(feeds, "a.txt"), "203.0.113.7 Lantern\n")

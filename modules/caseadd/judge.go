@@ -1,7 +1,9 @@
 package main
 
 import (
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"cordon/modules/internal/casefile"
@@ -62,45 +64,81 @@ func matchRules(reader *logs.Reader, gaps *sdk.Gaps, pieces []*piece) error {
 	return matcher.Err
 }
 
-// correlate adds the correlations that some records are part of. Those need the rest of each record's file.
+// correlate adds the correlations that some records are part of. Those need the rest of each record's log.
 func correlate(reader *logs.Reader, gaps *sdk.Gaps, sets []*sigma.Set, pieces []*piece,
 	matched map[*piece][]int,
 ) error {
 	for len(pieces) > 0 {
-		file := pieces[0].place.Path
-		own := slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return p.place.Path != file })
-		pieces = slices.DeleteFunc(pieces, func(p *piece) bool { return p.place.Path == file })
-		var span record.Span
-		for _, p := range own {
-			span.Add(p.Time)
+		name := logName(pieces[0].place.Path)
+		isOther := func(p *piece) bool { return logName(p.place.Path) != name }
+		own := slices.DeleteFunc(slices.Clone(pieces), isOther)
+		pieces = slices.DeleteFunc(pieces, func(p *piece) bool { return !isOther(p) })
+		pass := logs.Pass{Wanted: func(file string) bool { return logName(file) == name }}
+		missed, err := correlateIn(reader, pass, gaps, sets, own, matched)
+		// A walk passes over excluded folders, and over the second copy of an event.
+		for err == nil && len(missed) > 0 {
+			pass = logs.Pass{Path: missed[0].place.Path}
+			_, err = correlateIn(reader, pass, gaps, sets, missed, matched)
+			missed = slices.DeleteFunc(missed, func(p *piece) bool { return p.place.Path == pass.Path })
 		}
-		const reach = 24 * time.Hour
-		near := record.Period{Since: span.First.Add(-reach), Until: span.Last.Add(reach)}
-		matcher, correlator := sigma.NewMatcher(sets...), sigma.NewCorrelator(sets...)
-		covered, err := reader.ReadFiles(new(sdk.Result), logs.Pass{Path: file, Visit: func(e *logs.Entry) {
-			if near.Holds(e) {
-				matcher.Match(e, func(m sigma.Match) {
-					if !m.Undecided {
-						correlator.Add(m, e)
-					}
-				})
-			}
-		}})
 		if err != nil {
 			return err
 		}
-		unchecked := correlator.Run(matcher.Abandoned, sdk.TimeIsShort, func(r sigma.Related) {
-			for _, p := range own {
-				if p.place.Offset == r.Offset {
-					matched[p] = append(matched[p], r.Rule)
-				}
-			}
-		})
-		if covered.Partial || len(unchecked) > 0 {
-			gaps.Add("rules that count events may be missing: " + file + " is too large to run them over in this call")
-		}
 	}
 	return nil
+}
+
+// logName is what the files of one log share, however it is rotated: auth for auth.log and for auth.log.2.gz.
+func logName(file string) string {
+	name := strings.TrimPrefix(strings.ToLower(path.Base(file)), "archive-")
+	if at := strings.IndexAny(name, ".0123456789"); at >= 0 {
+		name = name[:at]
+	}
+	return strings.TrimRight(name, "-_ ")
+}
+
+// correlateIn runs the correlations over a pass, near the times of some records. It returns those that it did not meet.
+func correlateIn(reader *logs.Reader, pass logs.Pass, gaps *sdk.Gaps, sets []*sigma.Set, pieces []*piece,
+	matched map[*piece][]int,
+) (missed []*piece, err error) {
+	type position struct {
+		path   string
+		offset int64
+	}
+	var span record.Span
+	at, met := map[position]*piece{}, map[*piece]bool{}
+	for _, p := range pieces {
+		span.Add(p.Time)
+		at[position{p.place.Path, p.place.Offset}] = p
+	}
+	const reach = 24 * time.Hour
+	near := record.Period{Since: span.First.Add(-reach), Until: span.Last.Add(reach)}
+	matcher, correlator := sigma.NewMatcher(sets...), sigma.NewCorrelator(sets...)
+	pass.Visit = func(e *logs.Entry) {
+		if !near.Holds(e) {
+			return
+		}
+		met[at[position{e.Place.Path, e.Place.Offset}]] = true
+		matcher.Match(e, func(m sigma.Match) {
+			if !m.Undecided {
+				correlator.Add(m, e)
+			}
+		})
+	}
+	covered, err := reader.ReadFiles(new(sdk.Result), pass)
+	if err != nil {
+		return nil, err
+	}
+	unchecked := correlator.Run(matcher.Abandoned, sdk.TimeIsShort, func(r sigma.Related) {
+		if p := at[position{r.Path, r.Offset}]; p != nil && !slices.Contains(matched[p], r.Rule) {
+			matched[p] = append(matched[p], r.Rule)
+		}
+	})
+	if covered.Partial || len(unchecked) > 0 {
+		gaps.Add("rules that count events may be missing: the log of " + pieces[0].ref() +
+			" is too large to run them over in this call")
+	}
+	return slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return met[p] }), nil
 }
 
 func (p *piece) describe(matcher *sigma.Matcher, rules []int) error {

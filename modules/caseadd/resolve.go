@@ -78,14 +78,15 @@ func exists(text string) bool {
 	if ref, err := logs.ParseRef(name); err == nil {
 		name = ref.Path
 	}
-	_, err := sdk.Stat(name)
-	return name == "" || err == nil
+	found, err := sdk.Stat(name)
+	return name == "" || err == nil && found.Kind != sdk.KindFolder
 }
 
 func resolveOne(reader *logs.Reader, gaps *sdk.Gaps, text string) ([]*piece, error) {
 	ref, err := logs.ParseRef(text)
 	switch {
 	case err != nil:
+		gaps.Add("no rule is run on a whole file; for a log, add the refs of its records")
 		return wholeFile(text)
 	case strings.HasPrefix(ref.Path, logs.ChannelPrefix):
 		return nil, sdk.Errorf(sdk.Invalid, "%s is of a live channel, which has no file to check it against later; "+

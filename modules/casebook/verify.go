@@ -45,22 +45,23 @@ func verify(a caseArgs) (v verification, err error) {
 	}
 	v.Files = len(files)
 	for _, file := range files {
-		if v.checkFile(file) {
+		isLog := slices.ContainsFunc(pieces[file], func(it *casefile.Item) bool { return it.Kind == casefile.LogRecord })
+		if v.checkFile(file, isLog) {
 			v.checkRecords(file.Path, pieces[file])
 		}
 	}
 	return v, nil
 }
 
-// checkFile reports whether the file can be read at all.
-func (v *verification) checkFile(was sdk.CaseFile) bool {
+// checkFile reports whether the file can be read at all. Only a log may have grown.
+func (v *verification) checkFile(was sdk.CaseFile, isLog bool) bool {
 	now, err := sdk.Hash(was.Path, "sha256")
 	switch {
 	case err != nil:
 		v.Faults = append(v.Faults, "not checked: "+sdk.AsError(err).Message)
 		return false
 	case now.SHA256 == was.SHA256:
-	case now.Bytes > was.Size && digestOfStart(was) == was.SHA256:
+	case isLog && now.Bytes > was.Size && digestOfStart(was) == was.SHA256:
 		if !slices.Contains(v.Grown, was.Path) {
 			v.Grown = append(v.Grown, was.Path)
 		}

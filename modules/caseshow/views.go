@@ -75,7 +75,8 @@ func (v *view) risk() (sdk.Text, error) {
 	t.Score, t.Level, t.Tactics = risk.Score, risk.Level, risk.Tactics
 	t.Reasons = append([]sdk.Row{}, topReasons(risk, 140)...)
 	if risk.Score == 0 {
-		v.result.Note = "no rule or installed feed matched this evidence, which does not show that it is harmless"
+		v.result.Note = "this does not show that it is harmless: rules run on records only, " +
+			"and only the rules and feeds that were installed at the time"
 	}
 	return v.result.Table(t, []string{"entity", "score", "evidence", "why"}, len(nodes), func(i int) sdk.Row {
 		n, why := nodes[i], ""

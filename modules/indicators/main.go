@@ -18,7 +18,7 @@ type args struct {
 	Kind     string `json:"kind,omitempty" enum:"ip,ipv4,ipv6,domain,url,email,hash,cve,ambiguous"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty" help:"From a partial result"`
+	Resume   string `json:"resume,omitempty"`
 }
 
 type totals struct {

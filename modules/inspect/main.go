@@ -14,7 +14,7 @@ type args struct {
 	View   string `json:"view" enum:"summary,imports,strings" default:"summary"`
 	Filter string `json:"filter,omitempty" help:"Text in an import or string; a|b for either"`
 	Offset int    `json:"offset,omitempty" paging:"true"`
-	Resume string `json:"resume,omitempty" help:"From a partial result"`
+	Resume string `json:"resume,omitempty"`
 }
 
 func init() {

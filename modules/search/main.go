@@ -26,11 +26,11 @@ type args struct {
 	CountOnly  bool   `json:"count_only,omitempty"`
 	GroupBy    string `json:"group_by,omitempty" help:"Count matches by capture groups (1 or 1,2), match or file"`
 	Encoding   string `json:"encoding,omitempty" help:"E.g. utf-16le, windows-1252"`
-	Resume     string `json:"resume,omitempty" help:"From a partial result"`
+	Resume     string `json:"resume,omitempty"`
 }
 
 func init() {
-	sdk.Tool("search_text", "Search files for a pattern, hidden and gzip files too. For many matches use group_by, e.g. pattern 'Failed password .* from (\\S+)' with group_by 1.", search)
+	sdk.Tool("search_text", "Search files for a pattern, in archives too. For many matches use group_by, e.g. pattern 'Failed password .* from (\\S+)' with group_by 1.", search)
 }
 
 // A query is a call's arguments with its compiled pattern.

@@ -24,7 +24,7 @@ type args struct {
 	GroupBy  string `json:"group_by,omitempty" help:"Any of rule,agent,source,user,technique,level,hour,day"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty" help:"From a partial result"`
+	Resume   string `json:"resume,omitempty"`
 }
 
 type totals struct {

@@ -82,6 +82,8 @@ func newFuzzWorld(f testing.TB, target *hostfuncs.Func) *fuzzWorld {
 		`\u002e\u002e`, `\u002eenv`, "\x00", "sha256", "all", "127.0.0.1", "::1", "bytes", "words", "run", "1h", "Security",
 	}}
 	f.Cleanup(func() { _ = w.gate.Close() })
+	_, err = w.gate.auditLog() // it stays open from its first record on, which is no leak
+	require.NoError(f, err)
 	return w
 }
 

@@ -166,7 +166,7 @@ scene("a crowded, hostile case stays text and fits a phone, and what cannot be r
 
   const [name] = fs.readdirSync(`${s.home}/data/cases`).filter((file) => file.endsWith(".case"));
   fs.appendFileSync(`${s.home}/data/cases/${name}`, "no change\n");
-  await s.shows("#case-gaps", /Could not be read: .*1 change to the case damaged/);
+  await s.shows("#case-gaps", /Not checked: .*1 change to the case damaged/);
   await s.cordon("case", "delete", "one");
   await s.shows("#case-gaps", /no case .* deleted/);
   assert.ok(await page.isHidden("#case"));

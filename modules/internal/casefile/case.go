@@ -3,7 +3,9 @@ package casefile
 import (
 	"cmp"
 	"iter"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -66,8 +68,12 @@ func Load(request sdk.CaseRequest) (*Case, error) {
 func (c *Case) arrange() {
 	// byIdentity has the places in Evidence of the pieces with one content.
 	byIdentity := make(map[string][]int32, len(c.All))
+	corrected := c.corrected()
 	for _, it := range c.All {
 		c.Changed = it.Added
+		if corrected[it] {
+			continue
+		}
 		if it.Kind == Note {
 			c.Notes = append(c.Notes, it)
 			c.Status, c.Severity = cmp.Or(it.Status, c.Status), cmp.Or(it.Severity, c.Severity)
@@ -95,12 +101,34 @@ func (c *Case) arrange() {
 	})
 }
 
+// corrected returns the records that were later added again with another zone.
+func (c *Case) corrected() map[*Item]bool {
+	if !slices.ContainsFunc(c.All, func(it *Item) bool { return it.Timezone != "" }) {
+		return nil
+	}
+	type key struct{ ref, summary string }
+	zones, corrected := map[key]string{}, map[*Item]bool{}
+	for _, it := range slices.Backward(c.All) {
+		k := key{it.Ref(), it.Summary}
+		if zone, isKnown := zones[k]; !isKnown {
+			zones[k] = it.Timezone
+		} else if zone != it.Timezone && it.Kind == LogRecord {
+			corrected[it] = true
+		}
+	}
+	return corrected
+}
+
 // repeats takes two items with the same content. Two lines of one log may be alike, and are then two events.
 func (it *Item) repeats(earlier *Item) bool {
 	if it.Kind == WholeFile {
 		return it.File.Path == earlier.File.Path
 	}
-	return it.Number == earlier.Number || it.File.Path != earlier.File.Path
+	if it.File.Path == earlier.File.Path {
+		return it.Number == earlier.Number
+	}
+	// Two servers may log the same request in the same second, and not name themselves.
+	return it.Host != "" || it.File.SHA256 == earlier.File.SHA256 || path.Dir(it.File.Path) == path.Dir(earlier.File.Path)
 }
 
 // absorb keeps what was found in a later copy, since rules and feeds may have been updated in between.
@@ -152,13 +180,19 @@ func (c *Case) ReportMissing(gaps *sdk.Gaps) {
 // Report says what is missing, and what was assumed.
 func (c *Case) Report(gaps *sdk.Gaps) {
 	c.ReportMissing(gaps)
-	assumed := 0
+	assumed, crowded := 0, 0
 	for _, it := range c.Evidence {
 		if it.Assumed {
 			assumed++
 		}
+		if strings.Count(it.Entities, memberEnd) == MaxEntities {
+			crowded++
+		}
 	}
 	if assumed > 0 {
-		gaps.Add(sdk.Count(assumed, "record") + " whose zone or date was partly assumed; show_event says how")
+		gaps.Add(sdk.Count(assumed, "record") + " from a log whose zone or dates were assumed; show_event says how")
+	}
+	if crowded > 0 {
+		gaps.Add(sdk.Count(crowded, "record") + " with more entities than the " + strconv.Itoa(MaxEntities) + " kept")
 	}
 }

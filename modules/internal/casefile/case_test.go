@@ -118,3 +118,10 @@ func FuzzCaseFacts(f *testing.F) {
 		require.False(t, strings.ContainsAny(Name(text), `/\. `))
 	})
 }
+
+func TestATacticCountsOnceUnderItsOldAndNewNames(t *testing.T) {
+	it := &Item{Kind: WholeFile, File: new(sdk.CaseFile)}
+	it.SetFindings([]Finding{{ID: "a", Level: "high", Tactics: []string{"stealth", "impact", "defense-impairment"}}})
+	c := Case{Evidence: []*Item{it}, findings: map[string]*Finding{}}
+	assert.Equal(t, []string{"defense-evasion", "impact"}, c.Risk().Tactics)
+}

@@ -142,6 +142,9 @@ func (it *Item) Ref() string {
 // An Entity is something that evidence is about, written as its kind, a colon and its name: "account:admin".
 type Entity string
 
+// MaxEntities is how many are kept of one record.
+const MaxEntities = 100
+
 // The kinds of entity.
 const (
 	Host    = "host"
@@ -219,5 +222,8 @@ func (it *Item) SetFindings(all []Finding) {
 
 func readFinding(packed string) *Finding {
 	c := cursor{packed, fieldEnd}
-	return &Finding{c.text(), c.text(), c.text(), sdk.List(c.text()), sdk.List(c.text())}
+	return &Finding{c.text(), c.text(), c.text(), sdk.List(renamedTactics.Replace(c.text())), sdk.List(c.text())}
 }
+
+// renamedTactics joins the two that ATT&CK has split one into, since rules use the old name and the new.
+var renamedTactics = strings.NewReplacer("stealth", "defense-evasion", "defense-impairment", "defense-evasion")

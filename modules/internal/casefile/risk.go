@@ -136,7 +136,7 @@ func (s *sightings) terms(visit func(points int, one sighting)) {
 
 // Tactics are ATT&CK's, in the order of an attack.
 var Tactics = strings.Fields("reconnaissance resource-development initial-access execution persistence " +
-	"privilege-escalation defense-evasion stealth defense-impairment credential-access discovery lateral-movement " +
+	"privilege-escalation defense-evasion credential-access discovery lateral-movement " +
 	"collection command-and-control exfiltration impact")
 
 // tactics returns those of the rules that weigh anything.

@@ -18,7 +18,7 @@ type Args struct {
 	Feed     string `json:"feed,omitempty" help:"STIX, CSV or list; else installed feeds"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty" help:"From a partial result"`
+	Resume   string `json:"resume,omitempty"`
 }
 
 type totals struct {

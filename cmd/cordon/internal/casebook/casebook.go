@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/cases"
@@ -107,7 +108,7 @@ func Find(p *policy.Policy, name, agent string) (abi.CaseHeader, error) {
 	var found []abi.CaseHeader
 	var owners []string
 	for _, c := range all.Cases {
-		if strings.EqualFold(c.Name, name) && (agent == "" || agent == OwnerOf(c.Owner)) {
+		if slices.Equal(words(c.Name), words(name)) && (agent == "" || agent == OwnerOf(c.Owner)) {
 			found, owners = append(found, c), append(owners, OwnerOf(c.Owner))
 		}
 	}
@@ -120,4 +121,12 @@ func Find(p *policy.Policy, name, agent string) (abi.CaseHeader, error) {
 	}
 	return abi.CaseHeader{}, fmt.Errorf("%d agents have a case %q\nhint: add --agent with one of %s",
 		len(found), name, strings.Join(owners, ", "))
+}
+
+// words leaves out of a name what case_add does: capitals and punctuation.
+func words(name string) []string {
+	isGap := func(r rune) bool {
+		return (unicode.IsSpace(r) || unicode.IsPunct(r) || unicode.IsSymbol(r)) && r != '_'
+	}
+	return strings.FieldsFunc(strings.ToLower(name), isGap)
 }

@@ -27,13 +27,11 @@ var (
 // groupEvents name a group in TargetUserName.
 var groupEvents = []int{4727, 4728, 4729, 4731, 4732, 4733, 4735, 4737, 4754, 4755, 4756, 4757, 4799}
 
-const maxEntities = 24
-
 type entities []casefile.Entity
 
 func (all *entities) add(kind, name string) {
 	e := casefile.Entity(kind + ":" + casefile.Plain(name, 200))
-	if e.Name() != "" && e.Name() != "-" && len(*all) < maxEntities && !slices.Contains(*all, e) {
+	if e.Name() != "" && e.Name() != "-" && len(*all) < casefile.MaxEntities && !slices.Contains(*all, e) {
 		*all = append(*all, e)
 	}
 }

@@ -12,7 +12,7 @@ function layOut() {
   $("case-back").hidden = !id;
   $("case-list").hidden = Boolean(id) || !isHeld || Boolean(held.failed);
   notice("case-wait", isHeld ? "" : `Reading the ${id ? "case" : "cases"}…`);
-  notice("case-gaps", isHeld && held.gaps?.length ? `Could not be read: ${held.gaps.join("; ")}` : "");
+  notice("case-gaps", isHeld && held.gaps?.length ? `Not checked: ${held.gaps.join("; ")}` : "");
 }
 
 function linkTo(id, link) {
