@@ -34,7 +34,8 @@ func TestTheTimelineHasEachEventOnce(t *testing.T) {
 		"a/access.log": request, "b/access.log": request + request, "copy/access.log": request,
 		"a,b.log": strings.Replace(accepted, "36Z", "36", 1),
 	}), harness.Options{})
-	s.OK("case_add", arguments{"case": "c", "refs": "a/access.log#1,b/access.log#1,copy/access.log#1,a,b.log#1", "note": ""})
+	const refs = "a/access.log#1,b/access.log#1,copy/access.log#1,a,b.log#1"
+	s.OK("case_add", arguments{"case": "c", "refs": refs, "note": ""})
 	s.OK("case_add", arguments{"case": "c", "refs": "a,b.log#1", "timezone": "Asia/Tokyo", "note": ""})
 	var got []string
 	for _, row := range timelineOf(s, "c") {

@@ -45,13 +45,14 @@ func verify(a caseArgs) (v verification, err error) {
 	}
 	v.Files = len(files)
 	for _, file := range files {
-		isLog := slices.ContainsFunc(pieces[file], func(it *casefile.Item) bool { return it.Kind == casefile.LogRecord })
-		if v.checkFile(file, isLog) {
+		if v.checkFile(file, slices.ContainsFunc(pieces[file], isRecord)) {
 			v.checkRecords(file.Path, pieces[file])
 		}
 	}
 	return v, nil
 }
+
+func isRecord(it *casefile.Item) bool { return it.Kind == casefile.LogRecord }
 
 // checkFile reports whether the file can be read at all. Only a log may have grown.
 func (v *verification) checkFile(was sdk.CaseFile, isLog bool) bool {
@@ -91,10 +92,10 @@ func (v *verification) checkRecords(path string, pieces []*casefile.Item) {
 		reading, wanted := pieces[0].Reading, map[int64][]*casefile.Item{}
 		var own []*casefile.Item
 		pieces = slices.DeleteFunc(pieces, func(it *casefile.Item) bool {
-			if it.Kind == casefile.LogRecord && it.Reading == reading {
+			if isRecord(it) && it.Reading == reading {
 				own, wanted[it.Number] = append(own, it), append(wanted[it.Number], it)
 			}
-			return it.Kind != casefile.LogRecord || it.Reading == reading
+			return !isRecord(it) || it.Reading == reading
 		})
 		if own == nil {
 			continue

@@ -30,7 +30,8 @@ type args struct {
 }
 
 func init() {
-	sdk.Tool("search_text", "Search files for a pattern, in archives too. For many matches use group_by, e.g. pattern 'Failed password .* from (\\S+)' with group_by 1.", search)
+	sdk.Tool("search_text", "Search files for a pattern, in archives too. "+
+		"For many matches use group_by, e.g. pattern 'Failed password .* from (\\S+)' with group_by 1.", search)
 }
 
 // A query is a call's arguments with its compiled pattern.

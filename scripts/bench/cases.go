@@ -11,7 +11,8 @@ import (
 
 func init() { suites["cases"] = casesSuite }
 
-// serveLargeCase returns a server with a new case of 10,000 logons, of 40 addresses and six accounts, most with a rule.
+// serveLargeCase returns a server with a new case of 10,000 records. Half are logons, of 40 addresses and
+// six accounts, and half are refusals by sudo, which match a rule.
 func serveLargeCase(env []string) *client {
 	const files, each = 100, 100
 	root := folder("cases")
@@ -20,14 +21,20 @@ func serveLargeCase(env []string) *client {
 	format := specimen.LogFormats[slices.IndexFunc(specimen.LogFormats, isSyslog)]
 	for file, accesses := range slices.Collect(slices.Chunk(specimen.Accesses(1, files*each), each)) {
 		name := fmt.Sprint(file, ".log")
-		write(filepath.Join(root, name), format.Write(accesses))
+		text := format.Write(accesses[:each/2])
+		for n := range each / 2 {
+			text = fmt.Appendf(text, "2026-03-14T02:00:%02dZ web%02d sudo: deploy : user NOT in sudoers ; "+
+				"COMMAND=/opt/job%d\n", n, n%12, file)
+		}
+		write(filepath.Join(root, name), text)
 		var refs []string
 		for line := range each {
 			refs = append(refs, fmt.Sprint(name, "#", line+1))
 		}
 		c.call("case_add", args{"case": "large", "note": "more", "refs": strings.Join(refs, ",")})
 	}
-	if text := c.call("case_show", args{"case": "large"}); !strings.Contains(text, `"evidence":10000,`) {
+	if text := c.call("case_show", args{"case": "large"}); !strings.Contains(text, `"evidence":10000,`) ||
+		!strings.Contains(text, "medium rule") {
 		panic("the case is not whole: " + text)
 	}
 	return c

@@ -39,6 +39,7 @@ func interfacesSuite() {
 	env := []string{"ZTMCP_MASTER_PASSWORD=the benchmark's own", "ZTMCP_ACCESS_TOKEN=" + benchToken, "CORDON_AGENT_TOKEN=" + benchToken}
 
 	in := func(path string) args { return args{"path": path} }
+	note := func(refs string) args { return args{"case": "timed", "note": "seen", "refs": refs} }
 	trials := []trial{
 		{"list_files", in("repo"), args{"path": "source", "sort": "size"}, "2,000 files"},
 		{"read_text_file", in("logs/auth.log"), args{"path": "big.log", "start_line": 300_000}, "line 300,000"},
@@ -55,6 +56,11 @@ func interfacesSuite() {
 		{"extract_indicators", in("desk/proxy.log"), in("big.log"), "32 MB"},
 		{"match_threat_intel", args{"path": "desk", "feed": "feeds/stix.json"}, args{"path": "big.log", "feed": "feeds/stix.json"}, "32 MB"},
 		{"query_event_log", in("files01"), in("logons.evtx"), "6,600 events"},
+		{"show_event", args{"ref": "logs/auth.log#348"}, args{"ref": "big.log#300000"}, "line 300,000"},
+		{"detect_attacks", in("files01"), in("logons.evtx"), "6,600 events"},
+		{"scan_yara", in("desk"), in("source"), "2,000 files"},
+		{"case_add", note("logs/auth.log#348"), note("logons.evtx#3000"), "6,600 events"},
+		{tool: "case_show", small: args{"case": "timed"}},
 		{"query_wazuh_alerts", in("wazuh"), in("alerts.json"), "20 MB"},
 		{"find_secrets", in("repo"), in("source"), "2,000 files"},
 		{"audit_dependencies", in("repo"), in("web"), "1,500 packages"},
@@ -64,7 +70,8 @@ func interfacesSuite() {
 		trials = append(trials, trial{tool: "run_semgrep", small: in("shop")})
 	}
 	fmt.Print("| tool | small: stdio | HTTP | `cordon call` | large input | stdio | HTTP | `cordon call` |\n|---|---|---|---|---|---|---|---|\n")
-	timeTrials(trials, env, "--root", root, "--policy", policy, "--toolsets", "files,host,code,vault,triage,review")
+	const toolsets = "files,host,code,vault,triage,cases,review"
+	timeTrials(trials, env, "--root", root, "--policy", policy, "--toolsets", toolsets)
 	timeTrials([]trial{{tool: "vxi_project_status"}, {tool: "vxi_security_contract"}}, env, "--workspace", filepath.Join(root, "repo"))
 }
 

@@ -128,7 +128,8 @@ func (it *Item) repeats(earlier *Item) bool {
 		return it.Number == earlier.Number
 	}
 	// Two servers may log the same request in the same second, and not name themselves.
-	return it.Host != "" || it.File.SHA256 == earlier.File.SHA256 || path.Dir(it.File.Path) == path.Dir(earlier.File.Path)
+	isCopy := it.File.SHA256 == earlier.File.SHA256 || path.Dir(it.File.Path) == path.Dir(earlier.File.Path)
+	return it.Host != "" || isCopy
 }
 
 // absorb keeps what was found in a later copy, since rules and feeds may have been updated in between.
