@@ -64,12 +64,15 @@ func checkContainers(a args) (sdk.Text, error) {
 			result.Item("file", "checked in part or not at all", file.path+" ("+report.Unchecked.Error()+")")
 		}
 	}
-	if total.Dockerfiles+total.Services+total.Workloads == 0 {
+	if total.Dockerfiles+total.Services+total.Workloads+total.AccessObjects == 0 {
 		result.NotChecked("found no Dockerfile, Compose service or Kubernetes workload that could be read")
 		return finding.Nothing(result)
 	}
 	checked := fmt.Sprintf("%s, %s, %s", sdk.Count(total.Dockerfiles, "Dockerfile"),
 		sdk.Count(total.Services, "Compose service"), sdk.Count(total.Workloads, "Kubernetes workload"))
+	if total.AccessObjects > 0 {
+		checked += ", " + sdk.Count(total.AccessObjects, "RBAC or Service object")
+	}
 	return finding.Summary{Checked: checked}.List(result, total.Findings, finding.Unrated)
 }
 

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"path"
+	"slices"
 	"strings"
 
 	"cordon/modules/dependencies/lockfile"
@@ -23,6 +25,9 @@ type lock struct {
 	own map[string]bool
 	// workspaces has the members that each kind of npm lock file covers.
 	workspaces []lockfile.Workspace
+	// lists are the requirements files, which may be for anything. isWhole says that there is some other kind.
+	lists   []string
+	isWhole bool
 }
 
 var sameName = strings.NewReplacer("_", "-", ".", "-")
@@ -36,6 +41,11 @@ func (a *audit) noteLock(name string, ecosystem osv.Ecosystem) {
 	if l == nil {
 		l = &lock{own: map[string]bool{}}
 		a.locks[at] = l
+	}
+	if extension := strings.ToLower(path.Ext(name)); extension == ".txt" || extension == ".in" {
+		l.lists = append(l.lists, name)
+	} else {
+		l.isWhole = true
 	}
 	if strings.EqualFold(path.Base(name), "pnpm-lock.yaml") {
 		l.workspaces = append(l.workspaces, lockfile.ParsePnpmWorkspace(manifestText(path.Join(at.folder, "pnpm-workspace.yaml"))))
@@ -56,6 +66,13 @@ func manifestText(name string) []byte {
 	return text
 }
 
+// covers takes a manifest in the lock's own folder. A requirements file speaks for one only if it was compiled from it.
+func (l *lock) covers(manifest string) bool {
+	return l.isWhole || slices.ContainsFunc(l.lists, func(list string) bool {
+		return bytes.Contains(manifestText(list), []byte(path.Base(manifest)))
+	})
+}
+
 // isLocked reports whether a lock file beside a manifest, or that of a workspace that it belongs to, covers it.
 func (a *audit) isLocked(manifest string) bool {
 	if stem, ok := strings.CutSuffix(manifest, ".in"); ok {
@@ -63,7 +80,7 @@ func (a *audit) isLocked(manifest string) bool {
 	}
 	ecosystem, _ := lockfile.Declares(manifest)
 	folder := path.Dir(manifest)
-	if a.locks[scope{folder, ecosystem}] != nil {
+	if l := a.locks[scope{folder, ecosystem}]; l != nil && l.covers(manifest) {
 		return true
 	}
 	for top, below := folder, ""; top != path.Dir(top); {

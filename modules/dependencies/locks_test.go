@@ -26,6 +26,8 @@ func TestAProjectIsNamedUnlessALockFileCoversIt(t *testing.T) {
 			"pnpm-lock.yaml": pnpm, "pnpm-workspace.yaml": "packages: ['p/**', '!**/test/**']", "p/a/b/package.json": "", "p/test/package.json": "",
 		}},
 		{"b/b.csproj", map[string]string{"packages.config": "<packages/>", "a.csproj": "", "b/b.csproj": ""}},
+		{"pyproject.toml", map[string]string{"requirements-docs.txt": "jinja2==3.1.6", "pyproject.toml": python}},
+		{"setup.py", map[string]string{"requirements.txt": "# via (pyproject.toml)", "pyproject.toml": "", "setup.py": ""}},
 		{"environment.yml", map[string]string{"requirements.txt": "", "environment.yml": ""}},
 		{"dev-requirements.in", map[string]string{"requirements.txt": "", "requirements.in": "", "dev-requirements.in": ""}},
 	} {

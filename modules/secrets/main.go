@@ -128,11 +128,25 @@ func (s *search) piece(l *scan.Line, text string, from int64) {
 		f := finding.Finding{
 			Severity: secret.Severity, Rule: secret.Rule, Confidence: secret.Confidence, Path: l.Path, Line: int(l.Number), Snippet: secret.Masked,
 		}
+		// A token that its issuer marks works wherever it lies.
+		if f.Confidence != finding.HighConfidence && isInSamples(l.Path) {
+			f.Severity = finding.Low
+		}
 		if len(secrets) > 1 || l.Length > 1000 {
 			f.Message = fmt.Sprintf("column %d", from+int64(secret.Start)+1)
 		}
 		s.found = append(s.found, f)
 	}
+}
+
+var sampleWords = strings.Fields("test tests spec specs testdata fixtures example examples sample samples mock mocks")
+
+// isInSamples reports whether a file is a test's or an example's, by its name or that of its own folder or the next.
+func isInSamples(file string) bool {
+	parts := strings.Split(strings.ToLower(file), "/")
+	tail := strings.Join(parts[max(0, len(parts)-3):], "/")
+	words := strings.FieldsFunc(tail, func(r rune) bool { return strings.ContainsRune("/._", r) })
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(sampleWords, word) })
 }
 
 func (s *search) longLine(l *scan.Line) {

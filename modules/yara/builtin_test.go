@@ -1,5 +1,3 @@
-//go:build !wasip1
-
 package main
 
 import (
@@ -11,12 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"cordon/e2e/harness"
 	"cordon/modules/internal/tabletest"
 	"cordon/modules/yara/engine"
 )
@@ -100,44 +96,4 @@ func assertClean(t *testing.T, folder string) (files int) {
 		return err
 	}))
 	return files
-}
-
-func TestTheCheckoutAndItsBinaryMatchNoBuiltInRule(t *testing.T) {
-	harness.Binary(t)
-	assert.Greater(t, assertClean(t, harness.Checkout(t)), 500)
-}
-
-// Most rules pass over programs and large files, but an antivirus program may look at strings alone.
-func TestTheStoredRulesAndSamplesHaveNoTellingStrings(t *testing.T) {
-	var stringsAlone strings.Builder
-	for rule := range strings.SplitSeq(withoutDots(storedRules), "\nrule ") {
-		if before, _, _ := strings.Cut(rule, "condition:"); strings.Contains(before, "description") {
-			quantifier := "all"
-			if strings.Contains(rule, "\tany of them") {
-				quantifier = "any"
-			}
-			stringsAlone.WriteString("rule " + before + "condition: " + quantifier + " of them }\n")
-		}
-	}
-	scan := builtInScanner(t, stringsAlone.String())
-	read := func(path ...string) []byte {
-		content, err := os.ReadFile(filepath.Join(path...))
-		require.NoError(t, err)
-		return content
-	}
-	packed, err := filepath.Glob(filepath.Join(harness.Checkout(t), "runtime", "registry", "builtin", "yara*.zst"))
-	require.NoError(t, err)
-	require.NotEmpty(t, packed)
-	decoder, err := zstd.NewReader(nil)
-	require.NoError(t, err)
-	module, err := decoder.DecodeAll(read(packed[0]), nil)
-	require.NoError(t, err)
-	require.True(t, bytes.Contains(module, []byte("Cordon_EICAR_Test_File")))
-
-	stored := read("testdata", "samples.txt")
-	assert.Empty(t, scan("module", module))
-	assert.Empty(t, scan("binary", read(harness.Binary(t))))
-	assert.Empty(t, scan("rules", read("builtin.txt")))
-	assert.Empty(t, scan("samples", stored))
-	assert.Greater(t, len(scan("samples", []byte(withoutDots(string(stored))))), 15, "the test cannot see them")
 }

@@ -24,6 +24,8 @@ type Report struct {
 	Findings []finding.Finding
 	// Dockerfiles, Services and Workloads count what was checked.
 	Dockerfiles, Services, Workloads int
+	// AccessObjects counts the Kubernetes roles, bindings and exposed Services.
+	AccessObjects int
 	// Unchecked says why a part of the file, or all of it, could not be checked.
 	Unchecked error
 }
@@ -34,6 +36,7 @@ func (r *Report) Add(other Report) {
 	r.Dockerfiles += other.Dockerfiles
 	r.Services += other.Services
 	r.Workloads += other.Workloads
+	r.AccessObjects += other.AccessObjects
 }
 
 var (
@@ -54,7 +57,8 @@ func IsYAML(file string) bool {
 }
 
 // YAMLPattern matches a line of every YAML or JSON file that YAML has something to say about.
-const YAMLPattern = `[cC]ontainers["']?\s*:|services["']?\s*:|kind["']?\s*:\s*["']?(\{\{|Pod|Deployment|\w+Set|\w*Job|ReplicationController)`
+const YAMLPattern = `[cC]ontainers["']?\s*:|services["']?\s*:|NodePort|LoadBalancer|` +
+	`kind["']?\s*:\s*["']?(\{\{|Pod|Deployment|\w+Set|\w*Job|ReplicationController|Role|ClusterRole)`
 
 // YAML checks the Compose services and Kubernetes workloads in a YAML or JSON file, until stop says so.
 func YAML(name string, text []byte, stop func() bool) Report {

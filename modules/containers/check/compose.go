@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"cordon/modules/internal/yamltree"
@@ -71,16 +72,35 @@ func (s subject) service(n yamltree.Node) {
 		}
 	}
 	for volume := range n.Get("volumes").Items() {
-		source, _, _ := strings.Cut(cmp.Or(setting(volume.Get("source")), setting(volume)), ":")
+		source := cmp.Or(setting(volume.Get("source")), sourceOf(setting(volume)))
 		switch isBind := volume.IsMap() || strings.Contains(volume.Text(), ":"); {
 		case isBind && exposesRuntime(source):
 			s.flag(runtimeSocket, volume.Line, "Mounts %s, and with it the container runtime's socket", source)
-		case isBind && isOneOf(path.Clean(source), sensitiveFolders...):
+		case isBind && (isOneOf(path.Clean(source), sensitiveFolders...) || isWindowsSystem(source)):
 			s.flag(sensitiveMount, volume.Line, "Mounts the host's %s", source)
 		}
 	}
+	s.publishedPorts(n.Get("ports"))
 	s.variables(n.Get("environment"))
 	s.variables(n.Get("build", "args"))
+}
+
+// sourceOf reads SOURCE:TARGET:MODE, where the source may open with a drive. C:/data alone is a volume named C.
+func sourceOf(volume string) string {
+	source, rest, _ := strings.Cut(volume, ":")
+	folder, target, _ := strings.Cut(rest, ":")
+	if len(source) == 1 && strings.ContainsAny(target, `/\`) {
+		return source + ":" + folder
+	}
+	return source
+}
+
+// windowsSystem is a whole drive or its system folders, as Windows, WSL and Docker Desktop name them.
+var windowsSystem = regexp.MustCompile(
+	`^([a-z]:|(/mnt|/host_mnt|/run/desktop/mnt/host)/[a-z]|/c)(/(windows(/.*)?|users(/[^/]+)?|programdata))?$`)
+
+func isWindowsSystem(source string) bool {
+	return windowsSystem.MatchString(path.Clean(strings.ToLower(strings.ReplaceAll(source, `\`, "/"))))
 }
 
 // variables reads both of Compose's forms: a mapping, and a list of NAME=value.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -95,6 +94,12 @@ func (b *build) follow(in instruction) {
 		}
 	case "RUN":
 		b.run(args)
+		// A here-document is the script if it stands alone or goes to a shell, and otherwise some program's input.
+		if strings.HasPrefix(args[0].text, "<<") && len(args) == 1 || slices.ContainsFunc(args, isShell) {
+			for _, command := range commandsOf(in.document) {
+				b.run(command)
+			}
+		}
 	case "VOLUME":
 		for _, w := range args {
 			if strings.HasSuffix(strings.Trim(w.text, "[],"), "/docker.sock") {
@@ -143,44 +148,5 @@ func (b *build) define(keyword string, args []word) {
 		}
 		b.variable(name, value, w.line)
 		b.defined[name] = expand(value, b.defined)
-	}
-}
-
-// substituted is a shell whose script is a download's output, as in sh -c "$(curl ...)" and bash <(wget ...).
-var substituted = regexp.MustCompile(`(?:^|[\s;&|(/\[])(?:(?:ba|a|z)?sh|eval|source),?(?: -[\w-]*,?| pipefail,?)* (?:<+ ?)?(?:[$<]\(|\x60) ?(?:[\w/]*/)?(?:curl|wget) `)
-
-// run flags a download that a shell runs.
-func (b *build) run(args []word) {
-	var words []word
-	var texts []string
-	for i, w := range args {
-		parts := []string{w.text}
-		if i > 0 && strings.TrimSuffix(args[i-1].text, ",") == "-c" { // a script in quotes
-			parts = strings.Fields(w.text)
-		}
-		for _, part := range parts {
-			words, texts = append(words, word{part, w.line}), append(texts, part)
-		}
-	}
-	if substituted.MatchString(strings.Join(texts, " ")) {
-		b.flag(unverified, args[0].line, "Runs a download in a shell")
-		return
-	}
-	fetching, piped := false, false
-	for _, w := range words {
-		for i, command := range strings.Split(w.text, "|") {
-			piped = piped || i > 0 && fetching
-			switch name := path.Base(strings.TrimSuffix(command, ";")); {
-			case piped && isOneOf(name, "sh", "bash", "ash", "zsh"):
-				b.flag(unverified, w.line, "Pipes a download into a shell")
-				return
-			case name == "curl" || name == "wget":
-				fetching = true
-			case command == "&&" || w.text == "||" || strings.HasSuffix(command, ";"):
-				fetching, piped = false, false
-			case command != "" && command != "sudo" && command[0] != '-':
-				piped = false
-			}
-		}
 	}
 }

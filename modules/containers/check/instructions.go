@@ -11,6 +11,8 @@ type instruction struct {
 	keyword string // in upper case
 	words   []word
 	line    int
+	// document has the lines of its here-documents, as they are written.
+	document []word
 }
 
 // word is an argument, with its quotes and escapes taken off.
@@ -48,6 +50,9 @@ func parseDockerfile(text string) ([]instruction, error) {
 		case len(terminators) > 0:
 			if trimmed == terminators[0] {
 				terminators = terminators[1:]
+			} else {
+				last := &instructions[len(instructions)-1]
+				last.document = append(last.document, word{trimmed, i + 1})
 			}
 		case trimmed != "" && trimmed[0] != '#':
 			line, continued := strings.CutSuffix(strings.TrimRight(line, " \t"), string(split.escape))
@@ -66,6 +71,26 @@ func parseDockerfile(text string) ([]instruction, error) {
 		return nil, fmt.Errorf("the here-document at line %d never ends", instructions[len(instructions)-1].line)
 	}
 	return instructions, nil
+}
+
+// commandsOf cuts the lines of a shell script into commands' words.
+func commandsOf(lines []word) (commands [][]word) {
+	split := splitter{escape: '\\'}
+	for i, line := range lines {
+		if strings.HasPrefix(line.text, "#") {
+			continue
+		}
+		text, continued := strings.CutSuffix(line.text, `\`)
+		split.add(text+" ", line.line)
+		if (continued || strings.HasSuffix(text, "|")) && i+1 < len(lines) {
+			continue
+		}
+		if split.endWord(); len(split.words) > 0 {
+			commands = append(commands, split.words)
+		}
+		split = splitter{escape: '\\'}
+	}
+	return commands
 }
 
 // splitter cuts an instruction into words as its lines arrive.
@@ -118,7 +143,7 @@ func (s *splitter) endWord() {
 // finish appends the instruction, and returns the words that end its here-documents.
 func (s *splitter) finish(instructions []instruction) (_ []instruction, terminators []string) {
 	if s.endWord(); len(s.words) > 0 {
-		in := instruction{strings.ToUpper(s.words[0].text), s.words[1:], s.words[0].line}
+		in := instruction{keyword: strings.ToUpper(s.words[0].text), words: s.words[1:], line: s.words[0].line}
 		if instructions = append(instructions, in); isOneOf(in.keyword, "RUN", "COPY", "ADD", "ONBUILD") {
 			terminators = s.terminators
 		}

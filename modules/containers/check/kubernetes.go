@@ -33,6 +33,10 @@ func (r *Report) object(n yamltree.Node, depth int) {
 		return
 	}
 	name := cmp.Or(kind, "item") + "/" + cmp.Or(n.Get("metadata", "name").Text(), n.Get("metadata", "generateName").Text())
+	if (subject{r, name}).access(kind, n) {
+		r.AccessObjects++
+		return
+	}
 	for _, keys := range templatePaths {
 		if p := newPod(subject{r, name}, n.Get(keys...)); len(p.containers) > 0 {
 			r.Workloads++
@@ -44,6 +48,21 @@ func (r *Report) object(n yamltree.Node, depth int) {
 		n.Get("apiVersion").Exists() && (depth == 0 || n.Get("metadata").Exists()) {
 		r.skip(fmt.Errorf("line %d: a %s with no containers, such as a patch: check the built manifest", n.Line, kind))
 	}
+}
+
+// access checks an object that says who can reach what. It reports whether the object is one.
+func (s subject) access(kind string, n yamltree.Node) bool {
+	switch {
+	case isOneOf(kind, "RoleBinding", "ClusterRoleBinding"):
+		s.binding(n)
+	case isOneOf(kind, "Role", "ClusterRole"):
+		s.role(n)
+	case kind == "Service" && isOneOf(n.Get("spec", "type").Text(), "NodePort", "LoadBalancer"):
+		s.exposedService(n.Get("spec"))
+	default:
+		return false
+	}
+	return true
 }
 
 type pod struct {

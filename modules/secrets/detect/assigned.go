@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"cordon/modules/sdk/finding"
 )
@@ -11,7 +12,8 @@ import (
 // of its name, what joins it to a value, and a digit in the value. A password needs no digit.
 const AssignedPattern = `(?i:key|token|secret|cred|auth|api|access|bearer|pass|pwd)` + nameEnd +
 	`([ \t]*((:[ \t]*(str|[sS]tring)|string|value)?[ \t]*[:?]?=>?|[:,(>])|[ \t])[ \t]*\\?([@bru]?["'\x60])?([Tt]oken )?[\w+/=.~-]*\d|` +
-	`(?i:pass|pwd|secret)` + nameEnd + `[ \t]*([:=>?]|string|value|,[ \t]*["'])|ENV[ \t]`
+	`(?i:pass|pwd|secret|(crypto|encryption|signing|hmac|jwt)[_.-]*key)` + nameEnd +
+	`[ \t]*([:=>?]|string|value|,[ \t]*["'])|ENV[ \t]`
 
 const nameEnd = `[\w.-]*[\\"'\]]*`
 
@@ -52,6 +54,8 @@ type value struct {
 	quoted bool
 	joiner string // "=", ":", ">", or something weaker such as a comma
 	spaced bool   // there is space after the joiner, as in code and unlike in a connection string
+	// connects says that it is one setting of a database's connection string.
+	connects bool
 }
 
 // maxValue bounds the work at each name. A longer value is judged by its start.
@@ -91,6 +95,9 @@ func valueAfter(text string, at int, name string) (v value, ok bool) {
 		return v, false
 	}
 	v.text = rest[:passwordBytes.span(rest[:min(len(rest), maxValue)])]
+	if len(v.text) < len(rest) && rest[len(v.text)] >= utf8.RuneSelf && KindOf(name) >= SharedSecret {
+		v.text = rest[:passwordSpan(rest[:min(len(rest), maxValue)])]
+	}
 	if v.quoted {
 		// With a space, it is a message or a command and not a value.
 		return v, len(v.text) >= 6 && !strings.HasPrefix(rest[len(v.text):], " ")
@@ -99,21 +106,36 @@ func valueAfter(text string, at int, name string) (v value, ok bool) {
 		v.text = v.text[:cut]
 	}
 	v.text = strings.TrimRight(v.text, ")]}")
+	v.connects = v.joiner == "=" && !v.spaced && isInConnectionString(text, at-len(name))
 	return v, len(v.text) >= 6 && !strings.ContainsAny(v.text, "([{")
 }
 
-// environmentReaders take a variable's name, and then the value to use without it.
-var environmentReaders = []string{"getenv", "environ.get", "environ.setdefault", "env.fetch", "env.get", "env"}
+// connectionKeys are in connection strings, and hardly anywhere else.
+var connectionKeys = []string{"server=", "data source=", "user id=", "uid=", "database=", "initial catalog=", "jdbc:"}
 
-// isDefault reports whether a name and a value are the arguments in getenv("NAME", "value").
-func isDefault(before, after string) bool {
-	end := len(before) - len(`("`)
-	if end < 0 || before[end] != '(' || !quoteBytes[before[end+1]] || after == "" || after[0] != '"' && after[0] != '\'' {
+// isInConnectionString reports whether the name at some place is among the settings of a connection string.
+func isInConnectionString(text string, at int) bool {
+	const reach = 200
+	before := strings.TrimRight(text[max(0, at-reach):at], " ")
+	if before == "" || strings.IndexByte(";&?", before[len(before)-1]) < 0 {
 		return false
 	}
-	call := strings.ToLower(before[max(0, end-32):end])
-	return slices.ContainsFunc(environmentReaders, func(reader string) bool {
-		rest, ok := strings.CutSuffix(call, reader)
+	return containsAny(strings.ToLower(text[max(0, at-reach):min(len(text), at+reach)]), connectionKeys)
+}
+
+// settingCalls take a setting's name, and then its value or the value to use without it.
+var settingCalls = strings.Fields(`getenv environ.get environ.setdefault env.fetch env.get env
+	define setenv setenvironmentvariable setproperty getproperty`)
+
+// isDefault reports whether a name and a value are the arguments in getenv("NAME", "value") or define('NAME', 'value').
+func isDefault(before, after string) bool {
+	if before == "" || !quoteBytes[before[len(before)-1]] || after == "" || after[0] != '"' && after[0] != '\'' {
+		return false
+	}
+	call := strings.ToLower(before[max(0, len(before)-40) : len(before)-1])
+	call, isCall := strings.CutSuffix(strings.TrimRight(call, " \t"), "(")
+	return isCall && slices.ContainsFunc(settingCalls, func(name string) bool {
+		rest, ok := strings.CutSuffix(strings.TrimRight(call, " "), name)
 		return ok && (rest == "" || !alnumBytes[rest[len(rest)-1]])
 	})
 }
@@ -140,7 +162,7 @@ func judge(name string, v value, inCode bool) (Secret, bool) {
 	// A digit or a sign is what sets a value apart from the words and names that fill most files.
 	hasDigit := digitBytes.count(v.text) > 0
 	if !hasDigit && signBytes.count(v.text) == 0 {
-		return Secret{}, false
+		return judgeWords(name, v)
 	}
 	kind := KindOf(name)
 	assigned := v.joiner != "" && v.joiner != "," && v.joiner != "("
@@ -156,13 +178,32 @@ func judge(name string, v value, inCode bool) (Secret, bool) {
 	// A short one could be a variable's name, or a call's next argument.
 	doubtful := len(v.text) < 24 && inCode && !v.quoted && v.spaced || len(v.text) < 16 && !assigned
 	if generated || hasDigit && isRandom(v.text) && !doubtful {
+		s.Severity = high
 		if kind == MaybeKey {
-			s.Confidence = finding.LowConfidence
+			s.Severity, s.Confidence = finding.Low, finding.LowConfidence
 		}
 		return s, true
+	}
+	if v.connects && kind == Password || isSigningKey(name) {
+		s.Severity, kind = high, max(kind, SharedSecret)
 	}
 	// People choose passwords, so they need not look random, but the syntax must leave no doubt.
 	literal := v.quoted || !inCode || v.joiner == "=" && !v.spaced && strings.Trim(v.text, "._") == v.text && !nameBytes.all(v.text)
 	s.Confidence = finding.LowConfidence
 	return s, (kind == Password || kind == SharedSecret && len(v.text) >= 10) && assigned && literal && isChosen(v.text)
+}
+
+// judgeWords takes a value with no digit or sign. Only its place can show that it is a secret, and no name or label.
+func judgeWords(name string, v value) (Secret, bool) {
+	s := Secret{Rule: "assigned-password", Severity: high, Confidence: finding.MediumConfidence}
+	switch {
+	case v.connects:
+		return s, KindOf(name) == Password && !IsPlaceholder(v.text) && isChosen(v.text)
+	case !v.quoted || len(v.text) < 10 || v.joiner == "" || v.joiner == "," || v.joiner == "(" || !isSigningKey(name):
+		return Secret{}, false
+	}
+	own := splitWords(name)
+	saysMore := slices.ContainsFunc(splitWords(v.text), func(word string) bool { return !slices.Contains(own, word) })
+	s.Rule, s.Confidence = "assigned-secret", finding.LowConfidence
+	return s, saysMore && lowerBytes.count(v.text) > 0 && !IsPlaceholder(v.text) && isChosen(v.text)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"cordon/modules/sdk/finding"
 )
@@ -67,7 +68,7 @@ func MarkerPattern() string {
 }
 
 // Mask stands in for a value, and shows only its length.
-func Mask(value string) string { return fmt.Sprintf("****(%d)", len(value)) }
+func Mask(value string) string { return fmt.Sprintf("****(%d)", utf8.RuneCountInString(value)) }
 
 // marker is fixed text, and the test of whether a secret stands where it does.
 type marker struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"cordon/modules/sdk/finding"
 	"cordon/modules/secrets/fake"
 )
 
@@ -68,6 +69,18 @@ func TestFindsSecretsAndShowsNoPartOfThem(t *testing.T) {
 		{`<password>«a12»</password>`, "assigned-password"},
 		{`Server=db;User Id=sa;Password=Winter«d4»!;`, "assigned-password"},
 		{`PRIMARY_DB_PASSWORD: summer«d4»`, "assigned-password"},
+		{`{"password": "Grüß-«d4»"}`, "assigned-password"},
+		{`DB_PASS=Пароль£«d4»`, "assigned-password"},
+		{`mysql://app:schön«a8»@db/app`, "url-password"},
+		{`密钥 api_key=«a32»，请保存`, "assigned-secret"},
+		{`define( 'DB_PASSWORD', 'Blog-«d4»' );`, "assigned-password"},
+		{`System.setProperty("keyStorePassword", "Store-«d4»")`, "assigned-password"},
+		{`"Server=db; User ID=app; Pwd=lettersOnlyHere;"`, "assigned-password"},
+		{`jdbc:mysql://db/app?user=app&password=lettersonly`, "assigned-password"},
+		{`$p = ConvertTo-SecureString -AsPlainText "two «a8»" -Force`, "powershell-password"},
+		{`'«a12»' | convertto-securestring -asplaintext -force`, "powershell-password"},
+		{`cookieSecret: "words_that_somebody_typed",`, "assigned-secret"},
+		{`cryptoKey: "words_that_somebody_typed",`, "assigned-secret"},
 		{`signing_key = "«a700»"`, "assigned-secret"},
 		{`"key": "-----BEGIN ` + `PRIVATE KEY-----\n«a64»\n«a64»"`, "private-key"},
 	} {
@@ -96,10 +109,29 @@ func TestIgnoresWhatIsNoSecret(t *testing.T) {
 		`os.getenv("DB_PASSWORD", "changeme1")`, `pick("password", "field2a")`, `ENV DB_PASSWORD $PASSWORD_2`, `ENV DB_PASSWORD base64 encoded`,
 		`password_rule = "^(?=.*[a-z])(?=.*[0-9])(?=.*[!@#$%^&*]).{8,64}$"`, `secret = "$(cat-secret-number-1)&&$(another-command)+%s"`,
 		`password = "must be 8 characters"`, `https://user:${PASS}@host`, `https://host:8080/a@b`, `Basic Authentication`,
+		`"parse-passwd": "^1.0.0"`, `"password-hash-x": "~2.1.x"`, `get "reset_password" => "password_resets#edit"`,
+		`"password": "密码至少8个字符"`, `"password": "Passwörter"`, `"Server=db;Password={password};"`, `f(a; password=variable)`,
+		`ConvertTo-SecureString $typed -AsPlainText -Force; echo "done now"`, `ConvertTo-SecureString "01000000d08c9ddf"`,
+		`ConvertTo-SecureString "$env:PW" -AsPlainText`, `ConvertTo-SecureString (Read-Host "Password") -AsPlainText`,
+		`JwtSecret = "jwt_secret"`, `jwtSecret: "APP_JWT_SECRET"`, `sessionKey = "current_user"`,
 		`const header = "-----BEGIN RSA ` + `PRIVATE KEY-----"`,
 	} {
 		line, _ := fill(random, sample)
 		assert.Empty(t, Find(Line{Text: line, InCode: true}), sample)
+	}
+}
+
+func TestSeveritySaysWhatASecretOpens(t *testing.T) {
+	random := rand.New(rand.NewPCG(17, 18))
+	for sample, want := range map[string]finding.Severity{
+		`secret_key_base: «h128»`: finding.High, `api_key = "«a32»"`: finding.High,
+		`Server=db;Uid=sa;Password=Winter«d4»!;`: finding.High,
+		`password: summer«d4»`:                   finding.Medium, `key = "«a32»"`: finding.Low,
+	} {
+		line, _ := fill(random, sample)
+		found := Find(Line{Text: line})
+		require.Len(t, found, 1, sample)
+		assert.Equal(t, want, found[0].Severity, sample)
 	}
 }
 
@@ -166,7 +198,8 @@ func TestANameThatCouldBeASecretIsMasked(t *testing.T) {
 // FuzzFind checks that the scan's patterns never hide a line in which Find would find something.
 func FuzzFind(f *testing.F) {
 	random := rand.New(rand.NewPCG(13, 14))
-	for _, sample := range []string{`key = "«a32»"`, `pwd: a«d6»`, `x://u:«a9»@h`, `ghp_«a36»`, `curl -u a:«a9»`, `secret(b'«a20»')`, `«h32»-us1`} {
+	for _, sample := range []string{`key = "«a32»"`, `pwd: a«d6»`, `x://u:«a9»@h`, `ghp_«a36»`, `curl -u a:«a9»`, `secret(b'«a20»')`, `«h32»-us1`,
+		`jwt_key = "some_typed_words"`, `uid=a;pwd=letters`, `'«a9»'|ConvertTo-SecureString -AsPlainText`} {
 		line, _ := fill(random, sample)
 		f.Add(line, true)
 	}

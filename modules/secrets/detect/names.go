@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Kind is what a name suggests of its value.
@@ -25,8 +26,8 @@ var (
 		enabled required expiry expires expiration ttl timeout time date at age policy algorithm alg arn alias usage selector`)
 	notSecret = strings.Fields(`public pub pubkey publickey publishable site sitekey primary foreign cache sort partition row
 		idempotency gpg pgp host hostkey page next continuation hashed monkey turkey hotkey bypass compass`)
-	keyQualifiers = strings.Fields(`api access secret private priv auth license licence signing encryption master app
-		client consumer subscription account session service admin`)
+	keyQualifiers = strings.Fields(`api access secret private priv auth license licence signing encryption crypto hmac jwt
+		master app client consumer subscription account session service admin`)
 )
 
 // KindOf judges a variable or setting by the words in its name.
@@ -60,6 +61,20 @@ func KindOf(name string) Kind {
 		return Ordinary
 	}
 	return kind
+}
+
+// signingKeys end the names of keys with which anyone could forge a session, or read what is stored.
+var signingKeys = strings.Fields(`cookiesecret sessionsecret jwtsecret signingsecret secretkeybase
+	cryptokey encryptionkey signingkey hmackey jwtkey`)
+
+func isSigningKey(name string) bool {
+	letters := strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == '.' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+	return hasSuffix(letters, signingKeys...)
 }
 
 func hasSuffix(word string, suffixes ...string) bool {

@@ -18,6 +18,8 @@ var shapeRules = []struct {
 	{marker{"://", urlPassword}, `://[^\s/]*@`},
 	{marker{"Basic ", basicAuth}, `Basic [A-Za-z0-9+/]`},
 	{marker{"curl ", curlUser}, `curl `},
+	{marker{"ConvertTo-SecureString", secureString}, `(?i:SecureString)`},
+	{marker{"convertto-securestring", secureString}, `(?i:SecureString)`},
 }
 
 // pemKey needs the key's body too: programs that read keys hold the header alone.
@@ -83,16 +85,42 @@ func curlUser(line Line, at int) (Secret, bool) {
 	for _, flag := range []string{" -u ", " --user ", " --user="} {
 		if _, rest, ok := strings.Cut(command, flag); ok {
 			rest = strings.TrimLeft(rest, ` "'`)
-			return userPassword("curl-password", "curl -u ", rest[:passwordBytes.span(rest)], at+len(command)-len(rest))
+			return userPassword("curl-password", "curl -u ", rest[:passwordSpan(rest)], at+len(command)-len(rest))
 		}
 	}
 	return Secret{}, false
 }
 
+// secureString finds the literal that PowerShell's ConvertTo-SecureString is given, or that is piped to it.
+func secureString(line Line, at int) (Secret, bool) {
+	const reach = 300
+	command, _, _ := strings.Cut(line.Text[at:min(len(line.Text), at+reach)], ";")
+	if !strings.Contains(strings.ToLower(command), "-asplain") {
+		return Secret{}, false
+	}
+	var start, end int
+	from := max(0, at-reach)
+	piped, isPiped := strings.CutSuffix(strings.TrimRight(line.Text[from:at], " "), "|")
+	if piped = strings.TrimRight(piped, " "); isPiped && piped != "" && quoteBytes[piped[len(piped)-1]] {
+		last := len(piped) - 1
+		start, end = from+strings.LastIndexByte(piped[:last], piped[last])+1, from+last
+	} else if open := strings.IndexAny(command, `"'`); open > 0 && !strings.ContainsAny(command[:open], "$()") {
+		start = at + open + 1
+		end = start + strings.IndexByte(command[open+1:], command[open])
+	}
+	if end-start < 4 || IsPlaceholder(line.Text[start:end]) {
+		return Secret{}, false
+	}
+	masked := "ConvertTo-SecureString " + Mask(line.Text[start:end])
+	return Secret{"powershell-password", high, finding.MediumConfidence, masked, start, end}, true
+}
+
 // userPassword judges "user:password", which stands in the line at the given offset.
 func userPassword(rule, prefix, pair string, at int) (Secret, bool) {
 	user, password, _ := strings.Cut(pair, ":")
-	if len(password) < 4 || password == user || IsPlaceholder(password) || !passwordBytes.all(password) || strings.ContainsAny(password, "<>;") {
+	isTyped := passwordSpan(password) == len(password)
+	if len(password) < 4 || password == user || IsPlaceholder(password) || !isTyped ||
+		strings.ContainsAny(password, "<>;") {
 		return Secret{}, false
 	}
 	s := Secret{rule, high, finding.MediumConfidence, prefix + "****:" + Mask(password), at, at + len(pair)}

@@ -3,6 +3,8 @@ package detect
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // byteSet is a class of bytes. In a guest, a table is many times faster than regexp or strings.IndexAny.
@@ -50,6 +52,18 @@ func (s *byteSet) span(text string) int {
 	return len(text)
 }
 
+// passwordSpan is passwordBytes.span with the letters and signs of European keyboards. Scripts that are
+// written with no spaces are left out, since a whole sentence would pass for a password.
+func passwordSpan(text string) int {
+	for i, r := range text {
+		isTyped := r == '€' || utf8.RuneLen(r) == 2 && (unicode.IsLetter(r) || unicode.IsSymbol(r) || r == '§')
+		if !isTyped && !passwordBytes[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
+
 func (s *byteSet) all(text string) bool { return s.span(text) == len(text) }
 
 func (s *byteSet) count(text string) (n int) {
@@ -86,7 +100,8 @@ func IsPlaceholder(value string) bool {
 	first, last, lower := value[0], value[len(value)-1], strings.ToLower(value)
 	// Base64 may start with a slash too.
 	isReference := slices.ContainsFunc(references, func(r string) bool { return strings.HasPrefix(lower, r) }) && !isRandom(value)
-	return first == '$' && (nameBytes.all(value[1:]) || strings.Count(value, "$") > 2) || // a variable, or a hash from crypt
+	return first == '$' && (nameBytes.all(strings.TrimPrefix(lower[1:], "env:")) ||
+		strings.Count(value, "$") > 2) || // a variable, or a hash from crypt
 		slices.Contains(brackets, string([]byte{first, last})) ||
 		strings.Trim(value, "*") == "" || strings.HasPrefix(value, "__") && strings.HasSuffix(value, "__") || isReference ||
 		containsAny(lower, sampleParts) || containsAny(lower, placeholderParts) || slices.Contains(placeholders, lower)
@@ -164,8 +179,21 @@ func commonPairsIn(value string) (n int) {
 	return n
 }
 
-// isChosen reports whether a value could be a password that a person chose, and is no URL, path or dotted name.
+// isChosen reports whether a value could be a password that a person chose, and is no URL, path,
+// dotted name, range of versions or route.
 func isChosen(value string) bool {
-	dotted := nameBytes.all(value) && strings.Contains(value, ".")
-	return len(value) <= 64 && !dotted && !strings.ContainsAny(value, "/<>[]{}()|") && strings.Trim(value, value[:1]) != ""
+	bare := strings.TrimLeft(value, "^~=")
+	if dotted := nameBytes.all(bare) && strings.Contains(bare, "."); dotted || isRoute(value) {
+		return false
+	}
+	return len(value) <= 64 && !strings.ContainsAny(value, "/<>[]{}()|") && strings.Trim(value, value[:1]) != ""
+}
+
+var usualActions = strings.Fields("index show new create edit update destroy")
+
+// isRoute recognises Rails' controller#action.
+func isRoute(value string) bool {
+	controller, action, _ := strings.Cut(value, "#")
+	isSnakeCase := strings.Trim(controller+action, lowers+"_") == ""
+	return isSnakeCase && action != "" && (strings.Contains(value, "_") || slices.Contains(usualActions, action))
 }
