@@ -21,6 +21,7 @@ func encodePiece(spans []span, earlier []sighting) []byte {
 		one.from.encode(&w)
 		w.Int64(one.end)
 		w.Bool(one.later)
+		w.Bool(one.isArchive)
 		for _, n := range []int{one.skipped.Excluded, one.skipped.Links, one.skipped.Special, one.skipped.Withheld} {
 			w.Int(n)
 		}
@@ -32,7 +33,7 @@ func decodePiece(piece []byte) (spans []span, earlier []sighting) {
 	r := &wire.Reader{Data: piece}
 	earlier = decodeSightings(r)
 	for len(r.Data) > 0 {
-		one := span{from: decodePosition(r), end: r.Int64(), later: r.Bool()}
+		one := span{from: decodePosition(r), end: r.Int64(), later: r.Bool(), isArchive: r.Bool()}
 		one.skipped = sdk.Coverage{Excluded: r.Int(), Links: r.Int(), Special: r.Int(), Withheld: r.Int()}
 		spans = append(spans, one)
 	}

@@ -33,6 +33,8 @@ type span struct {
 	end  int64
 	// later marks each range but a file's first.
 	later bool
+	// isArchive marks a file that the walk takes for a folder.
+	isArchive bool
 	// skipped is what the walk passed over next. A span with no path has only that.
 	skipped sdk.Coverage
 }
@@ -75,8 +77,9 @@ func (s *splitter) skip(why sdk.Coverage) {
 	}
 }
 
-func (s *splitter) add(from Position, size int64) {
-	whole, rest := span{from: from, end: fileDone}, size-from.Offset
+func (s *splitter) add(whole span, size int64) {
+	whole.end = fileDone
+	from, rest := whole.from, size-whole.from.Offset
 	switch {
 	case s.job == nil:
 		s.read([]span{whole})
@@ -152,6 +155,7 @@ func (s *splitter) read(spans []span) {
 	for _, one := range spans {
 		if one.from.Path != "" {
 			s.At, s.End, s.midLine = one.from, one.end, one.later
+			s.AtArchive = one.isArchive
 			// Every call reads something, so that resuming always gets further.
 			if s.begun && s.Stop() {
 				return

@@ -26,6 +26,8 @@ type Sweep struct {
 	Tallies []Tally
 	// Divisible, if set, says whether the visitor can start anywhere in a large file, and stop at End.
 	Divisible func(path string) bool
+	// WithArchives has an archive visited as a file too, before its members. AtArchive is set during that visit.
+	WithArchives, AtArchive bool
 	// Files counts those that were read, and Copies the records that IsCopy has found.
 	Files, Copies int
 	// Result takes the gaps.
@@ -71,16 +73,17 @@ func (s *Sweep) Partial() bool { return s.resumed || s.Stopped() }
 // named by itself is always wanted. In a folder, a visitor's error becomes a gap
 // and the sweep goes on. It needs files.list and files.read.
 func (s *Sweep) Run(wanted func(path string) bool, visit func() error) error {
+	var self sdk.Entry
 	if s.path != "" {
-		self, err := sdk.Stat(s.path)
-		if err != nil {
+		var err error
+		if self, err = sdk.Stat(s.path); err != nil {
 			return err
 		}
 		if self.Kind != sdk.KindFolder {
 			return s.RunFile(visit)
 		}
 	}
-	return s.end(s.folder(wanted, s.newSplitter(visit)))
+	return s.end(s.folder(self, wanted, s.newSplitter(visit)))
 }
 
 // RunFile is Run for a path that must name a file. It needs only files.read.
@@ -94,7 +97,7 @@ func (s *Sweep) RunFile(visit func() error) error {
 	}
 	s.single, s.At.Path = true, file.Path
 	split := s.newSplitter(visit)
-	split.add(s.At, file.Size)
+	split.add(span{from: s.At}, file.Size)
 	err = split.finish()
 	s.Files = 1
 	return s.end(err)
@@ -118,14 +121,15 @@ func (s *Sweep) end(err error) error {
 	return err
 }
 
-func (s *Sweep) folder(wanted func(string) bool, split *splitter) error {
+func (s *Sweep) folder(self sdk.Entry, wanted func(string) bool, split *splitter) error {
 	start, seeking := s.At, s.resumed
 	var last string
 	selection := sdk.Selection{Path: s.path, SkipVCS: true, NamesOnly: s.Tallies == nil}
-	walked, err := sdk.Walk(selection, func(e sdk.Entry) bool {
+	take := func(e sdk.Entry) bool {
 		from := Position{Path: e.Path}
+		isFile := e.Kind != sdk.KindFolder || e.Archive && s.WithArchives
 		switch {
-		case e.Kind == sdk.KindFolder, seeking && e.Path != start.Path:
+		case !isFile, seeking && e.Path != start.Path:
 			return true
 		case seeking:
 			from, seeking = start, false
@@ -136,10 +140,14 @@ func (s *Sweep) folder(wanted func(string) bool, split *splitter) error {
 		case is:
 			split.skip(skipped)
 		default:
-			split.add(from, e.Size)
+			split.add(span{from: from, isArchive: e.Archive}, e.Size)
 		}
 		return !s.Stopped()
-	})
+	}
+	if self.Archive && !take(self) {
+		return split.finish()
+	}
+	walked, err := sdk.Walk(selection, take)
 	if err == nil {
 		err = split.finish()
 	}
