@@ -236,6 +236,34 @@ func hasMapAsKey(n *yaml.Node) bool {
 	return false
 }
 
+// RepeatedKey returns a key that some mapping under the value has twice, and its second line. With none, the line is 0.
+func (n Node) RepeatedKey() (key string, line int) {
+	if !n.Exists() {
+		return "", 0
+	}
+	repeated := repeatedKey(n.node)
+	if repeated == nil {
+		return "", 0
+	}
+	return repeated.Value, n.before + repeated.Line
+}
+
+func repeatedKey(n *yaml.Node) *yaml.Node {
+	seen := map[string]bool{}
+	for i, child := range n.Content {
+		if n.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode && child.Tag != "!!merge" {
+			if seen[child.Value] {
+				return child
+			}
+			seen[child.Value] = true
+		}
+		if repeated := repeatedKey(child); repeated != nil {
+			return repeated
+		}
+	}
+	return nil
+}
+
 // Decode fills a struct from the value, as yaml.Unmarshal would.
 func (n Node) Decode(into any) error {
 	if !n.Exists() {
