@@ -20,14 +20,11 @@ func (j *job) scanFile() error {
 		return err
 	}
 	path := j.sweep.At.Path
-	outcome, err := j.scanBytes(path)
-	switch outcome.FileType {
-	case "GZIP", "XZ", "ZSTD", "BZIP2":
-		if err == nil {
-			err = j.addUnpacked(path, &outcome)
-		}
-	case "ZIP", "RAR", "7Z", "CAB":
-		j.result.Item("archive", "scanned only as packed bytes, which hide what is inside", path)
+	outcome, err := j.scanLayers(path)
+	if errors.Is(err, errHoldsWithheld) {
+		j.result.Item("archive", "not scanned as a whole, for holding a withheld file", path)
+		j.sweep.Files-- // the sweep counts every visit that does not fail
+		return nil
 	}
 	isLate := errors.Is(err, library.ErrOutOfTime) || sdk.CodeOf(err) == sdk.Timeout
 	if isLate && !j.sweep.Single() && j.sweep.At.Offset != secondTry {
@@ -51,6 +48,32 @@ func (j *job) scanFile() error {
 	return nil
 }
 
+// scanLayers scans a file's own bytes and what they unpack to, and notes a file that hides more.
+func (j *job) scanLayers(path string) (engine.Outcome, error) {
+	if j.sweep.AtArchive {
+		return j.scanEntered(path)
+	}
+	outcome, isArchive, err := j.scanBytes(path)
+	hidesMore := isArchive || isContainer(outcome.FileType)
+	if err == nil && !isArchive && isCompressed(outcome.FileType) {
+		var innerType string
+		innerType, err = j.addUnpacked(path, &outcome)
+		hidesMore = isCompressed(innerType) || isContainer(innerType)
+	}
+	if hidesMore && outcome.FileType != "" {
+		j.result.Item("archive", "scanned only as packed bytes, which hide what is inside", path)
+	}
+	return outcome, err
+}
+
+func isCompressed(fileType string) bool {
+	return fileType == "GZIP" || fileType == "XZ" || fileType == "ZSTD" || fileType == "BZIP2"
+}
+
+func isContainer(fileType string) bool {
+	return fileType == "ZIP" || fileType == "RAR" || fileType == "7Z" || fileType == "CAB"
+}
+
 func (j *job) loadScanner() error {
 	if j.scanner != nil {
 		return nil
@@ -66,20 +89,32 @@ func (j *job) loadScanner() error {
 	return nil
 }
 
-func (j *job) scanBytes(path string) (engine.Outcome, error) {
+// scanBytes scans a file's own bytes, and reports whether it is a zip or tar file. It refuses one of those that
+// holds a withheld file, with errHoldsWithheld.
+func (j *job) scanBytes(path string) (outcome engine.Outcome, isArchive bool, err error) {
 	f, err := sdk.Open(path)
 	if err != nil {
-		return engine.Outcome{}, err
+		return outcome, false, err
 	}
 	defer f.Close()
-	return j.scanner.Scan(path, f, f.Size)
+	outcome, err = j.scanner.ScanIf(path, f, f.Size, func(file *library.File) (err error) {
+		if isArchive, err = isZipOrTar(file); err != nil || !isArchive {
+			return err
+		}
+		return checkMembers(path)
+	})
+	if isArchive {
+		hideTexts(outcome.Strings)
+	}
+	return outcome, isArchive, err
 }
 
 // addUnpacked adds what the rules say about the content of a compressed file, as far as it can be unpacked.
-func (j *job) addUnpacked(path string, packed *engine.Outcome) error {
+// It returns the type of that content.
+func (j *job) addUnpacked(path string, packed *engine.Outcome) (fileType string, err error) {
 	f, err := sdk.OpenUnpacked(path)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer f.Close()
 	size, damage := measure(f)
@@ -97,7 +132,7 @@ func (j *job) addUnpacked(path string, packed *engine.Outcome) error {
 			packed.Undecided = append(packed.Undecided, rule)
 		}
 	}
-	return cmp.Or(err, damage)
+	return unpacked.FileType, cmp.Or(err, damage)
 }
 
 // measure reads a stream to its end, since rules ask for its size before anything else.

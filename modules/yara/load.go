@@ -108,10 +108,14 @@ func (s shelf) compile(index io.Writer, paths []string, n *notes, withBuiltIn bo
 	if withBuiltIn {
 		compiler.AddSource(builtInSource, withoutDots(storedRules))
 	}
+	builtIn, _ := compiler.Progress()
 	compiler.AddFiles(paths)
 	if sdk.TimeIsShort() {
 		return sdk.Errorf(sdk.Timeout, "time ran out while the rules were compiled; "+
 			"give fewer, or install them with `cordon data add yara PATH`")
+	}
+	if usable, refusals := compiler.Progress(); withBuiltIn && usable == builtIn && len(refusals) > 0 {
+		return sdk.Errorf(sdk.Invalid, "no installed rule can be used; %s: %s", placeOf(refusals[0]), refusals[0].Cause)
 	}
 	n.files = len(paths)
 	return compiler.Finish(index, n.encode())

@@ -65,6 +65,7 @@ func scanYARA(a args) (sdk.Text, error) {
 	if j.sweep, err = sweep.New(result, a.Path, a.Resume); err != nil {
 		return nil, err
 	}
+	j.sweep.WithArchives = true
 	if j.ruleSet, err = loadRules(a.Rules); err != nil {
 		return nil, err
 	}

@@ -195,3 +195,15 @@ func TestResumeGetsPastAFileThatNeedsMoreThanACall(t *testing.T) {
 	assert.Contains(t, tool.Ask("path=a.txt").Gaps(), "a.txt could not be scanned in one call's time")
 	tool.Refuses("time ran out while the rules were compiled", "rules=a.txt")
 }
+
+func TestAnIncludeThatFailsIsNamedByItsOwnLine(t *testing.T) {
+	files := orchard()
+	files["rules/more.yar"] = "\ninclude \"absent.yar\"\n\nrule Kept { condition: false }"
+	assert.Contains(t, scanner(t, files).Ask("path=case", "rules=rules").Gaps(), "rules/more.yar:2")
+}
+
+func TestAnInstalledSetWithNoUsableRuleIsNotPrepared(t *testing.T) {
+	tool := scanner(t, orchard())
+	tool.Data["bad.yar"] = "rule X { condition: tru }"
+	assert.Contains(t, tool.Ask("path=case").Gaps(), "could not be prepared: no installed rule can be used; X (bad.yar:1)")
+}

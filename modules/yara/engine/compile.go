@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"io"
 	"path"
 	"strings"
@@ -118,7 +119,7 @@ func whyNotSource(content string) string {
 }
 
 // include makes a file's rules visible in the including one.
-func (p *parser) include(name string) {
+func (p *parser) include(name string) error {
 	if name = strings.ReplaceAll(name, `\`, "/"); !path.IsAbs(name) {
 		name = path.Join(path.Dir(p.name), name)
 	}
@@ -131,14 +132,15 @@ func (p *parser) include(name string) {
 			p.space.add(p.names[number], number)
 		}
 	case p.includeDepth == maxIncludeDepth:
-		p.fail("includes are nested too deeply")
+		return errors.New("includes are nested too deeply")
 	default:
 		source, err := p.read(name)
 		if err != nil {
-			p.fail("an included file cannot be read: " + err.Error())
+			return errors.New("an included file cannot be read: " + err.Error())
 		}
 		p.compileFile(p.space, name, source, p.includeDepth+1)
 	}
+	return nil
 }
 
 func (n *namespace) add(name string, number uint32) {
@@ -230,4 +232,14 @@ func (c *Compiler) listUnprompted() {
 			c.set.unprompted = append(c.set.unprompted, uint32(number))
 		}
 	}
+}
+
+// Progress returns how many of the rules so far can be evaluated, and the first refusals.
+func (c *Compiler) Progress() (usable int, refusals []Refusal) {
+	for _, r := range c.set.rules {
+		if !r.refused {
+			usable++
+		}
+	}
+	return usable, c.summary.Refusals
 }

@@ -152,7 +152,10 @@ func (p *parser) statement() {
 	case p.accept("import"):
 		p.expectKind(tokenText, "a module's name") // an unknown one costs only the rules that use it
 	case p.accept("include"):
-		p.include(p.expectKind(tokenText, "a file's name"))
+		line := p.lineOf(start)
+		if err := p.include(p.expectKind(tokenText, "a file's name")); err != nil {
+			p.refuse(Refusal{Source: p.name, Line: line, Cause: err.Error()})
+		}
 	default:
 		p.ruleStatement()
 	}

@@ -128,9 +128,20 @@ type Undecided struct {
 // Scan evaluates the rules on a file. With an error, such as library.ErrOutOfTime, the outcome has the rules that are
 // known to match, and no word about the others.
 func (s *Scanner) Scan(path string, content io.ReaderAt, size int64) (Outcome, error) {
-	s.begin(&library.File{Path: path, Size: size, Reader: content, Scan: s})
+	return s.ScanIf(path, content, size, func(*library.File) error { return nil })
+}
+
+// ScanIf is Scan, but first shows admit the file with its head. If admit returns an error, no rule is evaluated.
+func (s *Scanner) ScanIf(
+	path string, content io.ReaderAt, size int64, admit func(*library.File) error,
+) (Outcome, error) {
+	file := &library.File{Path: path, Size: size, Reader: content, Scan: s}
+	s.begin(file)
 	if !s.readHead() {
 		return Outcome{}, s.file.Err
+	}
+	if err := admit(file); err != nil {
+		return Outcome{}, err
 	}
 	s.findAtoms()
 	s.stage = stageSearched
