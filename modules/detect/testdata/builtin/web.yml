@@ -1,7 +1,12 @@
 SQL injection attempt:
   match:
     - - {line: '203.0.113.9 - - [14/Mar/2026:{clock} +0000] "GET /item?id=1%20UNION%20SELECT%20null HTTP/1.1" 200 512 "-" "Mozilla/5.0"'}
+    - - {line: '203.0.113.9 - - [14/Mar/2026:{clock} +0000] "GET /item?id=a%27+union+select+password HTTP/1.1" 200 512 "-" "Mozilla/5.0"'}
+    - - {line: '203.0.113.9 - - [14/Mar/2026:{clock} +0000] "GET /item?id=a+union+select+version() HTTP/1.1" 200 512 "-" "Mozilla/5.0"'}
+    - - {line: '203.0.113.9 - - [14/Mar/2026:{clock} +0000] "GET /item?id=a+union+select+name+from+users HTTP/1.1" 200 512 "-" "Mozilla/5.0"'}
   miss:
+    - - {line: '203.0.113.9 - - [14/Mar/2026:{clock} +0000] "GET /search?q=european+union+select+committee HTTP/1.1" 200 512 "-" "Mozilla/5.0"'}
+    - - {line: '203.0.113.9 - - [14/Mar/2026:{clock} +0000] "GET /search?q=union+select+committee&page=2 HTTP/1.1" 200 512 "-" "Mozilla/5.0"'}
     - - {line: '203.0.113.9 - - [14/Mar/2026:{clock} +0000] "GET /search?q=european+union+selection HTTP/1.1" 200 512 "-" "Mozilla/5.0"'}
 Cross-site scripting attempt:
   match:

@@ -189,7 +189,14 @@ Many discovery commands in a short time:
       - {process: quser.exe}
   miss:
     - - {times: 9, process: 'ipconfig.exe /all'}
-The system account asked who it is:
+A system or IIS account asked who it is:
+  match:
+    - - {log: Sysmon, id: 1, data: ['Image=C:\whoami.exe', 'User=NT AUTHORITY\SYSTEM']}
+    - - {log: Sysmon, id: 1, data: ['Image=C:\whoami.exe', 'User=IIS APPPOOL\shop']}
+  miss:
+    - - {log: Sysmon, id: 1, data: ['Image=C:\whoami.exe', 'User=CORP\bob', 'CommandLine=whoami /all']}
+    - - {log: Sysmon, id: 1, data: ['Image=C:\whoami.exe', 'User=CORP\systems.ann']}
+An account listed its own privileges:
   match:
     - - {process: 'whoami.exe /priv'}
   miss:

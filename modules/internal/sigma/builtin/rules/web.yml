@@ -9,7 +9,6 @@ logsource:
 detection:
   sql:
     cs-uri|contains:
-      - 'union select '
       - 'union select('
       - 'union all select'
       - 'union/\*\*/select'
@@ -28,7 +27,14 @@ detection:
       - xp_cmdshell
       - 'load_file('
       - '''; drop table'
-  condition: sql
+  # English has these two words too, so they need the end of a value before them, or a column after them.
+  union:
+    cs-uri|contains: 'union select '
+    cs-uri|re|i:
+      - '[\d''"`)/]\s*union select '
+      - 'union select\s+(null\b|[\d''"`@*(/]|[\w.]+\(|[\w.]+,\S|.*(--|#|/\*))'
+      - 'union select\s+[\w.]+(,\s*[\w.]+)* from [\w.]+($|[&;]| where | limit )'
+  condition: sql or union
 falsepositives:
   - Searches on a site about databases
 ---

@@ -1129,9 +1129,9 @@ correlation:
 falsepositives:
   - Inventory and support scripts
 ---
-title: The system account asked who it is
+title: A system or IIS account asked who it is
 id: 1b8f033a-9b4a-4f9a-9086-004b32f748d9
-description: Whoami ran as SYSTEM, or listed privileges, as it does right after an exploit.
+description: Whoami ran as SYSTEM or as an application pool, as it does right after an exploit.
 author: Cordon
 level: medium
 tags: [attack.discovery, attack.privilege-escalation, attack.t1033]
@@ -1142,12 +1142,28 @@ detection:
   program:
     Image|endswith: '\whoami.exe'
   system:
-    User|contains: ['\SYSTEM', 'APPPOOL\']
-  privileges:
-    CommandLine|contains: ['/priv', '/all']
-  condition: program and (system or privileges)
+    - User|endswith: '\SYSTEM'
+    - User|contains: 'APPPOOL\'
+  condition: program and system
 falsepositives:
   - Management agents' scripts
+---
+title: An account listed its own privileges
+id: 6f0c2d54-7a1e-4b83-9d35-c48e1b72a9f6
+description: Whoami listed privileges, as an intruder does to find a way to gain more.
+author: Cordon
+level: medium
+tags: [attack.discovery, attack.privilege-escalation, attack.t1033]
+logsource:
+  product: windows
+  category: process_creation
+detection:
+  listing:
+    Image|endswith: '\whoami.exe'
+    CommandLine|contains: ['/priv', '/all']
+  condition: listing
+falsepositives:
+  - Administrators who troubleshoot
 ---
 title: Domain administrators listed over the network
 id: 33ad67e4-eb0f-4041-b091-053fba7bad68
