@@ -73,6 +73,8 @@ func (c *Compiler) refuse(d *draft, why error) {
 func (c *Compiler) Add(file string, text []byte) {
 	// Sigma 1 lets a document lend its keys to those after it.
 	var global, previous document
+	// A key that comes twice costs every rule that inherits it.
+	var globalErr, previousErr error
 	for node, err := range yamltree.Documents(text) {
 		c.documents++
 		if c.documents > maxDocuments {
@@ -86,17 +88,31 @@ func (c *Compiler) Add(file string, text []byte) {
 		switch action := node.Get("action").Text(); {
 		case !node.Exists():
 		case action == "global":
-			global = document{node}
+			global, globalErr = document{node}, checkKeys(node)
 		case action == "reset":
-			global = nil
+			global, globalErr = nil, nil
 		case action == "repeat" && len(previous) < maxLayers:
 			previous = append(document{node}, previous...)
-			c.addDocument(file, previous)
+			previousErr = cmp.Or(checkKeys(node), previousErr)
+			c.addDocument(file, previous, previousErr)
 		default:
 			previous = append(document{node}, global...)
-			c.addDocument(file, previous)
+			previousErr = cmp.Or(checkKeys(node), globalErr)
+			c.addDocument(file, previous, previousErr)
 		}
 	}
+}
+
+// checkKeys refuses a key that comes twice, since only its last value would be read.
+func checkKeys(node yamltree.Node) error {
+	key, line := node.RepeatedKey()
+	switch {
+	case line == 0:
+		return nil
+	case key == "title":
+		return fmt.Errorf("it has a second title at line %d; put a line of --- between rules", line)
+	}
+	return fmt.Errorf("the key %.60q comes a second time at line %d; give it once, with a list of values", key, line)
 }
 
 // A document is a YAML document, and any that it inherits from.
@@ -128,9 +144,12 @@ func texts(n yamltree.Node) (all []string) {
 	return all
 }
 
-func (c *Compiler) addDocument(file string, doc document) {
+// addDocument refuses the document if keysErr is set.
+func (c *Compiler) addDocument(file string, doc document, keysErr error) {
 	d := &draft{Rule: sigma.Rule{About: aboutOf(doc)}, name: doc.get("name").Text(), file: file}
 	switch {
+	case keysErr != nil:
+		d.err = keysErr
 	case doc.get("filter").Exists() && !doc.get("detection").Exists():
 		c.addFilter(d, doc)
 		return

@@ -36,7 +36,14 @@ type links struct {
 	height int
 }
 
+var correlationKeys = []string{"type", "rules", "group-by", "timespan", "condition", "aliases", "generate", "field"}
+
 func (d *draft) readCorrelation(n, generate yamltree.Node) (err error) {
+	for key := range n.Members() {
+		if !slices.Contains(correlationKeys, key) {
+			return fmt.Errorf("a correlation has no key %.40q; it takes %s", key, strings.Join(correlationKeys, ", "))
+		}
+	}
 	c := &sigma.Correlation{
 		Type: sigma.CorrelationType(n.Get("type").Text()), GroupBy: texts(n.Get("group-by")),
 		Field: cmp.Or(n.Get("condition", "field").Text(), n.Get("field").Text()),

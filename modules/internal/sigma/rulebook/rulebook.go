@@ -60,6 +60,9 @@ func prepare(index io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if len(set.Rules) == 0 && len(set.Refused) > 0 {
+		return sdk.Errorf(sdk.Invalid, "no installed rule can be run; %s", Refusals(set.Refused, 3))
+	}
 	return set.Write(index)
 }
 
