@@ -28,6 +28,9 @@ func (h *hunt) addGaps() error {
 	if h.covered.Partial && h.correlator.Counts() {
 		h.result.Add("correlations saw only the events that this call read")
 	}
+	if err := h.addLackingFields(); err != nil {
+		return err
+	}
 	err := h.nameRules("rule", "stopped for taking too long", sortedKeys(h.matcher.Abandoned))
 	if err != nil {
 		return err
@@ -49,6 +52,37 @@ func (h *hunt) addGaps() error {
 	}
 	if h.args.Rules == "" && h.rules.Installed == nil && h.rules.Unusable == nil {
 		h.result.Note = "built-in rules only; the user can add the community's with `cordon data update sigma`"
+	}
+	return nil
+}
+
+// addLackingFields names what the rules test and the logs do not have.
+func (h *hunt) addLackingFields() error {
+	const mostNamed, fieldBytes, titleBytes = 4, 40, 40
+	if count := h.matcher.NoCommandLine; count > 0 {
+		h.result.Add(sdk.Count(count, "process event") + " had no command line, so rules could not see the arguments")
+	}
+	if h.matcher.Watches == nil {
+		return nil
+	}
+	var named []string
+	for _, lack := range slices.Concat(h.correlator.Lacking(), h.matcher.Lacking()) {
+		if h.listing != nil && !h.asksAbout(lack.Rule, 0) {
+			continue
+		}
+		about, err := h.matcher.About(lack.Rule)
+		if err != nil {
+			return err
+		}
+		named = append(named, sdk.Clip(lack.Field, fieldBytes)+" ("+sdk.Clip(about.Title, titleBytes)+")")
+	}
+	count := len(named)
+	if count > mostNamed {
+		named = append(named[:mostNamed], "…")
+	}
+	if count > 0 {
+		h.result.Add(sdk.Count(count, "field") + " that a rule needs and none of its records had: " +
+			strings.Join(named, ", "))
 	}
 	return nil
 }

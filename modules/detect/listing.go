@@ -15,7 +15,9 @@ import (
 // A listing is the events of the rule that a call asks for, the oldest first. It is a sweep.Tally.
 type listing struct {
 	// rules has several if they share the id or the title.
-	rules  []int
+	rules []int
+	// under has the rules that they correlate.
+	under  []int
 	events *sdk.Top[listed]
 }
 
@@ -30,7 +32,7 @@ type listed struct {
 var undecidedMark = []sigma.Evidence{{Field: "undecided", Value: "true"}}
 
 func newListing(result *sdk.Result, rules []int) *listing {
-	return &listing{rules, sdk.NewTop(result, func(a, b listed) int { return a.Compare(&b.Hit) })}
+	return &listing{rules: rules, events: sdk.NewTop(result, func(a, b listed) int { return a.Compare(&b.Hit) })}
 }
 
 // isOf is false for no listing.

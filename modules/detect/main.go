@@ -72,6 +72,12 @@ func detect(a args) (_ sdk.Text, err error) {
 			return nil, err
 		}
 		h.listing = newListing(h.result, chosen)
+		for _, rule := range chosen {
+			h.listing.under = append(h.listing.under, h.correlator.Under(rule)...)
+		}
+	}
+	if a.Rule != "" || a.Rules != "" {
+		h.matcher.Watches = h.asksAbout
 	}
 	if err := h.read(); err != nil {
 		return nil, err
@@ -83,6 +89,14 @@ func detect(a args) (_ sdk.Text, err error) {
 		return h.listEvents()
 	}
 	return h.verdict()
+}
+
+// asksAbout reports whether the result rests on a rule. The level is zero for one that only feeds correlations.
+func (h *hunt) asksAbout(rule int, level sigma.Level) bool {
+	if h.listing != nil {
+		return h.listing.isOf(rule) || slices.Contains(h.listing.under, rule)
+	}
+	return level == 0 || level >= h.minLevel()
 }
 
 // read runs the plain rules over the path or the channel.

@@ -110,6 +110,7 @@ func TestVerdict(t *testing.T) {
 	assert.Equal(t, []int{3, 2, 1, 4}, []int{r.Records, r.RulesMatched, r.Lower, r.Loaded})
 	assert.Equal(t, "1 critical, 1 medium", r.Levels)
 	assert.Equal(t, []string{
+		"1 process event had no command line, so rules could not see the arguments",
 		`1 rule refused: Broken: the modifier "near" is not one of Sigma's`,
 		"1 rule had nothing to read: no PowerShell 1",
 	}, r.NotChecked)

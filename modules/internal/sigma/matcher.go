@@ -17,6 +17,11 @@ type Matcher struct {
 	Err error
 	// Abandoned has the rules that took too long, and were stopped.
 	Abandoned map[int]bool
+	// Watches, if set before the first Match, chooses the rules that Lacking speaks of.
+	Watches func(rule int, level Level) bool
+	// NoCommandLine counts the process events that have none, though a rule tests it. If Watches is
+	// set, only the rules that it chooses count.
+	NoCommandLine int
 
 	sets     []*Set
 	sections []*section
@@ -28,6 +33,8 @@ type Matcher struct {
 	lastViews []*view
 
 	columns map[columnName]*column
+	// needs has the fields that the watched rules have tested.
+	needs map[neededField]*need
 
 	// entry is being matched. Its number tells what was found in it from what was found before.
 	entry  *logs.Entry
@@ -44,7 +51,7 @@ const maxKinds = 4096
 // NewMatcher reads nothing of the sets until an entry needs it.
 func NewMatcher(sets ...*Set) *Matcher {
 	m := &Matcher{sets: sets, views: map[kind][]*view{}, Abandoned: map[int]bool{}, allowances: map[int]*allowance{}}
-	m.columns = map[columnName]*column{}
+	m.columns, m.needs = map[columnName]*column{}, map[neededField]*need{}
 	firstRule := 0
 	for _, set := range sets {
 		for _, place := range set.sections {
@@ -76,10 +83,16 @@ func (m *Matcher) Match(e *logs.Entry, visit func(Match)) (isRead bool) {
 	}
 	m.entry = e
 	m.number++
+	lacksCommandLine := false
 	for _, v := range m.lastViews {
 		if v.log.when == nil || v.log.when(e) {
 			v.match(visit)
+			v.noteFields()
+			lacksCommandLine = lacksCommandLine || v.lacksCommandLine()
 		}
+	}
+	if lacksCommandLine {
+		m.NoCommandLine += e.Repeats()
 	}
 	return m.lastViews != nil
 }
@@ -204,8 +217,9 @@ func (m *Matcher) Blind() map[Logsource]int {
 	return blind
 }
 
-// Encode implements sweep.Tally, for what Blind, Abandoned and Err say.
+// Encode implements sweep.Tally, for what Blind, Lacking and the exported fields say.
 func (m *Matcher) Encode(w *wire.Writer) {
+	m.encodeNeeds(w)
 	for _, s := range m.sections {
 		w.Bool(s.hadLog)
 	}
@@ -221,6 +235,7 @@ func (m *Matcher) Encode(w *wire.Writer) {
 
 // Merge implements sweep.Tally.
 func (m *Matcher) Merge(r *wire.Reader, _ int64) {
+	m.mergeNeeds(r)
 	for _, s := range m.sections {
 		s.hadLog = r.Bool() || s.hadLog
 	}

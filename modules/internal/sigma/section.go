@@ -78,6 +78,10 @@ type view struct {
 	allowance *allowance
 	// strict takes a test of a missing field to come out whichever way keeps the rule from holding.
 	strict bool
+	// awaited has the fields of watched rules that no entry has had yet.
+	awaited []awaitedField
+	// commandLine is set if the entries are processes, and a rule tests their command line.
+	commandLine *column
 }
 
 func newView(m *Matcher, s *section, l log, k kind) *view {
@@ -88,6 +92,7 @@ func newView(m *Matcher, s *section, l log, k kind) *view {
 		if k.format == logs.Windows.Name && len(ids) > 0 && !ids.has(uint32(k.id)) {
 			continue
 		}
+		v.watch(rule)
 		fields := s.program.slice(rule.at(ruleFields), rule.at(ruleEnd))
 		if len(fields) == 0 {
 			v.untriggered = append(v.untriggered, row)
