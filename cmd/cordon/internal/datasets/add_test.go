@@ -318,3 +318,18 @@ func FuzzUnpack(f *testing.F) {
 		}))
 	})
 }
+
+func TestYARARulesAreAddedUnderAnyName(t *testing.T) {
+	const yara = "rule a { condition: true }"
+	folder := filepath.Join(t.TempDir(), "set")
+	require.NoError(t, os.Mkdir(folder, 0o700))
+	for name, text := range map[string]string{
+		"a.yar": `include "b.txt"`, "b.txt": "/* A licence. */\n// More.\n" + yara, "c.rules": yara,
+		"notes.txt": "Write " + yara,
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
+	}
+	f := newFixture(t, "yara")
+	require.NoError(t, f.add(t.Context(), f.set, folder))
+	assert.Equal(t, []string{"set/a.yar", "set/b.txt", "set/c.rules"}, f.seenBy(f.newCall()))
+}

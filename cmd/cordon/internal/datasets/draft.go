@@ -3,6 +3,7 @@ package datasets
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -81,7 +82,7 @@ func (d *draft) add(under string, e entry) error {
 		d.special++
 		return nil
 	case !d.set.takes(name):
-		return nil
+		return d.addByOpening(path.Join(under, name), e)
 	}
 	content, err := e.open()
 	if err != nil {
@@ -90,6 +91,28 @@ func (d *draft) add(under string, e entry) error {
 	defer content.Close()
 	return d.write(path.Join(under, name), content, e.modified)
 }
+
+// addByOpening writes an entry only if it can be read, and starts as the set's files do.
+func (d *draft) addByOpening(name string, e entry) error {
+	if d.set.opening == nil || paperwork.MatchString(path.Base(name)) {
+		return nil
+	}
+	content, err := e.open()
+	if err != nil {
+		return nil //nolint:nilerr // nothing says that it is of the set
+	}
+	defer content.Close()
+	buffered := bufio.NewReaderSize(content, openingBytes)
+	head, _ := buffered.Peek(openingBytes) // writing it meets an error again
+	text, _ := sample(bytes.NewReader(head))
+	if !d.set.opening.Match(text) {
+		return nil
+	}
+	return d.write(name, buffered, e.modified)
+}
+
+// openingBytes allows for a licence in a comment, before a file's first statement.
+const openingBytes = 16 << 10
 
 // isHidden picks out a checkout's own files, what macOS adds to archives, and a copied store's own files.
 func isHidden(name string) bool {

@@ -22,6 +22,9 @@ const maxSampleBytes = 16 << 20
 var (
 	sigmaRule = regexp.MustCompile(`(?m)(^|[\r{,])\s*["']?(detection|correlation|filter)["']?\s*:`)
 	yaraRule  = regexp.MustCompile(`(?s)\brule\s+\w+.*\{.*\bcondition\s*:`)
+	// yaraOpening is some comments, and then a statement. A rule file may include a file of any name.
+	yaraOpening = regexp.MustCompile(`^(\s|//.*\n|/\*([^*]|\*+[^*/])*\*+/)*` +
+		`((import|include)\s*"[^"]*"\s|((private|global)\s+)*rule\s+\w+\s*[:{/])`)
 	// An advisory has all these keys.
 	advisoryKeys = []*regexp.Regexp{
 		regexp.MustCompile(`(?m)((^|\r)id|"id")\s*:`),

@@ -7,6 +7,7 @@ package datasets
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -24,6 +25,8 @@ type Set struct {
 	downloads []download
 	// extensions are those of its files. With none, any will do.
 	extensions []string
+	// opening, if set, also takes a file of any other name whose text starts with it.
+	opening *regexp.Regexp
 	// recognises reports whether a text is of the set's kind. It is given the first maxSampleBytes.
 	recognises func(text []byte) bool
 	// check, in its place, must pass each file, because one bad file would fail the set's reader.
@@ -56,7 +59,8 @@ var Sets = []*Set{
 			"yara-forge-rules-core.zip",
 			"https://github.com/YARAHQ/yara-forge/releases/latest/download/yara-forge-rules-core.zip",
 		}},
-		extensions: []string{".yar", ".yara", ".yarinc", ".inc"}, recognises: yaraRule.Match,
+		extensions: []string{".yar", ".yara", ".yr", ".rule", ".rules", ".yarinc", ".inc"},
+		opening:    yaraOpening, recognises: yaraRule.Match,
 	},
 	{
 		Name: "osv", Subject: "advisories",
