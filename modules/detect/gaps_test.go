@@ -25,7 +25,8 @@ func TestFieldsThatNoRecordHadAreNamed(t *testing.T) {
 	x := with(t, log,
 		rule("Misspelt", processes, "{Imgae: a}"), rule("Late", processes, "{Late: d}"),
 		rule("Absent", processes, "{Image: z, Parent: null}"), rule("Base", processes, "{Image: a}"),
-		"title: Grouped\ncorrelation: {type: event_count, rules: Base, group-by: Usr, timespan: 5m, condition: {gte: 1}}",
+		"title: Grouped\ncorrelation: {type: event_count, rules: Base, group-by: Usr, timespan: 5m, "+
+			"condition: {gte: 1}}",
 		"title: Counted\ncorrelation: {type: value_count, rules: Base, timespan: 5m, condition: {gte: 1, field: Pid}}",
 		"title: Above\ncorrelation: {type: event_count, rules: Misspelt, timespan: 5m, condition: {gte: 1}}")
 	all := []string{"3 fields" + gap + "Usr (Grouped), Pid (Counted), Imgae (Misspelt)"}

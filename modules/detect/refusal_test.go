@@ -9,14 +9,14 @@ import (
 func TestKeysThatWouldBeLostAreRefused(t *testing.T) {
 	good := rule("Good", processes, "{Image: a}")
 	const count = "type: event_count, rules: Good, timespan: 5m, condition: {gte: 1}"
-	for want, text := range map[string]string{
-		"Two: it has a second title at line 13":                 rule("One", processes, "{a: b}") + rule("Two", processes, "{a: c}"),
-		`Twice: the key "Image" comes a second time at line 11`: rule("Twice", processes, "[{Image: a, Image: b}]"),
-		`Heir: the key "level" comes`:                           "action: global\nlevel: low\nlevel: high\n---\n" + rule("Heir", "", "{a: b}"),
-		`Count: a correlation has no key "group_by"`:            "title: Count\ncorrelation: {group_by: User, " + count + "}",
+	for _, c := range []struct{ text, want string }{
+		{rule("One", "", "{a: b}") + rule("Two", "", "{a: c}"), "Two: it has a second title at line 13"},
+		{rule("Twice", "", "[{Image: a, Image: b}]"), `Twice: the key "Image" comes a second time at line 11`},
+		{"action: global\nlevel: low\nlevel: high\n---\n" + rule("Heir", "", "{a: b}"), `Heir: the key "level" comes`},
+		{"title: Count\ncorrelation: {group_by: User, " + count + "}", `Count: a correlation has no key "group_by"`},
 	} {
-		r := with(t, evtxOf(sysmon(1, "Image=a")), good, text).Ask(own()...)
-		assert.Contains(t, r.Gaps(), "1 rule refused: "+want)
+		r := with(t, evtxOf(sysmon(1, "Image=a")), good, c.text).Ask(own()...)
+		assert.Contains(t, r.Gaps(), "1 rule refused: "+c.want)
 		assert.Equal(t, 1, r.RulesMatched)
 	}
 }

@@ -205,5 +205,6 @@ func TestAnIncludeThatFailsIsNamedByItsOwnLine(t *testing.T) {
 func TestAnInstalledSetWithNoUsableRuleIsNotPrepared(t *testing.T) {
 	tool := scanner(t, orchard())
 	tool.Data["bad.yar"] = "rule X { condition: tru }"
-	assert.Contains(t, tool.Ask("path=case").Gaps(), "could not be prepared: no installed rule can be used; X (bad.yar:1)")
+	assert.Contains(t, tool.Ask("path=case").Gaps(),
+		"could not be prepared: no installed rule can be used; X (bad.yar:1)")
 }

@@ -99,7 +99,7 @@ func (d *draft) addByOpening(name string, e entry) error {
 	}
 	content, err := e.open()
 	if err != nil {
-		return nil //nolint:nilerr // nothing says that it is of the set
+		return nil // nothing says that it is of the set
 	}
 	defer content.Close()
 	buffered := bufio.NewReaderSize(content, openingBytes)
