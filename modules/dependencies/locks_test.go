@@ -27,7 +27,9 @@ func TestAProjectIsNamedUnlessALockFileCoversIt(t *testing.T) {
 		}},
 		{"b/b.csproj", map[string]string{"packages.config": "<packages/>", "a.csproj": "", "b/b.csproj": ""}},
 		{"pyproject.toml", map[string]string{"requirements-docs.txt": "jinja2==3.1.6", "pyproject.toml": python}},
-		{"setup.py", map[string]string{"requirements.txt": "# via (pyproject.toml)", "pyproject.toml": "", "setup.py": ""}},
+		{"setup.py", map[string]string{
+			"requirements.txt": "# via (pyproject.toml)", "pyproject.toml": "", "setup.py": "",
+		}},
 		{"environment.yml", map[string]string{"requirements.txt": "", "environment.yml": ""}},
 		{"dev-requirements.in", map[string]string{"requirements.txt": "", "requirements.in": "", "dev-requirements.in": ""}},
 	} {

@@ -8,7 +8,8 @@ import (
 )
 
 // substituted is a shell whose script is a download's output, as in sh -c "$(curl ...)" and bash <(wget ...).
-var substituted = regexp.MustCompile(`(?:^|[\s;&|(/\[])(?:(?:ba|a|z)?sh|eval|source),?(?: -[\w-]*,?| pipefail,?)* (?:<+ ?)?(?:[$<]\(|\x60) ?(?:[\w/]*/)?(?:curl|wget) `)
+var substituted = regexp.MustCompile(`(?:^|[\s;&|(/\[])(?:(?:ba|a|z)?sh|eval|source),?(?: -[\w-]*,?| pipefail,?)* ` +
+	`(?:<+ ?)?(?:[$<]\(|\x60) ?(?:[\w/]*/)?(?:curl|wget) `)
 
 var (
 	fetchers = strings.Fields("curl wget iwr irm invoke-webrequest invoke-restmethod")

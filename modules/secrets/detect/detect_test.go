@@ -110,8 +110,10 @@ func TestIgnoresWhatIsNoSecret(t *testing.T) {
 		`password_rule = "^(?=.*[a-z])(?=.*[0-9])(?=.*[!@#$%^&*]).{8,64}$"`, `secret = "$(cat-secret-number-1)&&$(another-command)+%s"`,
 		`password = "must be 8 characters"`, `https://user:${PASS}@host`, `https://host:8080/a@b`, `Basic Authentication`,
 		`"parse-passwd": "^1.0.0"`, `"password-hash-x": "~2.1.x"`, `get "reset_password" => "password_resets#edit"`,
-		`"password": "密码至少8个字符"`, `"password": "Passwörter"`, `"Server=db;Password={password};"`, `f(a; password=variable)`,
-		`ConvertTo-SecureString $typed -AsPlainText -Force; echo "done now"`, `ConvertTo-SecureString "01000000d08c9ddf"`,
+		`"password": "密码至少8个字符"`, `"password": "Passwörter"`,
+		`"Server=db;Password={password};"`, `f(a; password=variable)`,
+		`ConvertTo-SecureString $typed -AsPlainText -Force; echo "done now"`,
+		`ConvertTo-SecureString "01000000d08c9ddf"`,
 		`ConvertTo-SecureString "$env:PW" -AsPlainText`, `ConvertTo-SecureString (Read-Host "Password") -AsPlainText`,
 		`JwtSecret = "jwt_secret"`, `jwtSecret: "APP_JWT_SECRET"`, `sessionKey = "current_user"`,
 		`const header = "-----BEGIN RSA ` + `PRIVATE KEY-----"`,
@@ -198,7 +200,8 @@ func TestANameThatCouldBeASecretIsMasked(t *testing.T) {
 // FuzzFind checks that the scan's patterns never hide a line in which Find would find something.
 func FuzzFind(f *testing.F) {
 	random := rand.New(rand.NewPCG(13, 14))
-	for _, sample := range []string{`key = "«a32»"`, `pwd: a«d6»`, `x://u:«a9»@h`, `ghp_«a36»`, `curl -u a:«a9»`, `secret(b'«a20»')`, `«h32»-us1`,
+	for _, sample := range []string{`key = "«a32»"`, `pwd: a«d6»`, `x://u:«a9»@h`, `ghp_«a36»`,
+		`curl -u a:«a9»`, `secret(b'«a20»')`, `«h32»-us1`,
 		`jwt_key = "some_typed_words"`, `uid=a;pwd=letters`, `'«a9»'|ConvertTo-SecureString -AsPlainText`} {
 		line, _ := fill(random, sample)
 		f.Add(line, true)

@@ -26,8 +26,8 @@ var (
 		enabled required expiry expires expiration ttl timeout time date at age policy algorithm alg arn alias usage selector`)
 	notSecret = strings.Fields(`public pub pubkey publickey publishable site sitekey primary foreign cache sort partition row
 		idempotency gpg pgp host hostkey page next continuation hashed monkey turkey hotkey bypass compass`)
-	keyQualifiers = strings.Fields(`api access secret private priv auth license licence signing encryption crypto hmac jwt
-		master app client consumer subscription account session service admin`)
+	keyQualifiers = strings.Fields(`api access secret private priv auth license licence signing encryption
+		crypto hmac jwt master app client consumer subscription account session service admin`)
 )
 
 // KindOf judges a variable or setting by the words in its name.
