@@ -39,8 +39,10 @@ type Scope struct {
 	Prepares         []string
 	Roots            []string
 	AllowCredentials []string
-	Time             time.Duration
-	MemoryMiB        int
+	// Connectors names those that it may reach.
+	Connectors []string
+	Time       time.Duration
+	MemoryMiB  int
 }
 
 // WorkingTime is how long a call may work before it must wrap up, to return what it has in time.

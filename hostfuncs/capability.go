@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/trail"
 )
 
 // Effects are what holding a capability lets a module do. MCP annotations, default
@@ -40,6 +41,11 @@ const (
 	Writes
 	// ReachesNetwork makes something leave the machine.
 	ReachesNetwork
+	// LooksUpNames lets the module choose when, and which, of some fixed names are sent out.
+	LooksUpNames
+	// SendsData lets the module's own bytes leave the machine. Its functions run in a broker of their own, which
+	// can reach policy's connectors and no file of the user's.
+	SendsData
 	// RunsProgram hands the user's files to a program outside the sandbox.
 	RunsProgram
 	// NeedsAgent works only for a caller with a valid token.
@@ -64,6 +70,8 @@ type Descriptor struct {
 	Reach func(*Settings, Scope) Reach
 	// Outside marks a capability that a confined server cannot use itself. Its functions run in the broker.
 	Outside bool
+	// Prepare reads what its functions will need, before their broker is confined.
+	Prepare func(*Env)
 	// Errands are what its host side must have the broker do, by way of Env.Errand. No module can call one.
 	Errands func(*Settings) []Func
 	// Rules are the most that it needs of the file system in the server's own process.
@@ -127,6 +135,15 @@ type Func struct {
 	Name, Doc         string
 	Run               func(c *Call, request []byte) ([]byte, error)
 	Request, Response reflect.Type
+	// Change, if set, names an audit record that the gate writes before each use. Intent gives its details.
+	Change string
+	Intent func(request []byte) trail.Details
+}
+
+// Announced returns the function with its Change and its Intent.
+func (f Func) Announced(change string, intent func(request []byte) trail.Details) Func {
+	f.Change, f.Intent = change, intent
+	return f
 }
 
 // Handle makes a host function of one that takes and gives messages.

@@ -7,16 +7,17 @@ import (
 // Settings are the part of policy that capabilities obey. Package policy says what the tags
 // mean. Each key's comment is its documentation: `make generate` copies it to the manual and the example.
 type Settings struct {
-	Files   FileSettings    `toml:"files"`
-	Network NetworkSettings `toml:"network"`
-	Host    HostSettings    `toml:"host"`
-	Semgrep SemgrepSettings `toml:"semgrep"`
-	OSV     DataSettings    `toml:"osv"`
-	Feeds   DataSettings    `toml:"feeds"`
-	Sigma   DataSettings    `toml:"sigma"`
-	YARA    DataSettings    `toml:"yara"`
-	KEV     DataSettings    `toml:"kev"`
-	Vault   VaultSettings   `toml:"vault"`
+	Files      FileSettings         `toml:"files"`
+	Network    NetworkSettings      `toml:"network"`
+	Host       HostSettings         `toml:"host"`
+	Semgrep    SemgrepSettings      `toml:"semgrep"`
+	OSV        DataSettings         `toml:"osv"`
+	Feeds      DataSettings         `toml:"feeds"`
+	Sigma      DataSettings         `toml:"sigma"`
+	YARA       DataSettings         `toml:"yara"`
+	KEV        DataSettings         `toml:"kev"`
+	Vault      VaultSettings        `toml:"vault"`
+	Connectors map[string]Connector `toml:"connectors"`
 
 	// Home is the state folder.
 	Home string `toml:"-"`
@@ -86,6 +87,8 @@ type VaultSettings struct {
 // Secrets come only from the environment.
 type Secrets struct {
 	MasterPassword, AccessToken, AgentToken string
+	// Connectors has the secret of each one that names a variable.
+	Connectors map[string]string
 	// LegacyPassword is the master password as Cordon 0.1 read it from the environment
 	// file, where that differs. A vault that was made then opens with it.
 	LegacyPassword string

@@ -17,6 +17,7 @@ const (
 	SystemAutoruns  Capability = "system.autoruns"
 	SystemEvents    Capability = "system.events"
 	NetResolve      Capability = "net.resolve"
+	NetHTTP         Capability = "net.http"
 	SemgrepScan     Capability = "semgrep.scan"
 	WorkspaceChecks Capability = "workspace.checks"
 	VaultRead       Capability = "vault.read"

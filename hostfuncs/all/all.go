@@ -7,6 +7,7 @@ import (
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/cases"
+	"cordon/hostfuncs/connect"
 	"cordon/hostfuncs/data"
 	"cordon/hostfuncs/files"
 	"cordon/hostfuncs/introspect"
@@ -20,7 +21,8 @@ import (
 
 // Table is everything that a module can do.
 var Table = slices.Concat(
-	files.Family, data.Family, system.Family, resolve.Family, semgrep.Family,
+	files.Family, data.Family, system.Family, resolve.Family, connect.Family,
+	semgrep.Family,
 	workspace.Family, vault.Family, cases.Family, introspect.Family, parts.Family,
 )
 

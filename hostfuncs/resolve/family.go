@@ -5,9 +5,11 @@ import (
 	"cordon/hostfuncs/abi"
 )
 
+const effects = hostfuncs.ReachesNetwork | hostfuncs.LooksUpNames | hostfuncs.QuotesNames
+
 // Family is net.resolve.
 var Family = hostfuncs.Table{
-	hostfuncs.Define(abi.NetResolve, hostfuncs.ReachesNetwork|hostfuncs.QuotesNames, hostfuncs.Descriptor{
+	hostfuncs.Define(abi.NetResolve, effects, hostfuncs.Descriptor{
 		Outside: true,
 		Reach: func(s *hostfuncs.Settings, _ hostfuncs.Scope) hostfuncs.Reach {
 			return hostfuncs.ReachOf(s.Network.AllowedTargets, "network.allowed_targets is empty")

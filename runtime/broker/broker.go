@@ -25,9 +25,10 @@ type Request struct {
 	// Module is empty for an errand.
 	Module, Function string
 	Body             []byte
-	Deadline         time.Time
 	// Trial says that Module is not the installed one of that name.
 	Trial bool
+	// WrapUp, if set, comes a little before the Deadline.
+	Deadline, WrapUp time.Time
 }
 
 // An Answer is a function's reply or its failure. Either has details for the audit record.

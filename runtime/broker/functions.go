@@ -3,6 +3,7 @@ package broker
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/all"
 	"cordon/hostfuncs/budget"
+	"cordon/hostfuncs/connect"
 	"cordon/hostfuncs/trail"
 	"cordon/runtime/confine"
 	"cordon/runtime/policy"
@@ -25,6 +27,8 @@ type settings struct {
 	Errands []string
 	// Trials has the imports of each module that is not installed, by its name.
 	Trials map[string][]string
+	// Connectors is set for the network broker alone, and has their secrets.
+	Connectors map[string]string
 }
 
 // Start starts a broker for a policy. Call it before the wall goes up. If none of the modules has any work
@@ -43,10 +47,25 @@ func Start(p *policy.Policy, modules []*registry.Module) (*Client, error) {
 	for _, errand := range errandsOf(held, &p.Settings) {
 		s.Errands = append(s.Errands, errand.Name)
 	}
-	if s.Errands == nil && !slices.ContainsFunc(held, func(c *hostfuncs.Capability) bool { return c.Outside }) {
+	if s.Errands == nil && !slices.ContainsFunc(held, func(c *hostfuncs.Capability) bool { return c.Outside && !sends(c) }) {
 		return absent(), nil
 	}
 	text, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	return start(text)
+}
+
+func sends(c *hostfuncs.Capability) bool { return c.Effects().Any(hostfuncs.SendsData) }
+
+// StartNetwork starts the broker for the functions that send data, if policy has a connector. That one
+// runs nothing else, and confines itself to the connectors. Call it before the wall goes up.
+func StartNetwork(p *policy.Policy) (*Client, error) {
+	if len(p.Connectors) == 0 {
+		return nil, nil
+	}
+	text, err := json.Marshal(settings{Policy: p, Connectors: p.Secrets.Connectors})
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +87,8 @@ type functions struct {
 	env *hostfuncs.Env
 	// modules are those that policy turned on when a request last named one that was not among them.
 	modules atomic.Pointer[[]*registry.Module]
+	// changed is when their folder was last seen to change, in nanoseconds.
+	changed atomic.Int64
 }
 
 func newHandler(text []byte) (handler, error) {
@@ -78,8 +99,19 @@ func newHandler(text []byte) (handler, error) {
 	f.Policy.Profile = all.Usual
 	f.env = &hostfuncs.Env{Settings: &f.Policy.Settings, Confine: confine.Command}
 	f.modules.Store(new([]*registry.Module))
-	return f.handle, nil
+	if !f.isNetwork() {
+		return f.handle, nil
+	}
+	f.Policy.Secrets.Connectors = f.Connectors
+	for _, c := range all.Table {
+		if sends(c) && c.Prepare != nil {
+			c.Prepare(f.env)
+		}
+	}
+	return f.handle, confine.RaiseForNetwork(f.Policy.ModulesDir(), connect.Ports(f.Policy.Connectors))
 }
+
+func (s *settings) isNetwork() bool { return s.Connectors != nil }
 
 func (f *functions) handle(ctx context.Context, r Request, observed *trail.Trail) ([]byte, error) {
 	function, scope := f.find(r)
@@ -92,6 +124,9 @@ func (f *functions) handle(ctx context.Context, r Request, observed *trail.Trail
 	c := &hostfuncs.Call{
 		Env: f.env, Scope: scope, Ctx: ctx, WrapUp: time.Now().Add(scope.WorkingTime()),
 		Trail: observed, Memory: budget.New(scope.MemoryMiB),
+	}
+	if !r.WrapUp.IsZero() && r.WrapUp.Before(c.WrapUp) {
+		c.WrapUp = r.WrapUp
 	}
 	defer c.Close()
 	return function.Run(c, r.Body)
@@ -106,7 +141,7 @@ func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
 		}
 	}
 	function, capability := all.Table.Lookup(r.Function)
-	if function == nil || !capability.Outside {
+	if function == nil || !capability.Outside || sends(capability) != f.isNetwork() {
 		return nil, hostfuncs.Scope{}
 	}
 	if imports := f.Trials[r.Module]; r.Trial {
@@ -119,7 +154,8 @@ func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
 		return m.Name == r.Module && m.Fault == nil && slices.Contains(m.Imports, r.Function)
 	}
 	modules := *f.modules.Load()
-	if !slices.ContainsFunc(modules, entitled) {
+	// A module that is replaced may lose a connector.
+	if !slices.ContainsFunc(modules, entitled) || f.isNetwork() && f.modulesChanged() {
 		modules = registry.Load(f.Policy)
 		f.modules.Store(&modules)
 	}
@@ -127,4 +163,9 @@ func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
 		return function, modules[i].Scope(f.Policy)
 	}
 	return nil, hostfuncs.Scope{}
+}
+
+func (f *functions) modulesChanged() bool {
+	info, err := os.Stat(f.Policy.ModulesDir())
+	return err != nil || f.changed.Swap(info.ModTime().UnixNano()) != info.ModTime().UnixNano()
 }

@@ -37,18 +37,32 @@ func filterSupported() error {
 	return nil
 }
 
-// refuseCalls makes the system calls fail with EPERM, on which Semgrep goes on without io_uring.
-// The thread must have no_new_privs.
-func refuseCalls(threads uintptr, calls []uint32) error {
-	const (
-		load    = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
-		ifEqual = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
-		ifAbove = unix.BPF_JMP | unix.BPF_JGT | unix.BPF_K
+// The instructions of a filter, and where it finds a call's number, convention and first three arguments.
+const (
+	load    = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
+	ifEqual = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
+	ifAbove = unix.BPF_JMP | unix.BPF_JGT | unix.BPF_K
 
-		numberOffset, architectureOffset = 0, 4
-		lastNativeCall                   = 1<<30 - 1
-	)
-	refuse := unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)}
+	numberOffset, architectureOffset = 0, 4
+	familyOffset, protocolOffset     = 16, 32
+)
+
+var refuse = unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)}
+
+// internetSocketsOnly refuses a socket that is not IPv4 or IPv6 with its default protocol, TCP or UDP. A
+// Unix socket could reach the session's bus, and Landlock does not see Multipath TCP.
+var internetSocketsOnly = []unix.SockFilter{
+	{Code: ifEqual, K: unix.SYS_SOCKET, Jf: 7},
+	{Code: load, K: familyOffset},
+	{Code: ifEqual, K: unix.AF_INET, Jt: 2}, {Code: ifEqual, K: unix.AF_INET6, Jt: 1}, refuse,
+	{Code: load, K: protocolOffset},
+	{Code: ifEqual, K: 0, Jt: 1}, refuse,
+}
+
+// refuseCalls makes the system calls fail with EPERM, on which Semgrep goes on without io_uring. Any further
+// instructions run last, with the call's number loaded. The thread must have no_new_privs.
+func refuseCalls(threads uintptr, calls []uint32, further ...unix.SockFilter) error {
+	const lastNativeCall = 1<<30 - 1
 	// The 32-bit and x32 conventions number their calls differently, so they are refused whole.
 	filter := []unix.SockFilter{
 		{Code: load, K: architectureOffset},
@@ -59,6 +73,7 @@ func refuseCalls(threads uintptr, calls []uint32) error {
 	for _, call := range calls {
 		filter = append(filter, unix.SockFilter{Code: ifEqual, K: call, Jf: 1}, refuse)
 	}
+	filter = append(filter, further...)
 	filter = append(filter, unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW})
 
 	// Without SPEC_ALLOW, kernels before 5.16 slow every filtered thread with Spectre mitigations.

@@ -102,3 +102,20 @@ func ruleFor(access landlock.AccessFSSet, path string) landlock.Rule {
 	}
 	return landlock.PathAccess(access, path).IgnoreIfMissing()
 }
+
+// nameFiles are what Go's resolver reads.
+var nameFiles = []string{"/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/run/systemd/resolve"}
+
+// RaiseForNetwork confines this process, for good, to reading one folder and connecting to some ports, on
+// any host, and DNS's. It can run no program and use no Unix socket. Landlock limits ports from version 4 on.
+func RaiseForNetwork(folder string, ports []uint16) error {
+	const dns = 53
+	allowed := append(allow(read, append(nameFiles, folder)...), landlock.BindUDP(0), landlock.ConnectSendUDP(dns))
+	for _, port := range append(ports, dns) {
+		allowed = append(allowed, landlock.ConnectTCP(port))
+	}
+	if err := everything.Restrict(allowed...); err != nil || filterSupported() != nil {
+		return err
+	}
+	return refuseCalls(allThreads, append(programCalls, unix.SYS_IO_URING_SETUP), internetSocketsOnly...)
+}

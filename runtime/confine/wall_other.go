@@ -20,3 +20,6 @@ func Raise(Rules) (Status, error) { return Available(), nil }
 func Command(*exec.Cmd, []string, string) error { return nil }
 
 func launch([]string) error { return errors.New(Available().Reason) }
+
+// RaiseForNetwork is never reached: there is no broker without a wall.
+func RaiseForNetwork(string, []uint16) error { return errors.ErrUnsupported }

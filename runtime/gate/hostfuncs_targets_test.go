@@ -34,6 +34,8 @@ func FuzzHost_system_events(f *testing.F) { fuzzHostFunction(f, "system_events")
 
 func FuzzHost_net_resolve(f *testing.F) { fuzzHostFunction(f, "net_resolve") }
 
+func FuzzHost_http_send(f *testing.F) { fuzzHostFunction(f, "http_send") }
+
 func FuzzHost_semgrep_scan(f *testing.F) { fuzzHostFunction(f, "semgrep_scan") }
 
 func FuzzHost_vault_get(f *testing.F) { fuzzHostFunction(f, "vault_get") }

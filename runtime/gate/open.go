@@ -30,8 +30,8 @@ type Gate struct {
 	registry atomic.Pointer[registry.Registry]
 	engine   *sandbox.Engine
 	env      *hostfuncs.Env
-	// broker is nil where there is no wall.
-	broker *broker.Client
+	// The brokers are nil where there is no wall. The second is for the functions that send data.
+	broker, networkBroker *broker.Client
 
 	log       lazy[audit.Log]
 	approvals lazy[approvals.Store]
@@ -82,10 +82,11 @@ func (g *Gate) confine() error {
 		// This makes the approvals' key, which a confined server cannot. A call that needs it reports a failure.
 		_, _ = approvals.Open(context.Background(), p.Home, nil)
 	}
-	var brokerErr, wallErr error
+	var brokerErr, networkErr, wallErr error
 	g.broker, brokerErr = broker.Start(p, g.Registry().Modules)
+	g.networkBroker, networkErr = broker.StartNetwork(p)
 	g.Wall, wallErr = confine.Raise(confine.RulesFor(p))
-	return errors.Join(brokerErr, wallErr)
+	return errors.Join(brokerErr, networkErr, wallErr)
 }
 
 // Registry returns the modules and tools that calls are served from.
@@ -106,8 +107,10 @@ func (g *Gate) Close() error {
 	for _, m := range g.Registry().Modules {
 		m.Unload()
 	}
-	if g.broker != nil {
-		g.broker.Close()
+	for _, b := range []*broker.Client{g.broker, g.networkBroker} {
+		if b != nil {
+			b.Close()
+		}
 	}
 	err := g.env.Close()
 	if log, _ := g.log.get(func() (*audit.Log, error) { return nil, nil }); log != nil {

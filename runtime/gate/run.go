@@ -120,13 +120,30 @@ func (h *host) invoke(name string, request []byte) ([]byte, error) {
 		return nil, abi.Errorf(abi.Denied, "a run that prepares a data set has no %s", name)
 	case capability.Effects().Any(hostfuncs.NeedsAgent) && h.call.Agent == "":
 		return nil, trail.Faultf("no_token", abi.Denied, "this needs a valid access token")
-	case capability.Outside && h.gate.broker != nil:
-		r := broker.Request{Module: h.call.Scope.Module, Function: name, Body: request}
-		r.Trial = h.attempt.tool.Module.Prints != nil
-		return h.gate.broker.Call(h.call.Ctx, r, h.call.Trail)
 	default:
+		return h.run(f, capability, request)
+	}
+}
+
+// run has a function run where it belongs, once any record that must come first is written.
+func (h *host) run(f *hostfuncs.Func, capability *hostfuncs.Capability, request []byte) ([]byte, error) {
+	if f.Change != "" {
+		details := f.Intent(request)
+		details.Tool = h.call.Tool
+		if err := h.gate.announce(f.Change, h.call.Caller, details); err != nil {
+			return nil, auditFault(err)
+		}
+	}
+	outside := h.gate.broker
+	if capability.Effects().Any(hostfuncs.SendsData) {
+		outside = h.gate.networkBroker
+	}
+	if !capability.Outside || outside == nil {
 		return f.Run(h.call, request)
 	}
+	r := broker.Request{Module: h.call.Scope.Module, Function: f.Name, Body: request, WrapUp: h.call.WrapUp}
+	r.Trial = h.attempt.tool.Module.Prints != nil
+	return outside.Call(h.call.Ctx, r, h.call.Trail)
 }
 
 func (h *host) Close() { _ = h.call.Close() } // nothing that a call holds has anything to flush

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cordon/hostfuncs"
+
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -106,6 +108,9 @@ func (m mention) check(failed bool) error {
 	if len(m.path) > 1 && m.path[0] == "modules" {
 		schema.Modules = map[string]Module{m.path[1]: {}}
 	}
+	if len(m.path) > 1 && m.path[0] == "connectors" {
+		schema.Connectors = map[string]hostfuncs.Connector{m.path[1]: {}}
+	}
 	keys, names := map[string]Key{}, []string{}
 	_ = schema.EachKey(func(k Key) error {
 		keys[k.Name], names = k, append(names, k.Name)
@@ -114,7 +119,7 @@ func (m mention) check(failed bool) error {
 	for _, name := range names {
 		names = append(names, name[:max(strings.LastIndex(name, "."), 0)])
 	}
-	names = append(names, "modules")
+	names = append(names, namedTables...)
 	for n := range m.path {
 		name := strings.Join(m.path[:n+1], ".")
 		key, isKey := keys[name]

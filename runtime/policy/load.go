@@ -10,11 +10,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/all"
+	"cordon/hostfuncs/connect"
 	"cordon/hostfuncs/statefile"
 	"cordon/hostfuncs/workspace"
 )
@@ -61,6 +63,7 @@ func Load(flags Flags, environment func(string) string) (*Policy, error) {
 	p.Profile = all.Usual
 	if p.SourceFree() {
 		p.Profile, p.Toolsets, p.Files.Roots, p.Modules = workspace.Profile, []string{SourceFreeToolset}, nil, nil
+		p.Connectors = nil
 	}
 	p.Audit.File = absolute(p.Audit.File, p.DataDir())
 	p.AuditFile = p.Audit.File
@@ -110,6 +113,7 @@ func (p *Policy) apply(flags Flags, env sources) error {
 	if _, err := os.Stat(p.VaultFile()); err == nil || p.Secrets.MasterPassword != "" {
 		p.Toolsets = append(p.Toolsets, "vault")
 	}
+	usual := slices.Clone(p.Toolsets)
 	text, err := readText(p.File)
 	if isOptional := flags.File == "" && env.get("CORDON_POLICY") == ""; isOptional && errors.Is(err, fs.ErrNotExist) {
 		err = nil
@@ -123,10 +127,36 @@ func (p *Policy) apply(flags Flags, env sources) error {
 	if err := p.applyEnvironment(env, flags.Set); err != nil {
 		return err
 	}
+	if err := p.settleConnectors(env, !slices.Equal(p.Toolsets, usual)); err != nil {
+		return err
+	}
 	if err := p.applyFlags(flags); err != nil {
 		return err
 	}
 	return p.check()
+}
+
+var connectorName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+
+// settleConnectors checks them, reads their secrets, and adds the toolsets that use them unless some were chosen.
+func (p *Policy) settleConnectors(env sources, choseToolsets bool) error {
+	p.Secrets.Connectors = map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(p.Connectors)) {
+		c := p.Connectors[name]
+		if !connectorName.MatchString(name) {
+			return errors.New("a connector's name has up to 64 letters, digits, _ and -")
+		}
+		if err := connect.Check(c); err != nil {
+			return fmt.Errorf("connectors.%s: %w", name, err)
+		}
+		_, p.Secrets.Connectors[name] = env.first(c.SecretEnv)
+	}
+	for _, b := range Builtins {
+		if !choseToolsets && len(p.ConnectorsFor(b.Name)) > 0 && !slices.Contains(p.Toolsets, b.Toolset) {
+			p.Toolsets = append(p.Toolsets, b.Toolset)
+		}
+	}
+	return nil
 }
 
 func (p *Policy) applyFlags(flags Flags) error {

@@ -24,17 +24,27 @@ type Key struct {
 	Field reflect.StructField
 }
 
-// EachKey visits every setting in the order of the schema, those of each module's table too. Visit may set its value.
+// EachKey visits every setting in the order of the schema, each connector's and module's too. Visit may set it.
 func (p *Policy) EachKey(visit func(Key) error) error {
 	if err := eachKey("", reflect.ValueOf(p).Elem(), visit); err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.Modules)) {
-		module := p.Modules[name]
-		if err := eachKey("modules."+name+".", reflect.ValueOf(&module).Elem(), visit); err != nil {
+	if err := eachTable("connectors.", p.Connectors, visit); err != nil {
+		return err
+	}
+	return eachTable("modules.", p.Modules, visit)
+}
+
+// namedTables are those that hold a table for each of the operator's names.
+var namedTables = []string{"modules", "connectors"}
+
+func eachTable[Table any](prefix string, tables map[string]Table, visit func(Key) error) error {
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		table := tables[name]
+		if err := eachKey(prefix+name+".", reflect.ValueOf(&table).Elem(), visit); err != nil {
 			return err
 		}
-		p.Modules[name] = module
+		tables[name] = table
 	}
 	return nil
 }
@@ -42,7 +52,7 @@ func (p *Policy) EachKey(visit func(Key) error) error {
 func eachKey(prefix string, table reflect.Value, visit func(Key) error) (err error) {
 	for field, value := range table.Fields() {
 		switch name := field.Tag.Get("toml"); {
-		case err != nil || name == "-" || name == "modules":
+		case err != nil || name == "-" || slices.Contains(namedTables, name):
 		case field.Anonymous:
 			err = eachKey(prefix, value, visit)
 		case value.Kind() == reflect.Struct:

@@ -37,6 +37,7 @@ type Record struct {
 	Digest     string           `json:"digest"`
 	ListDigest string           `json:"list_digest,omitempty"`
 	Grant      []abi.Capability `json:"grant"`
+	Connectors []string         `json:"connectors,omitempty"`
 	// Tools lets a call of one say why the module is not loaded.
 	Tools  []string `json:"tools"`
 	Origin Origin   `json:"origin,omitzero"`
@@ -86,6 +87,7 @@ func (m *Module) open(folder string) error {
 	}
 	m.Digest, m.Grant, m.Plugin = r.Digest, r.Grant, r.ListDigest != ""
 	m.Origin = r.Origin
+	m.Connectors = r.Connectors
 	for _, name := range r.Tools {
 		m.Manifest.Tools = append(m.Manifest.Tools, abi.Tool{Name: name})
 	}

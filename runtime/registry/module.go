@@ -27,6 +27,8 @@ type Module struct {
 	Grant []abi.Capability
 	// Origin is empty for a built-in module, and for one that was added before origins were kept.
 	Origin Origin
+	// Connectors are those that an installed module was given.
+	Connectors []string
 	// Fault is why it cannot be used.
 	Fault error
 	// Read returns the .wasm that Digest names.
@@ -93,6 +95,10 @@ func (m *Module) Granted(function string) error {
 func (m *Module) Scope(p *policy.Policy) hostfuncs.Scope {
 	scope := p.Scope(m.Name, m.Holds())
 	scope.Digest, scope.Prepares = m.Digest, m.Manifest.Prepares
+	scope.Connectors = m.Connectors
+	if m.Toolset != "" {
+		scope.Connectors = p.ConnectorsFor(m.Name)
+	}
 	return scope
 }
 
@@ -109,8 +115,16 @@ func (m *Module) NeedsApproval(p *policy.Policy, tool abi.Tool) bool {
 	among := func(names []string) bool {
 		return slices.ContainsFunc(Names(tool), func(name string) bool { return slices.Contains(names, name) })
 	}
-	byDefault := m.Toolset == "" && m.Holds().Effects().Any(hostfuncs.Writes)
+	byDefault := m.Toolset == "" && (m.Holds().Effects().Any(hostfuncs.Writes) || m.CouldSendOut())
 	return among(p.Approvals.Require) || byDefault && !among(p.Approvals.Waive)
+}
+
+// CouldSendOut reports whether an installed module could send to a connector what it learns: from the
+// machine, or from another connector.
+func (m *Module) CouldSendOut() bool {
+	const learns = hostfuncs.SeesContent | hostfuncs.SeesSecrets | hostfuncs.SeesMetadata
+	effects := m.Holds().Effects()
+	return effects.Any(hostfuncs.SendsData) && (len(m.Connectors) > 1 || len(m.Connectors) == 1 && effects.Any(learns))
 }
 
 // Acquire returns the module's runner, which stays loaded until Release is called,

@@ -88,7 +88,7 @@ func (r *Registry) Reload() *Registry {
 	for i, m := range modules {
 		for _, old := range r.Modules {
 			same := old.Name == m.Name && reflect.DeepEqual(old.Description, m.Description) &&
-				slices.Equal(old.Grant, m.Grant)
+				slices.Equal(old.Grant, m.Grant) && slices.Equal(old.Connectors, m.Connectors)
 			if same && old.Fault == nil && m.Fault == nil {
 				modules[i] = old
 			}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cordon/hostfuncs"
 	"cordon/runtime/policy"
 )
 
@@ -20,9 +21,10 @@ type setting struct {
 	variables []string
 }
 
-func settings(schema *page) (general, perModule []setting) {
+func settings(schema *page) (general, named []setting) {
 	p := policy.Defaults("")
 	p.Modules = map[string]policy.Module{"secrets": {}}
+	p.Connectors = map[string]hostfuncs.Connector{"intel": {}}
 	_ = p.EachKey(func(k policy.Key) error {
 		dot := strings.LastIndex(k.Name, ".")
 		s := setting{table: k.Name[:max(dot, 0)], key: k.Name[dot+1:], variables: k.Variables()}
@@ -31,14 +33,14 @@ func settings(schema *page) (general, perModule []setting) {
 			s.meaning += fmt.Sprintf(" From %s to %s.", least, most)
 		}
 		s.value, s.isDefault = valueOf(k)
-		if strings.HasPrefix(s.table, "modules.") {
-			perModule = append(perModule, s)
+		if strings.Contains(s.table, ".") {
+			named = append(named, s)
 		} else {
 			general = append(general, s)
 		}
 		return nil
 	})
-	return general, perModule
+	return general, named
 }
 
 func valueOf(k policy.Key) (text string, isDefault bool) {
@@ -55,8 +57,8 @@ func valueOf(k policy.Key) (text string, isDefault bool) {
 	return strings.ReplaceAll(string(encoded), `","`, `", "`), true
 }
 
-// withTables puts the two tables of keys in the manual, each in place of the one with its heading.
-func withTables(manual string, general, perModule []setting) string {
+// withTables puts the tables of keys in the manual, each in place of the one with its heading.
+func withTables(manual string, general, named []setting) string {
 	replace := func(heading string, rows []string) {
 		old := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(heading) + `\n(\|.*\n)*`)
 		ruler := strings.Repeat("|---", strings.Count(heading, "|")-1) + "|"
@@ -76,11 +78,17 @@ func withTables(manual string, general, perModule []setting) string {
 			strings.TrimPrefix(s.table+"."+s.key, "."), value, variables, s.meaning))
 	}
 	replace("| key | default | variables | meaning |", rows)
-	rows = nil
-	for _, s := range perModule {
-		rows = append(rows, fmt.Sprintf("| `%s` | %s |\n", s.key, s.meaning))
+	for prefix, heading := range map[string]string{
+		"modules.": "| key | meaning |", "connectors.": "| connector's key | meaning |",
+	} {
+		rows = nil
+		for _, s := range named {
+			if strings.HasPrefix(s.table, prefix) {
+				rows = append(rows, fmt.Sprintf("| `%s` | %s |\n", s.key, s.meaning))
+			}
+		}
+		replace(heading, rows)
 	}
-	replace("| key | meaning |", rows)
 	return manual
 }
 
@@ -93,8 +101,13 @@ const exampleOpening = `# Cordon's policy. Each line that starts with "#" and no
 # 'single quotes', or with forward slashes.
 `
 
+var namedTables = map[string]string{
+	"connectors.intel": "Each server that a tool may reach has a table, with the keys that it needs. For example:",
+	"modules.secrets":  "One module can have a table of its own; `cordon capabilities` names the modules. For example:",
+}
+
 // example returns the commented policy file.
-func example(general, perModule []setting) string {
+func example(general, named []setting) string {
 	text, table := exampleOpening, ""
 	for _, s := range general {
 		text += "\n"
@@ -113,10 +126,11 @@ func example(general, perModule []setting) string {
 		}
 		text += comment(s.meaning) + mark + s.key + " = " + s.value + "\n"
 	}
-	text += "\n" +
-		comment("One module can have a table of its own; `cordon capabilities` names the modules. For example:")
-	text += "#\n#   [" + perModule[0].table + "]\n"
-	for _, s := range perModule {
+	for _, s := range named {
+		if s.table != table {
+			table = s.table
+			text += "\n" + comment(namedTables[table]) + "#\n#   [" + table + "]\n"
+		}
 		text += comment(s.meaning) + "#   " + s.key + " = " + s.value + "\n"
 	}
 	return text

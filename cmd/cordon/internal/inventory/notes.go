@@ -29,7 +29,9 @@ type risk struct {
 
 var risks = []risk{
 	{hostfuncs.SeesContent, hostfuncs.Writes, false, "it can store what it reads, where that outlasts the call"},
-	{hostfuncs.SeesContent | hostfuncs.SeesSecrets, hostfuncs.ReachesNetwork, false,
+	{hostfuncs.SeesContent | hostfuncs.SeesSecrets | hostfuncs.SeesMetadata, hostfuncs.SendsData, false,
+		"IT COULD SEND OUT WHAT IT READS, to any connector that it is given"},
+	{hostfuncs.SeesContent | hostfuncs.SeesSecrets, hostfuncs.LooksUpNames, false,
 		"it can signal what it reads by which allowed names it looks up, and when"},
 	{hostfuncs.SeesSecrets, hostfuncs.QuotesNames, false,
 		"it can write a secret into the audit log, by asking for it as a path"},

@@ -46,6 +46,10 @@ func SystemEvents(p unsafe.Pointer, n uint32) int32 { return fake("system_events
 
 func NetResolve(p unsafe.Pointer, n uint32) int32 { return fake("net_resolve", p, n) }
 
+func HttpConnectors(p unsafe.Pointer, n uint32) int32 { return fake("http_connectors", p, n) }
+
+func HttpSend(p unsafe.Pointer, n uint32) int32 { return fake("http_send", p, n) }
+
 func SemgrepScan(p unsafe.Pointer, n uint32) int32 { return fake("semgrep_scan", p, n) }
 
 func WorkspaceChecks(p unsafe.Pointer, n uint32) int32 { return fake("workspace_checks", p, n) }

@@ -64,6 +64,12 @@ func SystemEvents(request unsafe.Pointer, size uint32) int32
 //go:wasmimport cordon net_resolve
 func NetResolve(request unsafe.Pointer, size uint32) int32
 
+//go:wasmimport cordon http_connectors
+func HttpConnectors(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon http_send
+func HttpSend(request unsafe.Pointer, size uint32) int32
+
 //go:wasmimport cordon semgrep_scan
 func SemgrepScan(request unsafe.Pointer, size uint32) int32
 
