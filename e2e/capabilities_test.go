@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,6 +37,8 @@ func changes(prefix string, table reflect.Value) (lines []string) {
 			}
 		case key == "modules":
 			lines = append(lines, changes("modules.absent.", reflect.ValueOf(policy.Module{}))...)
+		case key == "connectors":
+			lines = append(lines, connectorChanges()...)
 		case kind == reflect.Struct:
 			lines = append(lines, changes(key+".", value)...)
 		case kind == reflect.Bool:
@@ -53,6 +56,19 @@ func changes(prefix string, table reflect.Value) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// connectorChanges returns a connector for each of its keys, since few of them are valid alone.
+func connectorChanges() (tables []string) {
+	const start, usual = "[connectors.api]\n", "kind = 'http'\nurl = 'https://api.example/'\nallow = ['GET /']\n"
+	for _, line := range []string{
+		"", "user = 'me'", "secret_env = 'KEY'", "secret_header = 'X-Key'", "ca_file = 'ca.pem'", "headers = ['X-A']",
+		"fingerprint = 'sha256:" + strings.Repeat("0", 64) + "'", "requests_per_minute = 17",
+	} {
+		tables = append(tables, start+usual+line)
+	}
+	return append(tables, start+strings.Replace(usual, "GET", "PUT", 1), start+strings.Replace(usual, "api", "b", 1),
+		start+"kind = 'taxii'\nurl = 'https://api.example/'", start+"kind = 'wazuh-indexer'\nurl = 'https://api.example/'")
 }
 
 func TestEveryPolicyKeyShowsInTheCapabilityReport(t *testing.T) {

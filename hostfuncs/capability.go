@@ -52,6 +52,9 @@ const (
 	NeedsAgent
 )
 
+// Sees has every effect by which a module learns something from the machine.
+const Sees = SeesMetadata | SeesContent | SeesSecrets | SeesPolicy
+
 // Any reports whether e has any of some effects.
 func (e Effects) Any(some Effects) bool { return e&some != 0 }
 

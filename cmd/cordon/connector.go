@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/zalando/go-keyring"
 
+	"cordon/cmd/cordon/internal/installer"
 	"cordon/hostfuncs/connect"
 )
 
@@ -21,9 +22,9 @@ func connectorCommand() *cobra.Command {
 		name := args[0]
 		switch c, known := o.policy.Connectors[name]; {
 		case !known:
-			return fmt.Errorf("the policy has no connector %.64q\nhint: add [connectors.NAME] to %s", name, o.policy.File)
+			return installer.NoConnector(o.policy, name)
 		case c.SecretEnv != "":
-			return fmt.Errorf("%s takes its secret from a variable\nhint: remove its secret_env to use the keyring", name)
+			return fmt.Errorf("%s takes its secret from a variable\nhint: remove secret_env to use the keyring", name)
 		}
 		value, err := newAsker(cmd.Context()).password("the secret of " + name)
 		if err != nil {
@@ -32,7 +33,8 @@ func connectorCommand() *cobra.Command {
 		if err := o.announce("connector.secret", name, ""); err != nil {
 			return err
 		}
-		if err := keyring.Set(connect.KeyringService, connect.KeyringAccount(&o.policy.Settings, name), value); err != nil {
+		account := connect.KeyringAccount(&o.policy.Settings, name)
+		if err := keyring.Set(connect.KeyringService, account, value); err != nil {
 			return fmt.Errorf("the OS keyring did not take it: %w\nhint: set secret_env instead", err)
 		}
 		fmt.Println("Stored. Restart any running server.")

@@ -137,6 +137,7 @@ func moduleAdd(s *settings) *cobra.Command {
 	trust := trustFlags(cmd)
 	name := cmd.Flags().String("name", "", "install it as `NAME` (default: the file's or repository's name)")
 	grants := cmd.Flags().StringSlice("grant", nil, "refuse it if it needs more than `CAPABILITY`; may be repeated")
+	connectors := cmd.Flags().StringSlice("connector", nil, "let it reach policy's connector `NAME`; may be repeated")
 	yes := cmd.Flags().Bool("yes", false, "do not ask; it then gets nothing that --grant does not name")
 	replace := cmd.Flags().Bool("replace", false, "replace the installed module of this name")
 	cmd.RunE = s.operate(func(cmd *cobra.Command, args []string, o operator) error {
@@ -147,6 +148,9 @@ func moduleAdd(s *settings) *cobra.Command {
 		c, err := installer.Read(cmd.Context(), o.policy, cmp.Or(*name, source.Name), source.Binary, *replace)
 		if err == nil {
 			c.Origin = source.Origin
+			err = c.Connect(*connectors)
+		}
+		if err == nil {
 			fmt.Print(c.Consent())
 		}
 		if err == nil && (*yes || cmd.Flags().Changed("grant")) {

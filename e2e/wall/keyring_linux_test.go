@@ -28,17 +28,20 @@ func start(t *testing.T, env []string, input, program string, args ...string) {
 	_, _ = bufio.NewReader(output).ReadString('\n') // what follows shows whether it started
 }
 
-func TestTheKeyringWorksBehindTheWall(t *testing.T) {
-	needWall(t)
-	// A bus and a keyring of the test's own, which start nothing else.
+// privateKeyring starts a bus and a keyring of the test's own, which start nothing else. It returns their variables.
+func privateKeyring(t *testing.T) []string {
 	private := t.TempDir()
 	harness.Write(t, private+"/bus.conf", `<busconfig><listen>unix:path=`+private+`/bus</listen><policy context="default">`+
 		`<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`)
 	session := []string{"HOME=" + private, "XDG_RUNTIME_DIR=" + private, "DBUS_SESSION_BUS_ADDRESS=unix:path=" + private + "/bus"}
 	start(t, session, "", "dbus-daemon", "--config-file="+private+"/bus.conf", "--nofork", "--print-address")
 	start(t, session, "login password", "gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
+	return session
+}
 
-	home := harness.Home(t)
+func TestTheKeyringWorksBehindTheWall(t *testing.T) {
+	needWall(t)
+	session, home := privateKeyring(t), harness.Home(t)
 	cordon := func(args ...string) error {
 		cmd := exec.Command(harness.Binary(t), args...)
 		cmd.Env = harness.Environ(home, append(session, "ZTMCP_MASTER_PASSWORD=correct horse battery")...)

@@ -3,11 +3,9 @@ package connect
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -18,14 +16,15 @@ import (
 
 // A Client reaches policy's connectors. It is safe for concurrent use.
 type Client struct {
-	links map[string]*link
+	connectors map[string]hostfuncs.Connector
+	links      map[string]*link
 	// faults has why each other connector cannot be used.
 	faults map[string]error
 }
 
 // Open reads every connector's secret and certificates. After that, the client reads no file and no keyring.
 func Open(s *hostfuncs.Settings) *Client {
-	c := &Client{map[string]*link{}, map[string]error{}}
+	c := &Client{s.Connectors, map[string]*link{}, map[string]error{}}
 	for name := range s.Connectors {
 		if l, err := openLink(s, name); err == nil {
 			c.links[name] = l
@@ -54,8 +53,8 @@ func (c *Client) Send(ctx context.Context, granted []string, r abi.HTTPRequest) 
 	l := c.links[name]
 	for _, h := range r.Headers {
 		if !l.admitsHeader(h.Name) || !httpguts.ValidHeaderFieldValue(h.Value) {
-			return abi.HTTPResponse{}, trail.Faultf("http_header", abi.Denied, "a request to %s cannot set the header "+
-				"%.40q to that; the operator lists further ones in connectors.%[1]s.headers", name, h.Name)
+			return abi.HTTPResponse{}, trail.Faultf("http_header", abi.Denied, "a request to %s cannot set the "+
+				"header %.40q to that; the operator lists further ones in connectors.%[1]s.headers", name, h.Name)
 		}
 	}
 	response, err := l.send(ctx, to, r)
@@ -67,24 +66,33 @@ func (c *Client) Send(ctx context.Context, granted []string, r abi.HTTPRequest) 
 
 // choose returns the first granted connector that allows a request, and the address to ask it for.
 func (c *Client) choose(granted []string, r abi.HTTPRequest) (name string, to *url.URL, err error) {
-	err = trail.Faultf("no_connector", abi.Denied, "no connector that this module was given is at that address. "+
+	err = trail.Faultf("no_connector", abi.Denied, "this module has no connector for that HTTP request. "+
 		"The operator adds one to the policy, and gives it with `cordon module add --connector`")
 	for _, name := range granted {
-		switch l := c.links[name]; {
-		case r.Connector != name && (r.Connector != "" || !strings.Contains(r.Target, "://")):
-		case l == nil:
-			err = cmp.Or(c.faults[name], err)
-		default:
-			to, refusal := l.admit(r.Method, r.Target)
-			if refusal == nil {
-				return name, to, nil
-			}
-			if r.Connector != "" || !errors.Is(refusal, errOtherOrigin) {
-				err = trail.Faultf("http_refused", abi.Denied, "the request to %s was not sent: it %v", name, refusal)
-			}
+		l := c.links[name]
+		isNamed := r.Connector == name
+		isAddressed := r.Connector == "" && c.isAt(name, r.Target)
+		if !isNamed && !isAddressed {
+			continue
 		}
+		if l == nil {
+			err = cmp.Or(c.faults[name], err)
+			continue
+		}
+		to, refusal := l.admit(r.Method, r.Target)
+		if refusal == nil {
+			return name, to, nil
+		}
+		err = trail.Faultf("http_refused", abi.Denied, "the request to %s was not sent: it %v", name, refusal)
 	}
 	return "", nil, err
+}
+
+// isAt reports whether a whole address is on a connector's origin.
+func (c *Client) isAt(name, address string) bool {
+	base, baseErr := baseOf(c.connectors[name].URL)
+	u, err := url.Parse(address)
+	return baseErr == nil && err == nil && sameOrigin(u, base)
 }
 
 // Describe lists some of policy's connectors, as a module sees them.

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf16"
 
 	"github.com/zalando/go-keyring"
@@ -32,7 +31,7 @@ func secretOf(s *hostfuncs.Settings, name string) (string, error) {
 	c := s.Connectors[name]
 	if c.SecretEnv != "" {
 		if s.Secrets.Connectors[name] == "" {
-			return "", fmt.Errorf("the variable that connectors.%s.secret_env names is not set where Cordon starts", name)
+			return "", errors.New("the variable that its secret_env names is not set where Cordon starts")
 		}
 		return s.Secrets.Connectors[name], nil
 	}
@@ -45,33 +44,27 @@ func secretOf(s *hostfuncs.Settings, name string) (string, error) {
 	return secret, nil
 }
 
-// A redactor takes credentials out of what a server sends back. It is safe for concurrent use.
-type redactor struct {
-	mu sync.Mutex
-	// forms are the longest first, so that none is left half replaced.
-	forms []string
-}
+// A redactor takes credentials out of what a server sends back. It holds each in every way that a server is
+// likely to echo it, and the longest first, so that none is left half replaced.
+type redactor []string
 
 const redacted = "[redacted]"
 
-// add takes a credential, in each way that a server is likely to echo it.
-func (r *redactor) add(credential string) {
-	if credential == "" {
-		return
-	}
-	var forms []string
-	for _, text := range []string{credential, base64.RawStdEncoding.EncodeToString([]byte(credential)),
-		base64.RawURLEncoding.EncodeToString([]byte(credential))} {
-		forms = append(forms, text, url.QueryEscape(text), url.PathEscape(text), html.EscapeString(text))
-		for _, inJSON := range jsonForms(text) {
-			forms = append(forms, inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+func redactorOf(credentials ...string) (forms redactor) {
+	for _, credential := range credentials {
+		raw := []byte(credential)
+		for _, text := range []string{
+			credential, strings.TrimSpace(credential), // a header loses the spaces around it
+			base64.RawStdEncoding.EncodeToString(raw), base64.RawURLEncoding.EncodeToString(raw),
+		} {
+			forms = append(forms, text, url.QueryEscape(text), url.PathEscape(text), html.EscapeString(text))
+			for _, inJSON := range jsonForms(text) {
+				forms = append(forms, inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+			}
 		}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	all := slices.Concat(r.forms, forms)
-	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	r.forms = slices.Compact(all)
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.DeleteFunc(slices.Compact(forms), func(form string) bool { return form == "" })
 }
 
 // jsonForms returns a text as Go, JavaScript and Python write it in a string.
@@ -90,14 +83,17 @@ func jsonForms(text string) []string {
 }
 
 // apply also returns how many places it changed.
-func (r *redactor) apply(text []byte) (_ []byte, places int) {
-	r.mu.Lock()
-	forms := r.forms
-	r.mu.Unlock()
-	for _, form := range forms {
+func (r redactor) apply(text []byte) (_ []byte, places int) {
+	for _, form := range r {
 		if n := bytes.Count(text, []byte(form)); n > 0 {
 			text, places = bytes.ReplaceAll(text, []byte(form), []byte(redacted)), places+n
 		}
 	}
 	return text, places
+}
+
+// foundIn reports whether a text that has lost its case, such as a header's name, holds a credential.
+func (r redactor) foundIn(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(r, func(form string) bool { return strings.Contains(text, strings.ToLower(form)) })
 }

@@ -10,11 +10,12 @@ import (
 	"cordon/hostfuncs/trail"
 )
 
+const effects = hostfuncs.ReachesNetwork | hostfuncs.SendsData | hostfuncs.QuotesNames
+
 // Family is net.http.
 var Family = hostfuncs.Table{
-	hostfuncs.Define(abi.NetHTTP, hostfuncs.ReachesNetwork|hostfuncs.SendsData|hostfuncs.QuotesNames, hostfuncs.Descriptor{
-		Reach: reach, Outside: true, Prepare: func(e *hostfuncs.Env) { clientOf(e) },
-		Unusable: func(s *hostfuncs.Settings) bool { return len(s.Connectors) == 0 },
+	hostfuncs.Define(abi.NetHTTP, effects, hostfuncs.Descriptor{
+		Reach: reach, Outside: true, Prepare: prepare,
 		Funcs: []hostfuncs.Func{
 			hostfuncs.Handle("http_connectors", "List the connectors that the module was given.",
 				func(c *hostfuncs.Call, _ abi.Empty) (abi.Connectors, error) {
@@ -28,6 +29,16 @@ var Family = hostfuncs.Table{
 
 var clientOf = hostfuncs.OpenOnce(func(e *hostfuncs.Env) *Client { return Open(e.Settings) })
 
+func prepare(e *hostfuncs.Env) {
+	clientOf(e)
+	for _, c := range e.Connectors {
+		if c.SecretEnv == "" {
+			closeKeyring()
+			return
+		}
+	}
+}
+
 func reach(s *hostfuncs.Settings, scope hostfuncs.Scope) hostfuncs.Reach {
 	var all []string
 	for _, granted := range Describe(s, scope.Connectors) {
@@ -38,7 +49,7 @@ func reach(s *hostfuncs.Settings, scope hostfuncs.Scope) hostfuncs.Reach {
 		}
 		all = append(all, granted.Name+" at "+c.URL+" ("+requests+")")
 	}
-	return hostfuncs.ReachOf(all, "it wants the network, and was given no connector")
+	return hostfuncs.ReachOf(all, "it wants the network, and has no connector")
 }
 
 func send(c *hostfuncs.Call, r abi.HTTPRequest) (abi.HTTPResponse, error) {

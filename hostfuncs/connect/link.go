@@ -11,16 +11,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
+	"golang.org/x/net/http/httpguts"
 	"golang.org/x/time/rate"
 
 	"cordon/hostfuncs"
@@ -31,10 +34,9 @@ import (
 // A link is an open connector. It is safe for concurrent use.
 type link struct {
 	*rules
-	client   http.Client
-	pace     *rate.Limiter
-	secret   string
-	redactor redactor
+	client http.Client
+	pace   *rate.Limiter
+	secret string
 
 	// token is the Wazuh manager's, from the last login.
 	mu    sync.Mutex
@@ -49,9 +51,8 @@ func openLink(s *hostfuncs.Settings, name string) (l *link, err error) {
 	if l.secret, err = secretOf(s, name); err != nil {
 		return nil, err
 	}
-	l.redactor.add(l.secret)
-	if l.User != "" {
-		l.redactor.add(l.User + ":" + l.secret)
+	if l.User == "" && !httpguts.ValidHeaderFieldValue(l.secret) {
+		return nil, errors.New("its secret has a line break or another character that no header can hold")
 	}
 	trust, err := l.trust()
 	if err != nil {
@@ -78,7 +79,8 @@ func (l *link) trust() (config *tls.Config, err error) {
 		config.InsecureSkipVerify = true // the pin takes the place of the chain and the name
 		config.VerifyConnection = func(state tls.ConnectionState) error {
 			if sum := sha256.Sum256(state.PeerCertificates[0].Raw); !bytes.Equal(sum[:], l.pin) {
-				return fmt.Errorf("its certificate is not the pinned one, and has the fingerprint sha256:%x", sum)
+				return trail.Faultf("http_certificate", abi.Unavailable,
+					"its certificate is not the pinned one, and has the fingerprint sha256:%x", sum)
 			}
 			return nil
 		}
@@ -96,44 +98,63 @@ func (l *link) trust() (config *tls.Config, err error) {
 
 // checkAddress holds plain http to loopback, whatever localhost resolves to.
 func (l *link) checkAddress(_, address string, _ syscall.RawConn) error {
-	if to, err := netip.ParseAddrPort(address); l.base.Scheme == "http" && (err != nil || !to.Addr().IsLoopback()) {
-		return errors.New("its name is not on loopback, which plain http needs")
+	to, _ := netip.ParseAddrPort(address) // the zero value is not on loopback
+	if l.base.Scheme == "http" && !to.Addr().IsLoopback() {
+		return trail.Faultf("http_refused", abi.Denied, "its name is not on loopback, which plain http needs")
 	}
 	return nil
 }
 
-var errRedirect = errors.New("it redirects to where policy does not allow, and that was not followed")
-
-func (l *link) checkRedirect(next *http.Request, before []*http.Request) (err error) {
+// checkRedirect holds a redirect to all that a request is held to.
+func (l *link) checkRedirect(next *http.Request, before []*http.Request) error {
 	const most = 3
-	if next.URL, err = l.admit(next.Method, next.URL.String()); err != nil || len(before) > most {
-		return errRedirect
+	to, refusal := l.admit(next.Method, next.URL.String())
+	if refusal != nil || len(before) > most {
+		return trail.Faultf("http_redirect", abi.Denied,
+			"it redirects to where policy does not allow, or over %d times, and that was not followed", most)
 	}
-	return l.pace.Wait(next.Context())
+	next.URL = to
+	return l.wait(next.Context())
+}
+
+// wait returns when it is a request's turn, or at once if that would come too late.
+func (l *link) wait(ctx context.Context) error {
+	if l.pace.Wait(ctx) == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return trail.Faultf("http_rate", abi.Unavailable, "it has had its requests_per_minute; try again in a minute")
+}
+
+// redactor knows the connector's secret, and some of the manager's tokens.
+func (l *link) redactor(tokens ...string) redactor {
+	credentials := append(tokens, l.secret)
+	if l.User != "" {
+		credentials = append(credentials, l.User+":"+l.secret)
+	}
+	return redactorOf(credentials...)
 }
 
 // send makes one request, and returns a reply that holds no credential.
 func (l *link) send(ctx context.Context, to *url.URL, r abi.HTTPRequest) (abi.HTTPResponse, error) {
 	reply, err := l.authorised(ctx, to, r, "")
+	firstToken := reply.token
 	// The manager's tokens expire.
-	if err == nil && reply.status == http.StatusUnauthorized && reply.token != "" {
-		reply, err = l.authorised(ctx, to, r, reply.token)
+	if err == nil && reply.status == http.StatusUnauthorized && firstToken != "" {
+		reply, err = l.authorised(ctx, to, r, firstToken)
 	}
 	if err != nil {
 		return abi.HTTPResponse{}, err
 	}
+	credentials := l.redactor(firstToken, reply.token)
 	response := abi.HTTPResponse{Status: reply.status}
-	response.Body, response.Redacted = l.redactor.apply(reply.body)
-	for name, values := range reply.header {
-		if name == "Set-Cookie" {
+	response.Body, response.Redacted = credentials.apply(reply.body)
+	for _, name := range slices.Sorted(maps.Keys(reply.header)) {
+		if name == "Set-Cookie" || credentials.foundIn(name) {
 			continue
 		}
-		// A header's name has lost its case, so one that is a credential would be missed.
-		value, inValue := l.redactor.apply([]byte(strings.Join(values, ", ")))
-		if l.secret == "" || !strings.Contains(strings.ToLower(name), strings.ToLower(l.secret)) {
-			response.Headers = append(response.Headers, abi.Header{Name: strings.ToLower(name), Value: string(value)})
-		}
-		response.Redacted += inValue
+		value, places := credentials.apply([]byte(strings.Join(reply.header[name], ", ")))
+		response.Headers = append(response.Headers, abi.Header{Name: strings.ToLower(name), Value: string(value)})
+		response.Redacted += places
 	}
 	return response, nil
 }
@@ -194,17 +215,16 @@ func (l *link) login(ctx context.Context, refused string) (string, error) {
 	}
 	var answer struct{ Data struct{ Token string } }
 	if reply.status != http.StatusOK || json.Unmarshal(reply.body, &answer) != nil || answer.Data.Token == "" {
-		return "", fmt.Errorf("logging in failed with HTTP %d; if that is 401, the user or the secret is wrong", reply.status)
+		return "", trail.Faultf("http_login", abi.Unavailable,
+			"logging in gave HTTP %d and no token; 401 means that the user or the secret is wrong", reply.status)
 	}
 	l.token = answer.Data.Token
-	l.redactor.add(l.token)
 	return l.token, nil
 }
 
 func (l *link) do(request *http.Request) (rawReply, error) {
-	if l.pace.Wait(request.Context()) != nil {
-		return rawReply{}, trail.Faultf("http_rate", abi.Unavailable,
-			"it has had its requests_per_minute, so nothing was sent; try again in a minute")
+	if err := l.wait(request.Context()); err != nil {
+		return rawReply{}, err
 	}
 	response, err := l.client.Do(request)
 	if err != nil {
@@ -213,7 +233,7 @@ func (l *link) do(request *http.Request) (rawReply, error) {
 	defer response.Body.Close()
 	// The transport has undone gzip. In any other encoding, a credential could not be found.
 	if encoding := response.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		return rawReply{}, errors.New("its reply is in an encoding that was not asked for")
+		return rawReply{}, trail.Faultf("http_failed", abi.Unavailable, "its reply's encoding was not asked for")
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, abi.MaxHTTPReplyBytes+1))
 	if len(body) > abi.MaxHTTPReplyBytes {
@@ -224,26 +244,24 @@ func (l *link) do(request *http.Request) (rawReply, error) {
 }
 
 // explain words a failure with no credential in it, and with nothing that the server wrote but its certificate.
+// So only errors of known types are quoted: net/http's own quote the reply.
 func (l *link) explain(name string, err error) error {
-	reason, code := "http_failed", abi.Unavailable
-	if inner, ok := errors.AsType[*url.Error](err); ok {
-		err = inner.Err
-	}
-	text := err.Error()
+	reason, code, text := "http_failed", abi.Unavailable, "its reply is cut short, or is not valid HTTP or TLS"
+	fault, isFault := errors.AsType[*trail.Fault](err)
 	untrusted, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	switch fault, isFault := errors.AsType[*trail.Fault](err); {
+	ofNetwork, isOfNetwork := errors.AsType[*net.OpError](err)
+	switch {
 	case isFault:
 		reason, code, text = fault.Reason, fault.Err.Code, fault.Err.Message
-	case errors.Is(err, errRedirect):
-		reason, code = "http_redirect", abi.Denied
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		reason, code, text = "deadline", abi.Timeout, "it did not answer within the time limit"
 	case isUntrusted:
-		reason, text = "http_certificate", fmt.Sprintf("its certificate is not trusted (%v). The operator sets ca_file, "+
-			"or checks and pins its fingerprint, sha256:%x", untrusted.Err, sha256.Sum256(untrusted.UnverifiedCertificates[0].Raw))
-	case strings.Contains(text, "malformed"), strings.Contains(text, "Location"): // these quote the reply
-		text = "its reply is not valid HTTP"
+		reason = "http_certificate"
+		text = fmt.Sprintf("its certificate is not trusted. The operator sets ca_file, or checks and pins its "+
+			"fingerprint, sha256:%x (%v)", sha256.Sum256(untrusted.UnverifiedCertificates[0].Raw), untrusted.Err)
+	case isOfNetwork:
+		text = ofNetwork.Error()
 	}
-	safe, _ := l.redactor.apply([]byte(text))
+	safe, _ := l.redactor().apply([]byte(text))
 	return trail.Faultf(reason, code, "the connector %s gave no answer: %.400s", name, safe)
 }

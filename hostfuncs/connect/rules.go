@@ -58,7 +58,6 @@ func rulesOf(c hostfuncs.Connector) (r *rules, err error) {
 		return nil, err
 	}
 	isPlain := c.Kind == hostfuncs.PlainHTTP
-	isHeader := func(name string) bool { return httpguts.ValidHeaderFieldName(name) }
 	switch {
 	case !isPlain && fixedRequests[c.Kind] == nil:
 		return nil, errors.New("kind must be wazuh, wazuh-indexer, taxii or http")
@@ -68,7 +67,7 @@ func rulesOf(c hostfuncs.Connector) (r *rules, err error) {
 		return nil, errors.New(`allow must list its requests, such as ["GET /v1/*"]`)
 	case c.Kind == hostfuncs.WazuhManager && c.User == "":
 		return nil, errors.New("user is needed, to log in")
-	case c.SecretHeader != "" && (c.User != "" || !isHeader(c.SecretHeader)):
+	case c.SecretHeader != "" && (c.User != "" || isReservedHeader(c.SecretHeader)):
 		return nil, errors.New("secret_header must be a header's name, and does not go with user")
 	case slices.ContainsFunc(c.Headers, isReservedHeader):
 		return nil, errors.New("headers cannot have Host, Range, Accept-Encoding or one that frames a message")
@@ -84,10 +83,14 @@ func rulesOf(c hostfuncs.Connector) (r *rules, err error) {
 	return r, err
 }
 
-// isReservedHeader picks out those with which a reply could be had in pieces or encodings that redaction misses.
+// reservedHeaders are those with which a reply could be had in pieces or encodings that redaction misses.
+var reservedHeaders = []string{
+	"Host", "Range", "Accept-Encoding", "Accept-Charset", "Connection", "Upgrade", "Te", "Transfer-Encoding",
+	"Content-Length",
+}
+
 func isReservedHeader(name string) bool {
-	return !httpguts.ValidHeaderFieldName(name) || slices.Contains([]string{"Host", "Range", "Accept-Encoding",
-		"Accept-Charset", "Connection", "Upgrade", "Te", "Transfer-Encoding", "Content-Length"}, http.CanonicalHeaderKey(name))
+	return !httpguts.ValidHeaderFieldName(name) || slices.Contains(reservedHeaders, http.CanonicalHeaderKey(name))
 }
 
 func baseOf(address string) (*url.URL, error) {
@@ -142,9 +145,8 @@ func (r *rules) compile() (*regexp.Regexp, error) {
 	return regexp.Compile(`^(?:` + strings.Join(patterns, "|") + `)$`)
 }
 
-// isOwn reports whether an address is on the connector's origin.
-func (r *rules) isOwn(u *url.URL) bool {
-	return u.Scheme == r.base.Scheme && strings.EqualFold(u.Hostname(), r.base.Hostname()) && portOf(u) == portOf(r.base)
+func sameOrigin(a, b *url.URL) bool {
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && portOf(a) == portOf(b)
 }
 
 func portOf(u *url.URL) string {
@@ -167,7 +169,7 @@ func (r *rules) admit(method, target string) (*url.URL, error) {
 	switch {
 	case err != nil || len(target) > longest || u.User != nil || u.Opaque != "" || !strings.HasPrefix(u.Path+"/", "/"):
 		return nil, errOddTarget
-	case (u.Scheme != "" || u.Host != "") && !r.isOwn(u):
+	case (u.Scheme != "" || u.Host != "") && !sameOrigin(u, r.base):
 		return nil, errOtherOrigin
 	case !isPlainPath(u) || !isPlainQuery(u.RawQuery):
 		return nil, errOddTarget

@@ -27,6 +27,8 @@ type Request struct {
 	Body             []byte
 	// Trial says that Module is not the installed one of that name.
 	Trial bool
+	// Connectors are those that the module had when its call began.
+	Connectors []string
 	// WrapUp, if set, comes a little before the Deadline.
 	Deadline, WrapUp time.Time
 }

@@ -3,7 +3,6 @@ package broker
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -47,7 +46,8 @@ func Start(p *policy.Policy, modules []*registry.Module) (*Client, error) {
 	for _, errand := range errandsOf(held, &p.Settings) {
 		s.Errands = append(s.Errands, errand.Name)
 	}
-	if s.Errands == nil && !slices.ContainsFunc(held, func(c *hostfuncs.Capability) bool { return c.Outside && !sends(c) }) {
+	isOurs := func(c *hostfuncs.Capability) bool { return c.Outside && !sends(c) }
+	if s.Errands == nil && !slices.ContainsFunc(held, isOurs) {
 		return absent(), nil
 	}
 	text, err := json.Marshal(s)
@@ -87,8 +87,6 @@ type functions struct {
 	env *hostfuncs.Env
 	// modules are those that policy turned on when a request last named one that was not among them.
 	modules atomic.Pointer[[]*registry.Module]
-	// changed is when their folder was last seen to change, in nanoseconds.
-	changed atomic.Int64
 }
 
 func newHandler(text []byte) (handler, error) {
@@ -118,6 +116,9 @@ func (f *functions) handle(ctx context.Context, r Request, observed *trail.Trail
 	if function == nil {
 		return nil, abi.Errorf(abi.Denied, "policy does not let the broker run %.64q for %.64q", r.Function, r.Module)
 	}
+	if f.isNetwork() {
+		scope.Connectors = f.connectorsOf(r)
+	}
 	// The server's deadline can only shorten the one that policy sets.
 	ctx, cancel := context.WithTimeout(ctx, scope.Time)
 	defer cancel()
@@ -136,7 +137,7 @@ func (f *functions) handle(ctx context.Context, r Request, observed *trail.Trail
 // function that must run here and that its module imports and is granted.
 func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
 	for _, errand := range errandsOf(all.Table, f.env.Settings) {
-		if errand.Name == r.Function && slices.Contains(f.Errands, errand.Name) {
+		if errand.Name == r.Function && slices.Contains(f.Errands, errand.Name) && !f.isNetwork() {
 			return &errand, f.Policy.Scope("", nil)
 		}
 	}
@@ -154,8 +155,7 @@ func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
 		return m.Name == r.Module && m.Fault == nil && slices.Contains(m.Imports, r.Function)
 	}
 	modules := *f.modules.Load()
-	// A module that is replaced may lose a connector.
-	if !slices.ContainsFunc(modules, entitled) || f.isNetwork() && f.modulesChanged() {
+	if !slices.ContainsFunc(modules, entitled) {
 		modules = registry.Load(f.Policy)
 		f.modules.Store(&modules)
 	}
@@ -165,7 +165,9 @@ func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
 	return nil, hostfuncs.Scope{}
 }
 
-func (f *functions) modulesChanged() bool {
-	info, err := os.Stat(f.Policy.ModulesDir())
-	return err != nil || f.changed.Swap(info.ModTime().UnixNano()) != info.ModTime().UnixNano()
+// connectorsOf returns those that a module had when its call began, and still has. A call in flight loses a
+// connector with its module, and gains none from a module that takes its place.
+func (f *functions) connectorsOf(r Request) []string {
+	record, _ := registry.ReadRecord(f.Policy.ModulesDir(), r.Module) // one that is gone or damaged gives none
+	return slices.DeleteFunc(record.Connectors, func(name string) bool { return !slices.Contains(r.Connectors, name) })
 }

@@ -22,6 +22,10 @@ func TestMain(m *testing.M) {
 		runServer(os.Args[2])
 		return
 	}
+	if len(os.Args) > 2 && os.Args[1] == "act-trial" {
+		runTrial(os.Args[2], os.Args[3:])
+		return
+	}
 	os.Exit(m.Run())
 }
 

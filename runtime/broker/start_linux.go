@@ -13,8 +13,10 @@ import (
 )
 
 // variables are all that the broker gets of the environment: who the user is, and where
-// programs and the keyring's bus are. Passwords and tokens stay in the server.
-var variables = []string{"PATH", "HOME", "USER", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}
+// programs, the keyring's bus and the system's certificates are. Passwords and tokens stay in the server.
+var variables = []string{
+	"PATH", "HOME", "USER", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "SSL_CERT_FILE", "SSL_CERT_DIR",
+}
 
 // start starts the broker with its settings. It does not wait for it to be ready.
 func start(settings []byte) (*Client, error) {

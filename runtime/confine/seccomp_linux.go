@@ -43,18 +43,21 @@ const (
 	ifEqual = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
 	ifAbove = unix.BPF_JMP | unix.BPF_JGT | unix.BPF_K
 
-	numberOffset, architectureOffset = 0, 4
-	familyOffset, protocolOffset     = 16, 32
+	numberOffset, architectureOffset         = 0, 4
+	familyOffset, typeOffset, protocolOffset = 16, 24, 32
 )
 
 var refuse = unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)}
 
-// internetSocketsOnly refuses a socket that is not IPv4 or IPv6 with its default protocol, TCP or UDP. A
-// Unix socket could reach the session's bus, and Landlock does not see Multipath TCP.
+// internetSocketsOnly refuses a socket that is not TCP or UDP, over IPv4 or IPv6. A Unix socket could
+// reach the session's bus, and Landlock sees neither Multipath TCP nor SCTP.
 var internetSocketsOnly = []unix.SockFilter{
-	{Code: ifEqual, K: unix.SYS_SOCKET, Jf: 7},
+	{Code: ifEqual, K: unix.SYS_SOCKET, Jf: 12},
 	{Code: load, K: familyOffset},
 	{Code: ifEqual, K: unix.AF_INET, Jt: 2}, {Code: ifEqual, K: unix.AF_INET6, Jt: 1}, refuse,
+	{Code: load, K: typeOffset},
+	{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: ^uint32(unix.SOCK_NONBLOCK | unix.SOCK_CLOEXEC)},
+	{Code: ifEqual, K: unix.SOCK_STREAM, Jt: 2}, {Code: ifEqual, K: unix.SOCK_DGRAM, Jt: 1}, refuse,
 	{Code: load, K: protocolOffset},
 	{Code: ifEqual, K: 0, Jt: 1}, refuse,
 }

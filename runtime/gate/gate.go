@@ -57,6 +57,8 @@ type attempt struct {
 
 	trail     trail.Trail
 	bytesRead atomic.Int64
+	// announced counts the uses of functions that have audit records of their own.
+	announced atomic.Int64
 	// The module's goroutine sets these, and may outlast the call's deadline.
 	call        atomic.Pointer[hostfuncs.Call]
 	hostFailure atomic.Pointer[trail.Fault]

@@ -128,6 +128,12 @@ func (h *host) invoke(name string, request []byte) ([]byte, error) {
 // run has a function run where it belongs, once any record that must come first is written.
 func (h *host) run(f *hostfuncs.Func, capability *hostfuncs.Capability, request []byte) ([]byte, error) {
 	if f.Change != "" {
+		// A request that is refused has a record too, so nothing else keeps a module from flooding the log.
+		const most = 1000
+		announced := h.attempt.announced.Add(1)
+		if announced > most {
+			return nil, trail.Faultf("too_many_requests", abi.Denied, "one call may use %s %d times", f.Name, most)
+		}
 		details := f.Intent(request)
 		details.Tool = h.call.Tool
 		if err := h.gate.announce(f.Change, h.call.Caller, details); err != nil {
@@ -141,7 +147,10 @@ func (h *host) run(f *hostfuncs.Func, capability *hostfuncs.Capability, request 
 	if !capability.Outside || outside == nil {
 		return f.Run(h.call, request)
 	}
-	r := broker.Request{Module: h.call.Scope.Module, Function: f.Name, Body: request, WrapUp: h.call.WrapUp}
+	r := broker.Request{
+		Module: h.call.Scope.Module, Function: f.Name, Body: request,
+		Connectors: h.call.Scope.Connectors, WrapUp: h.call.WrapUp,
+	}
 	r.Trial = h.attempt.tool.Module.Prints != nil
 	return outside.Call(h.call.Ctx, r, h.call.Trail)
 }

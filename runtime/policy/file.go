@@ -9,10 +9,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"cordon/hostfuncs"
-
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"cordon/hostfuncs"
 )
 
 // A mention is where the file names a table or a key.

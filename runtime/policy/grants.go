@@ -1,10 +1,8 @@
 package policy
 
 import (
-	"maps"
 	"slices"
 
-	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
 )
 
@@ -62,19 +60,6 @@ var Builtins = []Builtin{
 	{"secrets", "review", grant{abi.FilesList, abi.FilesRead}},
 	{"dependencies", "review", grant{abi.FilesList, abi.FilesRead, abi.DataRead}},
 	{"containers", "review", grant{abi.FilesList, abi.FilesRead}},
-}
-
-// connectorKinds has, for each built-in module that holds net.http, the kinds of connector that it is given.
-var connectorKinds = map[string][]string{"siem": {hostfuncs.WazuhManager, hostfuncs.WazuhIndexer}}
-
-// ConnectorsFor returns the connectors of a built-in module.
-func (p *Policy) ConnectorsFor(builtin string) (names []string) {
-	for _, name := range slices.Sorted(maps.Keys(p.Connectors)) {
-		if slices.Contains(connectorKinds[builtin], p.Connectors[name].Kind) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // Narrow returns the part of a grant that the module's own policy keeps.

@@ -113,7 +113,6 @@ func (p *Policy) apply(flags Flags, env sources) error {
 	if _, err := os.Stat(p.VaultFile()); err == nil || p.Secrets.MasterPassword != "" {
 		p.Toolsets = append(p.Toolsets, "vault")
 	}
-	usual := slices.Clone(p.Toolsets)
 	text, err := readText(p.File)
 	if isOptional := flags.File == "" && env.get("CORDON_POLICY") == ""; isOptional && errors.Is(err, fs.ErrNotExist) {
 		err = nil
@@ -127,7 +126,7 @@ func (p *Policy) apply(flags Flags, env sources) error {
 	if err := p.applyEnvironment(env, flags.Set); err != nil {
 		return err
 	}
-	if err := p.settleConnectors(env, !slices.Equal(p.Toolsets, usual)); err != nil {
+	if err := p.settleConnectors(env); err != nil {
 		return err
 	}
 	if err := p.applyFlags(flags); err != nil {
@@ -138,8 +137,11 @@ func (p *Policy) apply(flags Flags, env sources) error {
 
 var connectorName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
-// settleConnectors checks them, reads their secrets, and adds the toolsets that use them unless some were chosen.
-func (p *Policy) settleConnectors(env sources, choseToolsets bool) error {
+// settleConnectors checks them, and reads the secrets that are in variables.
+func (p *Policy) settleConnectors(env sources) error {
+	if len(p.Connectors) == 0 {
+		return nil
+	}
 	p.Secrets.Connectors = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(p.Connectors)) {
 		c := p.Connectors[name]
@@ -150,11 +152,6 @@ func (p *Policy) settleConnectors(env sources, choseToolsets bool) error {
 			return fmt.Errorf("connectors.%s: %w", name, err)
 		}
 		_, p.Secrets.Connectors[name] = env.first(c.SecretEnv)
-	}
-	for _, b := range Builtins {
-		if !choseToolsets && len(p.ConnectorsFor(b.Name)) > 0 && !slices.Contains(p.Toolsets, b.Toolset) {
-			p.Toolsets = append(p.Toolsets, b.Toolset)
-		}
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ type Policy struct {
 	// The name that MCP hosts are told.
 	Name string `toml:"name" env:"VCMCP_NAME"`
 	// Which tools are served. Each toolset costs the model context. While this is
-	// unset, vault is added once there is a vault or its password is set, and siem once there is a Wazuh connector.
+	// unset, vault is added once there is a vault, or its password is set.
 	Toolsets []string `toml:"toolsets"`
 
 	hostfuncs.Settings
@@ -81,7 +81,8 @@ type Audit struct {
 type Approvals struct {
 	// The tools that a person must approve at each call, such as ["secure_retrieve"].
 	Require []string `toml:"require"`
-	// An added module's tools that can write, or send out what they read, need approval, unless they are named here and not in require.
+	// An added module's tools that can write, or send out what they read, need approval, unless they are
+	// named here and not in require.
 	Waive []string `toml:"waive"`
 	// How long a call waits for the answer, before it tells the model to try again. MCP hosts give up after a minute.
 	WaitSeconds int `toml:"wait_seconds" range:"0,50"`

@@ -73,17 +73,25 @@ func Installed(folder string) (modules []*Module) {
 	return modules
 }
 
-func (m *Module) open(folder string) error {
-	text, err := statefile.Read(folder, m.Name+RecordSuffix)
+// ReadRecord returns what the operator has consented to for an installed module.
+func ReadRecord(folder, name string) (r Record, err error) {
+	text, err := statefile.Read(folder, name+RecordSuffix)
 	if err != nil {
-		return err
+		return Record{}, err
 	}
-	var r Record
 	if err := json.Unmarshal(text, &r); err != nil {
-		return errors.New("its record is damaged; add it again with `cordon module add --replace`")
+		return Record{}, errors.New("its record is damaged; add it again with `cordon module add --replace`")
 	}
 	if r.Format != RecordFormat {
-		return fmt.Errorf("its record has format %d, and this Cordon reads format %d", r.Format, RecordFormat)
+		return Record{}, fmt.Errorf("its record has format %d, and this Cordon reads format %d", r.Format, RecordFormat)
+	}
+	return r, nil
+}
+
+func (m *Module) open(folder string) error {
+	r, err := ReadRecord(folder, m.Name)
+	if err != nil {
+		return err
 	}
 	m.Digest, m.Grant, m.Plugin = r.Digest, r.Grant, r.ListDigest != ""
 	m.Origin = r.Origin

@@ -96,9 +96,6 @@ func (m *Module) Scope(p *policy.Policy) hostfuncs.Scope {
 	scope := p.Scope(m.Name, m.Holds())
 	scope.Digest, scope.Prepares = m.Digest, m.Manifest.Prepares
 	scope.Connectors = m.Connectors
-	if m.Toolset != "" {
-		scope.Connectors = p.ConnectorsFor(m.Name)
-	}
 	return scope
 }
 
@@ -122,9 +119,9 @@ func (m *Module) NeedsApproval(p *policy.Policy, tool abi.Tool) bool {
 // CouldSendOut reports whether an installed module could send to a connector what it learns: from the
 // machine, or from another connector.
 func (m *Module) CouldSendOut() bool {
-	const learns = hostfuncs.SeesContent | hostfuncs.SeesSecrets | hostfuncs.SeesMetadata
 	effects := m.Holds().Effects()
-	return effects.Any(hostfuncs.SendsData) && (len(m.Connectors) > 1 || len(m.Connectors) == 1 && effects.Any(learns))
+	learns := effects.Any(hostfuncs.Sees) || len(m.Connectors) > 1
+	return learns && effects.Any(hostfuncs.SendsData) && len(m.Connectors) > 0
 }
 
 // Acquire returns the module's runner, which stays loaded until Release is called,

@@ -106,6 +106,13 @@ var namedTables = map[string]string{
 	"modules.secrets":  "One module can have a table of its own; `cordon capabilities` names the modules. For example:",
 }
 
+// secondConnector takes the keys from secret_header on, which do not go with the first one's.
+const secondConnector = `#
+#   [connectors.api]
+#   kind = "http"
+#   url = "https://api.example/"
+`
+
 // example returns the commented policy file.
 func example(general, named []setting) string {
 	text, table := exampleOpening, ""
@@ -130,6 +137,9 @@ func example(general, named []setting) string {
 		if s.table != table {
 			table = s.table
 			text += "\n" + comment(namedTables[table]) + "#\n#   [" + table + "]\n"
+		}
+		if s.key == "secret_header" {
+			text += secondConnector
 		}
 		text += comment(s.meaning) + "#   " + s.key + " = " + s.value + "\n"
 	}

@@ -38,6 +38,11 @@ func (d *Doctor) semgrep(ctx context.Context) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, "--version")
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		for _, c := range d.Policy.Connectors {
+			if name, _, _ := strings.Cut(entry, "="); strings.EqualFold(name, c.SecretEnv) {
+				return true
+			}
+		}
 		return strings.HasPrefix(entry, "ZTMCP_") || strings.HasPrefix(entry, "CORDON_")
 	})
 	cmd.Env, cmd.WaitDelay = append(cmd.Env, "SEMGREP_ENABLE_VERSION_CHECK=0", "SEMGREP_SEND_METRICS=off"), time.Second

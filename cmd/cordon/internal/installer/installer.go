@@ -120,6 +120,10 @@ func (c *Candidate) Within(granted []string) error {
 			return fmt.Errorf("there is no capability %.64q; the nearest is %s", name, policy.Nearest(name, known))
 		}
 	}
+	// To name a connector is to grant its use.
+	if len(c.Connectors) > 0 {
+		granted = append(slices.Clip(granted), string(abi.NetHTTP))
+	}
 	for _, function := range c.Imports {
 		if _, need := all.Table.Lookup(function); need.Name != "" && !slices.Contains(granted, string(need.Name)) {
 			missing = append(missing, fmt.Sprintf("%s, which needs %s", function, need.Name))
@@ -143,6 +147,7 @@ func (c *Candidate) Add(ctx context.Context, log *audit.Log) (err error) {
 	}
 	record := registry.Record{Format: registry.RecordFormat, Digest: c.Digest, Origin: c.Origin,
 		Grant: append([]abi.Capability{}, c.Grant...)}
+	record.Connectors = c.Connectors
 	for _, tool := range c.Manifest.Tools {
 		record.Tools = append(record.Tools, tool.Name)
 	}

@@ -29,7 +29,7 @@ type risk struct {
 
 var risks = []risk{
 	{hostfuncs.SeesContent, hostfuncs.Writes, false, "it can store what it reads, where that outlasts the call"},
-	{hostfuncs.SeesContent | hostfuncs.SeesSecrets | hostfuncs.SeesMetadata, hostfuncs.SendsData, false,
+	{hostfuncs.Sees, hostfuncs.SendsData, false,
 		"IT COULD SEND OUT WHAT IT READS, to any connector that it is given"},
 	{hostfuncs.SeesContent | hostfuncs.SeesSecrets, hostfuncs.LooksUpNames, false,
 		"it can signal what it reads by which allowed names it looks up, and when"},
@@ -54,8 +54,11 @@ func combinations(holds hostfuncs.Table, foreign bool) (notes []string) {
 	return notes
 }
 
-// wideScope points out file access that is wider than the usual.
+// wideScope points out access that is wider than the usual.
 func wideScope(s hostfuncs.Scope, holds hostfuncs.Table) (notes []string) {
+	if len(s.Connectors) > 1 {
+		notes = append(notes, "net.http: IT COULD SEND OUT WHAT IT READS from one connector, to another")
+	}
 	opens := with(holds, hostfuncs.OpensFiles)
 	if opens != "" && len(s.AllowCredentials) > 0 {
 		notes = append(notes, opens+

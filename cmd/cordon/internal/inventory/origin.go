@@ -33,6 +33,11 @@ func Replacement(old, next *registry.Module) string {
 			added = append(added, string(capability))
 		}
 	}
+	for _, connector := range next.Connectors {
+		if !slices.Contains(old.Connectors, connector) {
+			added = append(added, "the connector "+connector)
+		}
+	}
 	if len(added) == 0 {
 		p.line("It asks for nothing that the installed one was not granted.")
 	} else {

@@ -153,6 +153,19 @@ func (p *page) asks(grants []Grant, lacksNetwork bool) {
 			f, _ := all.Table.Lookup(name)
 			p.line("    %s: %s", name, f.Doc)
 		}
+		if g.Capability == abi.NetHTTP {
+			p.connectors(g)
+		}
+	}
+}
+
+// connectors writes what net.http reaches, which no flag of a server's changes.
+func (p *page) connectors(g Grant) {
+	for _, connector := range g.Scope {
+		p.line("    It reaches %s", connector)
+	}
+	if g.Off != "" {
+		p.line("    It reaches nothing: %s. Give it one with --connector.", g.Off)
 	}
 }
 
