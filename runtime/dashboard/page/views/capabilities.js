@@ -13,6 +13,7 @@ const MEANINGS = {
   "system.autoruns": "List the programs that start by themselves",
   "system.events": "Read this machine's live event logs",
   "net.resolve": "Look up the addresses of the allowed targets, without connecting to them",
+  "net.http": "Make HTTP requests to the connectors that it was given, without seeing their credentials",
   "semgrep.scan": "Have Semgrep scan files under the roots. It is a program, and runs outside WebAssembly",
   "workspace.checks": "Read the recorded results of lint, test and build, in source-free mode",
   "vault.read": "Read the calling agent's own secrets",
