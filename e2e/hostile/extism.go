@@ -105,6 +105,29 @@ func ShowSetting(tool, key string) []byte {
 	return Extism.Finish(Module{Imports: Extism.Imports, Data: key}, tool, body)
 }
 
+// HTTPRequest makes one of Extism's, and then the reply's "body", "headers" or "status" the tool's error.
+// Its own imports are numbered from first.
+func HTTPRequest(first int, description, body, part string) (Module, Code) {
+	m := Module{Data: description + body, Imports: []Import{
+		{kernelNamespace, "http_status_code", Signature{Results: []byte{I32}}}, kernelImport("http_headers", 0, 1),
+	}}
+	code := Join(newBlock("", 0, len(description), ""), getBlock,
+		newBlock("", len(description), len(body), ""), getBlock, Call(kernelHTTP))
+	switch part {
+	case "headers":
+		code = Join(code, Drop, Call(first+1))
+	case "status":
+		const divide, remainder, add = 0x6e, 0x70, 0x6a
+		code = Join(code, Drop, const64(3), Call(kernelAlloc), setBlock)
+		for i, unit := range []int{100, 10, 1} {
+			digit := Join(Call(first), Const(unit), Code{divide}, Const(10), Code{remainder}, Const('0'), Code{add})
+			code = Join(code, getBlock, const64(i), add64, digit, Call(kernelStoreByte))
+		}
+		code = Join(code, getBlock)
+	}
+	return m, Join(code, Call(kernelError))
+}
+
 // corruptBlockList makes a new block's header, the twelve bytes before it, claim
 // a size of minus twelve: the next block is then the same block, for ever.
 var corruptBlockList = func() Code {

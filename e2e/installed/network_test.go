@@ -222,3 +222,47 @@ func TestTheDoctorGivesSemgrepNoConnectorsSecret(t *testing.T) {
 	report, _ := a.try("doctor") // it may find faults of other kinds
 	assert.Contains(t, report, "secret=()")
 }
+
+// requesting returns a plug-in whose tool makes an Extism HTTP request, and fails with one part of the reply.
+func requesting(tool, description, part string, functions ...string) []byte {
+	return hostile.Case{Name: tool, Build: func(k hostile.Kind, first int) (hostile.Module, hostile.Code) {
+		m, body := hostile.HTTPRequest(first, description, "four", part)
+		for _, name := range functions {
+			m.Imports = append(m.Imports, k.Host(name))
+		}
+		return m, body
+	}}.Binary(hostile.Extism)
+}
+
+func TestAPluginReachesOnlyItsConnectors(t *testing.T) {
+	a, other := newAPI(t, httptest.NewServer), newAPI(t, httptest.NewServer)
+	a.configure("[approvals]\nwait_seconds = 0")
+	get := fmt.Sprintf(`{"url":"%s/v1/a?q=1","method":null,"headers":{"Accept":"text/csv"}}`, a.server.URL)
+	for _, part := range []string{"body", "status", "headers"} {
+		consent := a.add(part, requesting(part, get, part), "--connector", "api")
+		assert.Contains(t, consent, "It reaches api at "+a.server.URL)
+		assert.NotContains(t, consent, "does not get")
+	}
+	post := fmt.Sprintf(`{"url":"%s/notes","method":"post"}`, a.server.URL)
+	a.add("post", requesting("post", post, "body"), "--connector", "notes")
+	refusals := map[string]string{"unlisted": "http_refused", "elsewhere": "no_connector", "lonely": "http_refused"}
+	a.add("unlisted", requesting("unlisted", post, "body"), "--connector", "api")
+	a.add("elsewhere", requesting("elsewhere", `{"url":"`+other.server.URL+`/v1/a"}`, "body"), "--connector", "api")
+	a.add("lonely", requesting("lonely", get, "body"))
+	a.add("reader", requesting("reader", get, "body", "files_read"), "--connector", "api", "--grant", "files.read")
+
+	s := a.serve()
+	for tool, reason := range refusals {
+		assert.Regexp(t, "^denied: ", s.Fail(tool, nil))
+		assert.Equal(t, reason, s.LastRecord().Details.Reason, tool)
+	}
+	s.Fail("reader", nil)
+	assert.Equal(t, "approval_pending", s.LastRecord().Details.Reason)
+	assert.Zero(t, a.requests.Load()+other.requests.Load())
+
+	assert.Contains(t, s.Fail("body", nil), "GET /v1/a?q=1 4 Bearer [redacted]")
+	assert.Contains(t, s.Fail("post", nil), "POST /notes 4 ")
+	assert.Contains(t, s.Fail("status", nil), "202")
+	assert.Contains(t, s.Fail("headers", nil), `"x-echo":"text/csv"`)
+	assert.Len(t, recordsOf(t, s, "http.request"), 6)
+}

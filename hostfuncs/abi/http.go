@@ -1,7 +1,10 @@
 package abi
 
-// MaxHTTPReplyBytes is the most that one request may bring back.
-const MaxHTTPReplyBytes = 32 << 20
+// The most that one request may send, and bring back.
+const (
+	MaxHTTPBodyBytes  = 1_000_000
+	MaxHTTPReplyBytes = 32 << 20
+)
 
 // Connector is a server that policy lets the module reach.
 type Connector struct {

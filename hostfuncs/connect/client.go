@@ -50,6 +50,10 @@ func (c *Client) Send(ctx context.Context, granted []string, r abi.HTTPRequest) 
 	if err != nil {
 		return abi.HTTPResponse{}, err
 	}
+	if len(r.Body) > abi.MaxHTTPBodyBytes {
+		return abi.HTTPResponse{}, trail.Faultf("http_too_large", abi.TooLarge,
+			"a request's body may have %d bytes", abi.MaxHTTPBodyBytes)
+	}
 	l := c.links[name]
 	for _, h := range r.Headers {
 		if !l.admitsHeader(h.Name) || !httpguts.ValidHeaderFieldValue(h.Value) {

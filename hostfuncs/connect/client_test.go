@@ -129,6 +129,9 @@ func TestARefusedRequestReachesNoServer(t *testing.T) {
 		s.fails("http_header", get("/v1/a", abi.Header{Name: name, Value: "x"}))
 	}
 	s.fails("http_header", get("/v1/a", abi.Header{Name: "Accept", Value: "x\r\nHost: y"}))
+	large := get("/v1/a")
+	large.Body = make([]byte, abi.MaxHTTPBodyBytes+1)
+	s.fails("http_too_large", large)
 	for _, granted := range [][]string{nil, {"other"}} {
 		_, err := s.client.Send(t.Context(), granted, get("/v1/a"))
 		assert.ErrorContains(t, err, "has no connector")

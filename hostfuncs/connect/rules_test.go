@@ -78,7 +78,7 @@ func TestTheFixedKindsOnlyRead(t *testing.T) {
 	expectRefusal(t, taxii, errNotAllowed, "POST /root/collections/1/objects/", "GET /admin")
 }
 
-func TestPlainHTTPIsForLoopbackOnly(t *testing.T) {
+func TestAConnectorsPlainHTTPIsForLoopbackOnly(t *testing.T) {
 	check := func(address string) error { return Check(hostfuncs.Connector{Kind: "taxii", URL: address}) }
 	for _, host := range []string{"127.0.0.1:9200", "[::1]", "localhost", "LOCALHOST"} {
 		assert.NoError(t, check("http://"+host), host)

@@ -77,6 +77,7 @@ type CallsRequest = abi.CallsRequest
 //   - "system.autoruns"
 //   - "system.events"
 //   - "net.resolve"
+//   - "net.http"
 //   - "semgrep.scan"
 //   - "workspace.checks"
 //   - "vault.read"

@@ -15,7 +15,7 @@ import (
 
 const (
 	// KernelNamespace holds what Extism gives every plug-in: blocks of memory,
-	// input and output, settings, variables, logs, and an http_request that fails.
+	// input and output, settings, variables, logs, and HTTP.
 	KernelNamespace = "extism:host/env"
 	// UserNamespace holds the host functions.
 	UserNamespace = "extism:host/user"

@@ -9,7 +9,6 @@ import (
 	"context"
 	"os"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -52,7 +51,8 @@ func Load(engine *sandbox.Engine, binary []byte, granted func(function string) e
 		return nil, err
 	}
 	p := &Plugin{engine: engine, limits: limits, dialect: dialectOf(metered.Info)}
-	// There are no AllowedHosts, so the SDK refuses every HTTP request, and no
+	functions := append(link(metered.Names(UserNamespace)), linkHTTP(granted(SendFunction) == nil)...)
+	// There are no AllowedHosts, so the SDK itself would refuse any HTTP request, and no
 	// AllowedPaths, which would be writable and follow links.
 	const pagesPerMiB, maxVariableBytes = 16, 1 << 20
 	manifest := extism.Manifest{
@@ -65,7 +65,7 @@ func Load(engine *sandbox.Engine, binary []byte, granted func(function string) e
 	ctx := experimental.WithCompilationWorkers(context.Background(), min(runtime.GOMAXPROCS(0), metered.Workers))
 	err = engine.Cached(metered.Code, func(config wazero.RuntimeConfig) (err error) {
 		options := extism.PluginConfig{RuntimeConfig: sandbox.RuntimeConfig(config, limits), EnableWasi: true}
-		p.compiled, err = extism.NewCompiledPlugin(ctx, manifest, options, link(metered.Names(UserNamespace)))
+		p.compiled, err = extism.NewCompiledPlugin(ctx, manifest, options, functions)
 		return err
 	})
 	if err != nil {
@@ -127,6 +127,8 @@ func (p *Plugin) run(g *sandbox.Guest, export string, input []byte) (output []by
 		}
 	}()
 	ctx := context.WithValue(memories.Context(g.Ctx), guestKey{}, g)
+	last := &exchange{headers: map[string]string{}}
+	ctx = context.WithValue(ctx, exchangeKey{}, last)
 	// The SDK gives no fuel to a start function unless it finds a plug-in here.
 	starting := context.WithValue(ctx, extism.PluginCtxKey("plugin"), new(extism.Plugin))
 	instance, err := p.compiled.Instance(starting, extism.PluginInstanceConfig{ModuleConfig: g.ModuleConfig()})
@@ -138,6 +140,8 @@ func (p *Plugin) run(g *sandbox.Guest, export string, input []byte) (output []by
 
 	status, output, err := instance.CallWithContext(ctx, export, input)
 	switch {
+	case last.failure != nil:
+		return nil, last.failure
 	case err == nil && status != 0:
 		return nil, trail.Faultf("crash", abi.Failed, "the tool crashed (it exited with status %d)", int32(status))
 	case err == nil:
@@ -147,9 +151,6 @@ func (p *Plugin) run(g *sandbox.Guest, export string, input []byte) (output []by
 			return nil, err
 		}
 		return nil, &abi.Error{Code: abi.Failed, Message: err.Error()}
-	case strings.Contains(err.Error(), "HTTP request to '"):
-		return nil, trail.Faultf("http_refused", abi.Denied,
-			"the tool tried an HTTP request, and Cordon gives no tool the network")
 	}
 	return nil, g.Explain(err)
 }

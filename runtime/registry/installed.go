@@ -95,7 +95,6 @@ func (m *Module) open(folder string) error {
 	}
 	m.Digest, m.Grant, m.Plugin = r.Digest, r.Grant, r.ListDigest != ""
 	m.Origin = r.Origin
-	m.Connectors = r.Connectors
 	for _, name := range r.Tools {
 		m.Manifest.Tools = append(m.Manifest.Tools, abi.Tool{Name: name})
 	}
@@ -117,6 +116,7 @@ func (m *Module) open(folder string) error {
 	if err == nil {
 		m.Description = d
 	}
+	m.SetConnectors(r.Connectors)
 	return err
 }
 

@@ -116,6 +116,15 @@ func (m *Module) NeedsApproval(p *policy.Policy, tool abi.Tool) bool {
 	return among(p.Approvals.Require) || byDefault && !among(p.Approvals.Waive)
 }
 
+// SetConnectors gives the module some connectors. A plug-in's http_request needs net.http only if it has
+// one, since many plug-ins import that and have tools that do without it.
+func (m *Module) SetConnectors(names []string) {
+	m.Connectors = names
+	if m.WantsNetwork && len(names) > 0 && !slices.Contains(m.Imports, plugin.SendFunction) {
+		m.Imports = append(m.Imports, plugin.SendFunction)
+	}
+}
+
 // CouldSendOut reports whether an installed module could send to a connector what it learns: from the
 // machine, or from another connector.
 func (m *Module) CouldSendOut() bool {

@@ -17,6 +17,17 @@ const (
 	Tank = 1 << 22
 )
 
+// HTTPModule is where the rewritten module imports Extism's HTTP functions from. In their own
+// namespace, Extism's SDK lets nothing take their place.
+const HTTPModule = reserved + "http"
+
+func linkedFrom(imported Import) string {
+	if imported.Module == "extism:host/env" && strings.HasPrefix(imported.Name, "http_") {
+		return HTTPModule
+	}
+	return imported.Module
+}
+
 // The compiler's memory limit covers none of these.
 const (
 	maxTables, maxTableEntries = 4, 1 << 17
@@ -154,7 +165,7 @@ func (m *meter) copyFunctions() (wrapped []int) {
 			m.byID[secImport].fail("it imports a function of a type that it does not have")
 			return nil
 		}
-		addImport(imported.Module, imported.Name, int(imported.typeIndex))
+		addImport(linkedFrom(imported), imported.Name, int(imported.typeIndex))
 		m.functions, m.renamed = append(m.functions, imported.typeIndex), append(m.renamed, uint32(i))
 		if imported.Module == WASI {
 			wrapped = append(wrapped, i)

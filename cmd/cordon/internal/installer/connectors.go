@@ -21,7 +21,8 @@ func (c *Candidate) Connect(names []string) error {
 			return NoConnector(c.policy, name)
 		}
 	}
-	c.Connectors = slices.Compact(slices.Sorted(slices.Values(names)))
+	c.SetConnectors(slices.Compact(slices.Sorted(slices.Values(names))))
+	c.Grant = c.Holds().Names()
 	if len(names) > 0 && !slices.Contains(c.Grant, abi.NetHTTP) {
 		return errors.New("it makes no HTTP request, so it has no use for a connector\nhint: leave out --connector")
 	}

@@ -122,7 +122,7 @@ func Of(p *policy.Policy, m *registry.Module) Module {
 	}
 	if m.Plugin {
 		r.Settings = slices.Sorted(maps.Keys(p.Modules[m.Name].Settings))
-		r.LacksNetwork = m.WantsNetwork
+		r.LacksNetwork = m.WantsNetwork && len(m.Connectors) == 0
 	}
 	r.Grants = grantsOf(m.Imports)
 	for i, g := range r.Grants {

@@ -135,7 +135,7 @@ func (p *page) schema(text []byte) {
 	p.quote(string(text))
 }
 
-const noNetwork = "which it does not get: a tool that makes an HTTP request will fail"
+const noNetwork = "which it does not get without --connector: a tool that makes an HTTP request will fail"
 
 // asks writes the capabilities, each with what its functions do.
 func (p *page) asks(grants []Grant, lacksNetwork bool) {
@@ -195,7 +195,7 @@ var kinds = map[string]string{"cordon": "a Cordon module", "extism": "an Extism 
 // namespaces explains the imports that are not host functions.
 var namespaces = map[string]string{
 	wasm.WASI:              "clocks and randomness; Cordon gives it no files, environment or sockets",
-	plugin.KernelNamespace: "its input, output and settings; Cordon refuses http_request",
+	plugin.KernelNamespace: "its input, output and settings; http_request needs a connector",
 	plugin.UserNamespace:   "host functions",
 	abi.Namespace:          "host functions, and the calling convention",
 }
