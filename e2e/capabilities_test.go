@@ -67,8 +67,10 @@ func connectorChanges() (tables []string) {
 	} {
 		tables = append(tables, start+usual+line)
 	}
-	return append(tables, start+strings.Replace(usual, "GET", "PUT", 1), start+strings.Replace(usual, "api", "b", 1),
-		start+"kind = 'taxii'\nurl = 'https://api.example/'", start+"kind = 'wazuh-indexer'\nurl = 'https://api.example/'")
+	for _, kind := range []string{"taxii", "wazuh-indexer"} {
+		tables = append(tables, start+"url = 'https://api.example/'\nkind = '"+kind+"'")
+	}
+	return append(tables, start+strings.Replace(usual, "GET", "PUT", 1), start+strings.Replace(usual, "api", "b", 1))
 }
 
 func TestEveryPolicyKeyShowsInTheCapabilityReport(t *testing.T) {

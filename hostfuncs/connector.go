@@ -15,7 +15,7 @@ type Connector struct {
 	// For kind http: the header that takes the secret as it is, in place of Authorization.
 	SecretHeader string `toml:"secret_header" example:"X-Api-Key"`
 	// The SHA-256 of the one certificate to trust, whatever names it has.
-	Fingerprint string `toml:"fingerprint" example:"sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"`
+	Fingerprint string `toml:"fingerprint" example:"sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"` //nolint:lll // a tag cannot be broken
 	// For kind http: the methods and paths. A * is one part of a path, or at its end any rest.
 	Allow []string `toml:"allow" example:"[\"GET /v1/*\"]"`
 	// For kind http: further headers that a module may set.

@@ -127,7 +127,7 @@ func (l *link) wait(ctx context.Context) error {
 
 // redactor knows the connector's secret, and some of the manager's tokens.
 func (l *link) redactor(tokens ...string) redactor {
-	credentials := append(tokens, l.secret)
+	credentials := append([]string{l.secret}, tokens...)
 	if l.User != "" {
 		credentials = append(credentials, l.User+":"+l.secret)
 	}
