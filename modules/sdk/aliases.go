@@ -201,6 +201,17 @@ type Checks = abi.Checks
 //   - "failed"
 type Code = abi.Code
 
+// Connector is a server that policy lets the module reach.
+//
+//	struct {
+//		Name string
+//		// Kind is wazuh, wazuh-indexer, taxii or http.
+//		Kind string
+//		// Path is that of its address, and ends in a slash. Its API's own paths follow it.
+//		Path string
+//	}
+type Connector = abi.Connector
+
 // Coverage says what a walk has covered and skipped so far.
 //
 //	struct {
@@ -357,6 +368,41 @@ type Executable = abi.Executable
 //		Other  int
 //	}
 type FileCounts = abi.FileCounts
+
+// HTTPRequest is one request to a connector, which adds the credentials. The body is the request's.
+//
+//	struct {
+//		// Connector may be left out if Target is a whole address.
+//		Connector string
+//		Method    string
+//		// Target is a path from the first slash, with any query, or a whole address on the connector's origin.
+//		Target  string
+//		Headers []Header
+//		Payload
+//	}
+type HTTPRequest = abi.HTTPRequest
+
+// HTTPResponse is a reply of any status. The body is the reply's.
+//
+//	struct {
+//		Status int
+//		// Headers have their names in lower case. Cookies are left out.
+//		Headers []Header
+//		// Redacted counts the places where the reply held the connector's credential, and now has "[redacted]".
+//		Redacted int
+//		Payload
+//	}
+//
+// Its method Header returns the value of one, by its name in lower case, or "".
+type HTTPResponse = abi.HTTPResponse
+
+// Header is one of a request's or a reply's.
+//
+//	struct {
+//		Name  string
+//		Value string
+//	}
+type Header = abi.Header
 
 // HostInfo is the answer of system_info. A fact that is missing has its reason in Gaps.
 //

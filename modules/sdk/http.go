@@ -5,14 +5,6 @@ import (
 	"cordon/modules/sdk/internal/link"
 )
 
-// The messages of net.http.
-type (
-	Connector    = abi.Connector
-	HTTPRequest  = abi.HTTPRequest
-	HTTPResponse = abi.HTTPResponse
-	Header       = abi.Header
-)
-
 // Connectors lists the servers that the module was given. It needs net.http.
 func Connectors() ([]Connector, error) {
 	all, err := link.Call[abi.Connectors](link.HttpConnectors, abi.Empty{})

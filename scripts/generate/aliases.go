@@ -31,6 +31,7 @@ var aliases = append([]alias{
 	"CaseChanged CaseEntry CaseFile CaseHeader CasePage CaseRequest",
 	"Autorun Evidence Executable HostInfo Listener Listing Process Protection Service State",
 	"EventsRequest EventsResponse ResolveResponse",
+	"Connector Header HTTPRequest HTTPResponse",
 	"SemgrepFailure SemgrepMatch SemgrepRequest SemgrepResponse SemgrepRule",
 	"CallRecord Calls CallsRequest Secret SecretRequest",
 	"CheckStatus Checks FileCounts ProjectStatus SecurityContract",
