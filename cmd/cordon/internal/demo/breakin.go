@@ -14,5 +14,5 @@ func breakIn(s *stage) {
 		call("case_show", args{"case": "break-in"}, "Hidden account")
 	})
 	s.say("Check the evidence against its files. `cordon case export` would now write the report.")
-	s.run("3 ", "case", "verify", "break-in")
+	s.run("Intact. Pieces of evidence: 3", "case", "verify", "break-in")
 }
