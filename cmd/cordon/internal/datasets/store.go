@@ -43,6 +43,8 @@ type source struct {
 	SHA256       string `json:"sha256,omitempty"`
 	ETag         string `json:"etag,omitempty"`
 	LastModified string `json:"last_modified,omitempty"`
+	// AddedAfter is when a TAXII server got the last object that was pulled, in its own words.
+	AddedAfter string `json:"added_after,omitempty"`
 }
 
 func readManifest(folder string) (m manifest, err error) {

@@ -17,7 +17,7 @@ import (
 // Update downloads some sets, or with no names all that have a publisher, and prepares them.
 // One that fails does not stop the others, and is named in the error.
 func (in *Installer) Update(ctx context.Context, names []string) error {
-	sets, err := choose(names)
+	sets, err := in.choose(names)
 	if err != nil {
 		return err
 	}
@@ -49,9 +49,10 @@ func (in *Installer) Update(ctx context.Context, names []string) error {
 	return err
 }
 
-func choose(names []string) (sets []*Set, err error) {
+func (in *Installer) choose(names []string) (sets []*Set, err error) {
 	if len(names) == 0 {
-		return slices.DeleteFunc(slices.Clone(Sets), func(set *Set) bool { return set.Publisher == "" }), nil
+		hasNoSource := func(set *Set) bool { return set.Publisher == "" && in.taxiiFor(set) == nil }
+		return slices.DeleteFunc(slices.Clone(Sets), hasNoSource), nil
 	}
 	for _, name := range names {
 		set, err := Find(name)
@@ -67,9 +68,13 @@ func choose(names []string) (sets []*Set, err error) {
 
 // update swaps in, at once, each of a set's downloads that succeeds. It returns how many are then up to date.
 func (in *Installer) update(ctx context.Context, set *Set, mirror *url.URL) (current int, err error) {
+	if connectors := in.taxiiFor(set); connectors != nil {
+		return in.pull(ctx, set, connectors)
+	}
 	if set.Publisher == "" {
 		in.say("%s", set.Name)
-		return 0, fmt.Errorf("it has no publisher; install your own with `%s`", set.Command())
+		return 0, fmt.Errorf("it has no publisher; install your own with `%s`, "+
+			"or add a connector of kind taxii to the policy", set.Command())
 	}
 	in.say("%s, from %s\n  licence: %s", set.Name, set.Publisher, set.Licence)
 	st, err := in.open(ctx, set)
