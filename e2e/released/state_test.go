@@ -98,7 +98,7 @@ func TestAReleasedPolicyWithEveryKeyLoads(t *testing.T) {
 
 	want := released.run("call", "get_security_policy")
 	require.Contains(t, want, "5000")
-	withNewToolsets := strings.Replace(want, `"triage",`, `"triage","cases",`, 1)
+	withNewToolsets := strings.Replace(want, `"triage",`, `"triage","cases","siem",`, 1)
 	assert.JSONEq(t, withNewToolsets, current.run("call", "get_security_policy"))
 }
 

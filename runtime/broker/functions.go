@@ -169,5 +169,6 @@ func (f *functions) find(r Request) (*hostfuncs.Func, hostfuncs.Scope) {
 // connector with its module, and gains none from a module that takes its place.
 func (f *functions) connectorsOf(r Request) []string {
 	record, _ := registry.ReadRecord(f.Policy.ModulesDir(), r.Module) // one that is gone or damaged gives none
-	return slices.DeleteFunc(record.Connectors, func(name string) bool { return !slices.Contains(r.Connectors, name) })
+	held := slices.Concat(record.Connectors, f.Policy.ConnectorsFor(r.Module))
+	return slices.DeleteFunc(held, func(name string) bool { return !slices.Contains(r.Connectors, name) })
 }

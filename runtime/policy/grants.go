@@ -1,8 +1,10 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 
+	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
 )
 
@@ -57,9 +59,21 @@ var Builtins = []Builtin{
 	{"caseadd", "cases", grant{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.DataRead, abi.CasesWrite}},
 	{"caseshow", "cases", grant{abi.CasesRead}},
 	{"casebook", OperatorToolset, grant{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.CasesRead}},
+	{"siem", "siem", grant{abi.NetHTTP}},
 	{"secrets", "review", grant{abi.FilesList, abi.FilesRead}},
 	{"dependencies", "review", grant{abi.FilesList, abi.FilesRead, abi.DataRead}},
 	{"containers", "review", grant{abi.FilesList, abi.FilesRead}},
+}
+
+// ConnectorsFor returns the connectors of a built-in module. Only siem has any.
+func (p *Policy) ConnectorsFor(builtin string) (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(p.Connectors)) {
+		kind := p.Connectors[name].Kind
+		if builtin == "siem" && (kind == hostfuncs.WazuhManager || kind == hostfuncs.WazuhIndexer) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Narrow returns the part of a grant that the module's own policy keeps.

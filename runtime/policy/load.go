@@ -113,6 +113,7 @@ func (p *Policy) apply(flags Flags, env sources) error {
 	if _, err := os.Stat(p.VaultFile()); err == nil || p.Secrets.MasterPassword != "" {
 		p.Toolsets = append(p.Toolsets, "vault")
 	}
+	usual := slices.Clone(p.Toolsets)
 	text, err := readText(p.File)
 	if isOptional := flags.File == "" && env.get("CORDON_POLICY") == ""; isOptional && errors.Is(err, fs.ErrNotExist) {
 		err = nil
@@ -128,6 +129,9 @@ func (p *Policy) apply(flags Flags, env sources) error {
 	}
 	if err := p.settleConnectors(env); err != nil {
 		return err
+	}
+	if slices.Equal(p.Toolsets, usual) && len(p.ConnectorsFor("siem")) > 0 {
+		p.Toolsets = append(p.Toolsets, "siem")
 	}
 	if err := p.applyFlags(flags); err != nil {
 		return err

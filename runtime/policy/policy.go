@@ -28,7 +28,7 @@ type Policy struct {
 	// The name that MCP hosts are told.
 	Name string `toml:"name" env:"VCMCP_NAME"`
 	// Which tools are served. Each toolset costs the model context. While this is
-	// unset, vault is added once there is a vault, or its password is set.
+	// unset, vault is added once there is a vault or its password is set, and siem once there is a Wazuh connector.
 	Toolsets []string `toml:"toolsets"`
 
 	hostfuncs.Settings

@@ -96,6 +96,9 @@ func (m *Module) Scope(p *policy.Policy) hostfuncs.Scope {
 	scope := p.Scope(m.Name, m.Holds())
 	scope.Digest, scope.Prepares = m.Digest, m.Manifest.Prepares
 	scope.Connectors = m.Connectors
+	if m.Toolset != "" {
+		scope.Connectors = p.ConnectorsFor(m.Name)
+	}
 	return scope
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"cordon/modules/internal/wazuh"
 )
 
 // The formats that come as JSON or as a table, and are told apart by their fields.
@@ -153,12 +155,7 @@ var Wazuh = &Format{
 		"agent.id":         first("wazuh.agent.id"), "agent.name": first("wazuh.agent.name"),
 		"agent.ip": first("wazuh.agent.ip,wazuh.agent.host.ip"),
 		"host":     first("agent.name,wazuh.agent.name,host.name"),
-		"user": first("data.dstuser,data.srcuser,data.win.eventdata.targetUserName,data.win.eventdata.user," +
-			"user.name"),
-		"source": address("data.srcip,data.src_ip,data.win.eventdata.ipAddress,data.win.eventdata.sourceIp," +
-			"data.aws.sourceIPAddress,data.office365.ClientIP,source.ip"),
-		"message": first("full_log,data.win.eventdata.commandLine,data.win.eventdata.imagePath,syscheck.path," +
-			"event.original"),
+		"user":     first(wazuh.User), "source": address(wazuh.Source), "message": first(wazuh.Message),
 		"program": first("predecoder.program_name,process.name"), "url": decoded(first("data.url,url.original")),
 		"outcome": wazuhOutcome,
 	},

@@ -13,13 +13,18 @@ type Choice []*Text
 // ChoiceSyntax follows an argument's name in a result that has no matches.
 const ChoiceSyntax = " is plain text, not a regular expression or wildcard; a|b, with no spaces, means either."
 
-// NewChoice reads an argument. A bar at an end or beside a space is a shell's pipe, and is looked for.
-func NewChoice(argument string) (c Choice) {
+// Alternatives reads an argument. A bar at an end or beside a space is a shell's pipe, and is looked for.
+func Alternatives(argument string) []string {
 	texts := strings.Split(argument, "|")
 	if slices.Contains(texts, "") || strings.Contains(argument, " |") || strings.Contains(argument, "| ") {
 		texts = []string{argument}
 	}
-	for _, text := range withUnescaped(texts) {
+	return withUnescaped(texts)
+}
+
+// NewChoice looks for the Alternatives of an argument.
+func NewChoice(argument string) (c Choice) {
+	for _, text := range Alternatives(argument) {
 		c = append(c, NewText(text))
 	}
 	return c
