@@ -85,6 +85,7 @@ func TestARealIndexer(t *testing.T) {
 			got := live(a)
 			assert.Equal(t, fmt.Sprint(want.Matched, want.From, want.To), fmt.Sprint(got.Matched, got.From, got.To), a)
 			assert.Equal(t, want.Columns, got.Columns, a)
+			assert.NotContains(t, fmt.Sprint(got.NotChecked), "INCOMPLETE", a)
 			assert.ElementsMatch(t, want.Rows, got.Rows, a)
 		}
 		want := harness.JSON[table](s, "query_wazuh_alerts", arguments{"path": "wazuh/alerts.json", "min_level": 12})
@@ -106,6 +107,10 @@ func TestARealIndexer(t *testing.T) {
 			s.OK("query_wazuh", arguments{"what": "vulnerabilities", "min_level": 7, "group_by": "package"}),
 			`"rows":[[1,9.8,"templates","2026-03-14T00:00:00Z","2026-03-14T00:00:00Z"]]`)
 		assert.Equal(t, 1, live(arguments{"what": "vulnerabilities", "contains": "IMAG"}).Matched)
+		load(t, address, "wazuh-states-vulnerabilities-lab", fmt.Sprintf(line, "queue", "LAB-3", "-", "-1"))
+		got := live(arguments{"what": "vulnerabilities", "min_level": 7, "agent": "web01,10.0.0.1"})
+		assert.Equal(t, 2, got.Matched, "one has no score yet")
+		assert.Regexp(t, "1 agent that nothing in the index names.*: 10.0.0.1", got.NotChecked)
 	})
 
 	t.Run("counts past the window", func(t *testing.T) {

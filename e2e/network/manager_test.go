@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +73,7 @@ func TestAStandInManager(t *testing.T) {
 	assert.Contains(t, s.OK("query_wazuh", arguments{"what": "agents", "contains": "Disconnected"}), `"matched":1,`)
 
 	manager.logins.Add(1) // the token expires
-	for _, agent := range []string{"1", "host1"} {
+	for _, agent := range []string{"1", "host1", "host1,001"} {
 		assert.Contains(t, s.OK("query_wazuh", arguments{"what": "sca", "agent": agent}),
 			`"rows":[["host1","cis_lab",2,"Refuse root over SSH","Set PermitRootLogin no"]]`)
 	}
@@ -85,4 +86,12 @@ func TestAStandInManager(t *testing.T) {
 	assert.Regexp(t, "INCOMPLETE.*database is busy", s.OK("query_wazuh", arguments{"what": "agents"}))
 	manager.code.Store(1)
 	assert.Regexp(t, "nothing was checked.*database is busy", s.Fail("query_wazuh", arguments{"what": "agents"}))
+}
+
+func TestABrokenConnectorIsNamedAndNotTakenForAToolsetThatIsOff(t *testing.T) {
+	home := harness.Home(t)
+	policy := connector("manager", "wazuh", "https://127.0.0.1") + "fingerprint = 'x'"
+	harness.Write(t, filepath.Join(home, "policy.toml"), policy)
+	out, _ := operate(t, home, "call", "query_wazuh", "what=agents")
+	assert.Contains(t, out, "fingerprint must be")
 }

@@ -94,7 +94,7 @@ func TestAPullGoesOnFromTheLastWholeOne(t *testing.T) {
 		switch day++; {
 		case r.URL.Path == "/taxii2/":
 			fmt.Fprintf(w, `{"api_roots":[%s]}`, *roots.Load())
-		case r.URL.Path == "/lab/collections/":
+		case strings.HasSuffix(r.URL.Path, "/collections/"):
 			fmt.Fprint(w, `{"collections":[{"id":"a","title":"Daily","can_read":true}]}`)
 		case busy.Swap(0) > 0:
 			w.Header().Set("Retry-After", "0")
@@ -136,4 +136,7 @@ func TestAPullGoesOnFromTheLastWholeOne(t *testing.T) {
 	assert.Equal(t, "2026-01-02T00:00:00.000001Z", *firstAsked.Load())
 	assert.Contains(t, out, "not on the connector's origin")
 	assert.Zero(t, elsewhere.Load())
+
+	roots.Store(new(`"/moved/"`))
+	assert.Contains(t, update(false), "no longer offers")
 }

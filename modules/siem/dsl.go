@@ -25,6 +25,7 @@ type clause struct {
 type boolean struct {
 	Filter []clause `json:"filter,omitempty"`
 	Should []clause `json:"should,omitempty"`
+	Not    []clause `json:"must_not,omitempty"`
 }
 
 type value struct {
@@ -67,7 +68,6 @@ type composite struct {
 
 type found struct {
 	TimedOut bool `json:"timed_out"`
-	Early    bool `json:"terminated_early"`
 	Shards   *struct {
 		Total, Successful int
 		Failures          []struct{ Reason struct{ Reason string } }

@@ -20,7 +20,8 @@ type index struct {
 	time, level, unique string
 	columns, groupings  []column
 	// searched are the keyword fields in which contains looks, beside those of the columns.
-	searched string
+	searched     string
+	mayLackLevel bool
 	// missing says why there may be no such index.
 	missing string
 }
@@ -57,7 +58,8 @@ var vulnerabilities = index{
 		{"agent", "agent.name"}, {"package", "package.name"}, {"cve", "vulnerability.id"},
 		{"severity", "vulnerability.severity"}, {"day", "vulnerability.detected_at"},
 	},
-	missing: "it needs Wazuh 4.8 or later, with vulnerability detection on",
+	mayLackLevel: true,
+	missing:      "it needs Wazuh 4.8 or later, with vulnerability detection on",
 }
 
 type totals struct {
@@ -88,6 +90,9 @@ func (x index) query(result *sdk.Result, a args) (_ sdk.Text, err error) {
 	if q.server, err = connect(result, "wazuh-indexer"); err != nil {
 		return nil, err
 	}
+	if err := q.nameAbsent(agentsOf(a)); err != nil {
+		return nil, err
+	}
 	if a.Contains != "" && x.pattern == alerts.pattern {
 		result.Add("contains looked in the main fields, and for whole words in the log line")
 	}
@@ -104,16 +109,20 @@ func (x index) filterOf(a args, now time.Time) (clause, error) {
 	}
 	var all []clause
 	if a.MinLevel > 0 {
-		all = append(all, clause{Range: map[string]bounds{x.level: {AtLeast: int64(a.MinLevel)}}})
+		// A vulnerability that has no score yet may be a grave one.
+		atLeast := func(n int) clause { return clause{Range: map[string]bounds{x.level: {AtLeast: int64(n)}}} }
+		either := []clause{atLeast(a.MinLevel)}
+		if x.mayLackLevel {
+			either = append(either, clause{Bool: &boolean{Not: []clause{atLeast(1)}}})
+		}
+		all = append(all, clause{Bool: &boolean{Should: either}})
 	}
 	if a.Since+a.Until != "" {
 		all = append(all, clause{Range: map[string]bounds{x.time: boundsOf(period)}})
 	}
 	var agents []clause
 	for _, agent := range agentsOf(a) {
-		agents = append(agents, clause{Term: map[string]value{"agent.name": {agent, true}}},
-			clause{Term: map[string]value{"agent.id": {Value: cmp.Or(agentID(agent), agent)}}},
-			clause{Term: map[string]value{"agent.ip": {Value: agent}}})
+		agents = append(agents, isOf(agent))
 	}
 	for _, either := range [][]clause{agents, x.containing(a.Contains)} {
 		if either != nil {
@@ -121,6 +130,28 @@ func (x index) filterOf(a args, now time.Time) (clause, error) {
 		}
 	}
 	return clause{Bool: &boolean{Filter: all}}, nil
+}
+
+func isOf(agent string) clause {
+	return clause{Bool: &boolean{Should: []clause{
+		{Term: map[string]value{"agent.name": {agent, true}}},
+		{Term: map[string]value{"agent.id": {Value: cmp.Or(agentID(agent), agent)}}},
+		{Term: map[string]value{"agent.ip": {Value: agent}}},
+	}}}
+}
+
+// nameAbsent notes each agent of which the index has nothing at all, since its name may be wrong.
+func (q *inquiry) nameAbsent(agents []string) error {
+	for _, agent := range agents {
+		own := inquiry{index: q.index, server: q.server, result: new(sdk.Result), filter: isOf(agent)}
+		if _, err := own.send(search{Aggs: map[string]aggregation{}}); err != nil {
+			return err
+		}
+		if own.totals.Matched == 0 {
+			q.result.Item("agent", "that nothing in the index names (what=agents lists names and ids)", agent)
+		}
+	}
+	return nil
 }
 
 func boundsOf(period record.Period) bounds {
@@ -189,7 +220,7 @@ func (q *inquiry) send(s search) (found, error) {
 		}
 		q.result.Incomplete(sdk.Count(failed, "shard") + " of " + strconv.Itoa(f.Shards.Total) + " failed: " + cause)
 	}
-	if f.TimedOut || f.Early {
+	if f.TimedOut {
 		q.result.Incomplete("the indexer stopped before it had searched everything; narrow since and until")
 	}
 	all := f.Aggregations

@@ -99,7 +99,8 @@ func (m manager) agents(names []string, query url.Values) (all []agent, err erro
 		if len(found) == 0 {
 			m.result.Item("agent", "not found; what=agents with no filter lists them", name)
 		}
-		all = append(all, found...)
+		isRepeat := func(a agent) bool { return slices.Contains(all, a) }
+		all = append(all, slices.DeleteFunc(found, isRepeat)...)
 	}
 	return all, nil
 }

@@ -102,6 +102,9 @@ func (r *Registry) Find(name string) (*Tool, error) {
 	if t := r.byName[name]; t != nil {
 		return t, nil
 	}
+	if r.policy.Fault != "" {
+		return nil, BrokenPolicy("%s", r.policy.Fault)
+	}
 	for _, m := range Builtins() {
 		has := slices.ContainsFunc(m.Manifest.Tools, func(t abi.Tool) bool { return slices.Contains(Names(t), name) })
 		if has && m.Toolset != policy.OperatorToolset && !slices.Contains(r.policy.Toolsets, m.Toolset) {

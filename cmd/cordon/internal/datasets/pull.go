@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -34,6 +35,9 @@ func (in *Installer) pull(ctx context.Context, set *Set, connectors []string) (c
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", name, err))
 		}
+		if err == nil {
+			failures = errors.Join(failures, server.noteWithdrawn(st, collections))
+		}
 		for _, c := range collections {
 			if err := server.pullCollection(ctx, set, st, c); err != nil {
 				failures = errors.Join(failures, fmt.Errorf("%s, %.100q: %w", name, c.Title, err))
@@ -43,6 +47,18 @@ func (in *Installer) pull(ctx context.Context, set *Set, connectors []string) (c
 		}
 	}
 	return current, failures
+}
+
+// noteWithdrawn names the collections that were pulled before, and that the server no longer offers.
+func (t taxiiServer) noteWithdrawn(st *store, offered []collection) (failures error) {
+	for _, s := range st.live.Sources {
+		isOffered := slices.ContainsFunc(offered, func(c collection) bool { return c.objects.String() == s.From })
+		if !isOffered && !s.Added && path.Dir(s.Name) == "taxii/"+t.name && st.isIntact(s) {
+			failures = errors.Join(failures, fmt.Errorf("%s no longer offers %.200q; its indicators still match, "+
+				"until you delete %s", t.name, s.From, filepath.Join(st.dir, s.Folder)))
+		}
+	}
+	return failures
 }
 
 // pullCollection keeps a collection as one file, so that a revocation meets the object that it revokes.
