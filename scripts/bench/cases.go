@@ -50,7 +50,8 @@ func casesSuite() {
 		args
 	}{
 		{"a note", "case_add", args{"note": "one more"}},
-		{"a note and a ref", "case_add", args{"note": "one more", "refs": "7.log#7"}},
+		{"a note and a ref", "case_add", args{"note": "one more", "refs": "7.log#70"}},
+		{"a logon, correlated over its log of 100 files", "case_add", args{"note": "one more", "refs": "7.log#7"}},
 		{"summary", "case_show", args{}}, {"timeline", "case_show", args{"view": "timeline"}},
 		{"risk", "case_show", args{"view": "risk"}}, {"related", "case_show", args{"entity": "deploy"}},
 	} {

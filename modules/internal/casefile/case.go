@@ -3,6 +3,7 @@ package casefile
 import (
 	"cmp"
 	"iter"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -86,19 +87,25 @@ func (c *Case) arrange() {
 			continue
 		}
 		byIdentity[identity], c.Evidence = append(alike, int32(len(c.Evidence))), append(c.Evidence, it)
+		it.sortTime = math.MaxInt64
+		if !it.Time.IsZero() {
+			it.sortTime = it.Time.UnixMicro()
+		}
 		if it.Kind == LogRecord {
 			c.Span.Add(it.Time)
 		}
 	}
-	slices.SortFunc(c.Evidence, func(a, b *Item) int {
-		if a.Time.IsZero() != b.Time.IsZero() {
-			return b.Time.Compare(a.Time)
-		}
-		if order := a.Time.Compare(b.Time); order != 0 {
-			return order
-		}
-		return cmp.Or(strings.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Number, b.Number), a.Order-b.Order)
-	})
+	slices.SortFunc(c.Evidence, compareEvidence)
+}
+
+func compareEvidence(a, b *Item) int {
+	switch {
+	case a.sortTime != b.sortTime:
+		return cmp.Compare(a.sortTime, b.sortTime)
+	case a.File != b.File && a.File.Path != b.File.Path:
+		return strings.Compare(a.File.Path, b.File.Path)
+	}
+	return cmp.Or(cmp.Compare(a.Number, b.Number), a.Order-b.Order)
 }
 
 // corrected returns the records that were later added again with another zone.
@@ -186,7 +193,7 @@ func (c *Case) Report(gaps *sdk.Gaps) {
 		if it.Assumed {
 			assumed++
 		}
-		if strings.Count(it.Entities, memberEnd) == MaxEntities {
+		if len(it.Entities) > MaxEntities && strings.Count(it.Entities, memberEnd) == MaxEntities {
 			crowded++
 		}
 	}

@@ -50,6 +50,9 @@ type Item struct {
 	Module string
 	File   *sdk.CaseFile
 	Order  int
+
+	// sortTime is Time in a form that is quick to compare, and last for none.
+	sortTime int64
 }
 
 // A Reading is the arguments, if any, with which a record's file was read.
