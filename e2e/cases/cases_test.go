@@ -145,7 +145,7 @@ func TestCasesAreOffUntilTurnedOnAndTheOperatorsToolsAreNeverServed(t *testing.T
 	require.ErrorContains(t, err, "there is no tool")
 	out, err := operate(t, harness.Home(t), "call", "--toolsets", "operator", "case_list")
 	require.Error(t, err)
-	assert.Contains(t, out, "there is no tool")
+	assert.Contains(t, out, "toolsets has an unknown name")
 }
 
 func TestACaseBelongsToTheAgentThatOpenedIt(t *testing.T) {

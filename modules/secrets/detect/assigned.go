@@ -95,7 +95,9 @@ func valueAfter(text string, at int, name string) (v value, ok bool) {
 		return v, false
 	}
 	v.text = rest[:passwordBytes.span(rest[:min(len(rest), maxValue)])]
-	if len(v.text) < len(rest) && rest[len(v.text)] >= utf8.RuneSelf && KindOf(name) >= SharedSecret {
+	after := rest[len(v.text):]
+	goesOn := after != "" && after[0] >= utf8.RuneSelf || strings.HasPrefix(after, `\u`)
+	if goesOn && KindOf(name) >= SharedSecret {
 		v.text = rest[:passwordSpan(rest[:min(len(rest), maxValue)])]
 	}
 	if v.quoted {
@@ -160,7 +162,7 @@ func skipType(text string) string {
 
 func judge(name string, v value, inCode bool) (Secret, bool) {
 	// A digit or a sign is what sets a value apart from the words and names that fill most files.
-	hasDigit := digitBytes.count(v.text) > 0
+	hasDigit := hasOwnDigit(v.text)
 	if !hasDigit && signBytes.count(v.text) == 0 {
 		return judgeWords(name, v)
 	}
@@ -206,4 +208,11 @@ func judgeWords(name string, v value) (Secret, bool) {
 	saysMore := slices.ContainsFunc(splitWords(v.text), func(word string) bool { return !slices.Contains(own, word) })
 	s.Rule, s.Confidence = "assigned-secret", finding.LowConfidence
 	return s, saysMore && lowerBytes.count(v.text) > 0 && !IsPlaceholder(v.text) && isChosen(v.text)
+}
+
+// hasOwnDigit leaves out the digits of JSON's escapes.
+func hasOwnDigit(text string) bool {
+	const escapeDigits = 4
+	before, after, isEscaped := strings.Cut(text, `\u`)
+	return digitBytes.count(before) > 0 || isEscaped && hasOwnDigit(after[min(escapeDigits, len(after)):])
 }

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -56,8 +57,11 @@ func (s *byteSet) span(text string) int {
 // written with no spaces are left out, since a whole sentence would pass for a password.
 func passwordSpan(text string) int {
 	for i, r := range text {
-		isTyped := r == '€' || utf8.RuneLen(r) == 2 && (unicode.IsLetter(r) || unicode.IsSymbol(r) || r == '§')
-		if !isTyped && !passwordBytes[text[i]] {
+		if strings.HasPrefix(text[i:], `\u`) {
+			r, _, _, _ = strconv.UnquoteChar(text[i:], 0) // what is no escape gives no letter
+		}
+		isTyped := utf8.RuneLen(r) == 2 && unicode.In(r, unicode.Letter, unicode.Mark, unicode.Symbol)
+		if !isTyped && r != '€' && r != '§' && !passwordBytes[text[i]] {
 			return i
 		}
 	}
