@@ -15,6 +15,8 @@ const (
 	SystemListeners Capability = "system.listeners"
 	SystemDefender  Capability = "system.defender"
 	SystemAutoruns  Capability = "system.autoruns"
+	SystemPackages  Capability = "system.packages"
+	SystemAccounts  Capability = "system.accounts"
 	SystemEvents    Capability = "system.events"
 	NetResolve      Capability = "net.resolve"
 	NetHTTP         Capability = "net.http"

@@ -97,7 +97,7 @@ type Service struct {
 	Executable Executable `json:"executable,omitzero"`
 }
 
-// Listener is a row of system_listeners: a TCP socket that accepts connections.
+// Listener is a row of system_listeners, a TCP socket that accepts connections, or of system_udp_listeners.
 type Listener struct {
 	Address string `json:"address"`
 	Port    int    `json:"port"`
@@ -118,6 +118,62 @@ type Autorun struct {
 	User       string     `json:"user,omitempty"`
 	Disabled   bool       `json:"disabled,omitempty"`
 	Executable Executable `json:"executable,omitzero"`
+	// Arguments is set for a Winlogon entry that has any. Windows's own have none.
+	Arguments bool `json:"arguments,omitempty"`
+}
+
+// Installed is the answer of system_packages.
+type Installed struct {
+	Platform string `json:"platform"` // windows, linux or darwin
+	// Distribution, Release and Like are ID, VERSION_ID and ID_LIKE in os-release, on Linux.
+	Distribution string    `json:"distribution,omitempty"`
+	Release      string    `json:"release,omitempty"`
+	Like         string    `json:"like,omitempty"`
+	Rows         []Package `json:"rows"`
+	Gaps         []string  `json:"gaps,omitempty"`
+}
+
+// Package is an installed package or program.
+type Package struct {
+	Manager string `json:"manager"` // dpkg, apk, rpm, windows or macos
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"` // with its epoch, if it has one
+	// Source is the package that this one was built from, which is what most advisories name.
+	Source        string `json:"source,omitempty"`
+	SourceVersion string `json:"source_version,omitempty"`
+}
+
+// Updates is the answer of system_updates: what the system knows without asking its servers.
+type Updates struct {
+	// Evidence is by its source. docs/host.md lists those of each platform.
+	Evidence map[string]Evidence `json:"evidence"`
+}
+
+// Accounts is the answer of system_accounts.
+type Accounts struct {
+	Rows    []Account  `json:"rows"`
+	Sudoers []SudoRule `json:"sudoers,omitempty"`
+	Gaps    []string   `json:"gaps,omitempty"`
+}
+
+// Account is a local user, or on Windows any member of Administrators.
+type Account struct {
+	Name string `json:"name"`
+	ID   string `json:"id,omitempty"` // a user id, or a SID
+	// Groups are by name. On Windows the only one is Administrators, whatever the system's language.
+	Groups   []string `json:"groups,omitempty"`
+	Shell    string   `json:"shell,omitempty"`
+	Password string   `json:"password,omitempty"` // set, empty or locked; left out if it is not known
+	Disabled bool     `json:"disabled,omitempty"`
+}
+
+// SudoRule is a rule in sudoers. Its commands are left out, since they have arguments.
+type SudoRule struct {
+	File string `json:"file"`
+	// Who is a user, a %group, a #id or ALL. A rule for several gives a SudoRule for each.
+	Who         string `json:"who"`
+	AllCommands bool   `json:"all_commands,omitempty"`
+	NoPassword  bool   `json:"no_password,omitempty"`
 }
 
 // Defender is the answer of system_defender. What Windows did not report is nil or empty.

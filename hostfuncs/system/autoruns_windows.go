@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,12 +22,17 @@ func (m *machine) autoruns() ([]abi.Autorun, error) {
 	if answer.Shortcuts == nil {
 		m.gap("the targets of Startup shortcuts: " + answer.Why("shortcuts"))
 	}
+	if answer.Consumers == nil {
+		m.gap("WMI subscriptions: " + answer.Why("consumers"))
+	}
 	rows := m.runKeys(registry.LOCAL_MACHINE, "HKLM", "", "")
+	rows = append(rows, m.winlogon(registry.LOCAL_MACHINE, "HKLM", "", "")...)
 	hives, err := registry.USERS.ReadSubKeyNames(-1)
 	m.failed("HKU", err)
 	for _, sid := range hives {
 		if !strings.HasSuffix(sid, "_Classes") {
 			rows = append(rows, m.runKeys(registry.USERS, "HKU", sid+`\`, m.account(sid))...)
+			rows = append(rows, m.winlogon(registry.USERS, "HKU", sid+`\`, m.account(sid))...)
 		}
 	}
 	token := windows.GetCurrentProcessToken()
@@ -35,10 +41,13 @@ func (m *machine) autoruns() ([]abi.Autorun, error) {
 	for _, task := range answer.Tasks {
 		rows = append(rows, scheduledTask(task))
 	}
+	for _, consumer := range answer.Consumers {
+		rows = append(rows, wmiConsumer(consumer))
+	}
 	if !token.IsElevated() {
 		m.gap("without elevation, Windows hides some scheduled tasks")
 	}
-	m.gap("other users' Startup folders, Run keys of users who are logged off, WMI subscriptions, Winlogon and drivers")
+	m.gap("other users' Startup folders, the keys of users who are logged off, and drivers")
 	return rows, nil
 }
 
@@ -120,5 +129,36 @@ func scheduledTask(task powershell.Task) abi.Autorun {
 	return abi.Autorun{
 		Kind: "scheduled_task", Location: task.Folder, Name: task.Name, User: task.User, Disabled: task.State == "Disabled",
 		Trigger: strings.ToLower(strings.Join(slices.Compact(task.Triggers), ", ")), Executable: program,
+	}
+}
+
+// winlogon lists the programs that Winlogon starts. Each value is a list, with commas.
+func (m *machine) winlogon(root registry.Key, rootName, prefix, user string) (rows []abi.Autorun) {
+	path := prefix + `Software\Microsoft\Windows NT\CurrentVersion\Winlogon`
+	row := abi.Autorun{Kind: "winlogon", Location: rootName + `\` + path, Trigger: "logon", User: user}
+	for _, name := range []string{"Shell", "Userinit", "Taskman", "AppSetup"} {
+		list, err := registryValue(root, path, name, registry.Key.GetStringValue)
+		m.failed(row.Location, err)
+		for command := range strings.SplitSeq(list, ",") {
+			if command = strings.TrimSpace(command); command == "" {
+				continue
+			}
+			row.Name, row.Executable = name, commandProgram(command)
+			row.Arguments = strings.Trim(expand(command), `"`) != row.Executable.Path
+			rows = append(rows, row)
+			if row.Arguments { // so the next comma may be among them
+				break
+			}
+		}
+	}
+	return rows
+}
+
+func wmiConsumer(consumer powershell.Consumer) abi.Autorun {
+	program := commandProgram(cmp.Or(consumer.Program, consumer.Command))
+	program.TemporaryArgument = program.TemporaryArgument || consumer.Program != "" && inTemporaryFolder(consumer.Command)
+	return abi.Autorun{
+		Kind: "wmi", Location: consumer.Namespace + ":" + consumer.Class, Name: consumer.Name,
+		Trigger: "WMI event", User: "SYSTEM", Executable: program,
 	}
 }

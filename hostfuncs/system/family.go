@@ -7,21 +7,30 @@ import (
 
 // Family is the capabilities that look at this machine.
 var Family = hostfuncs.Table{
-	question(abi.SystemInfo, hostfuncs.Always(thisMachine), "system_info",
+	questions(abi.SystemInfo, hostfuncs.Always(thisMachine), question("system_info",
 		"Get the OS, user, exposed listeners, and evidence of the machine's defences.",
-		func(m *machine) (abi.HostInfo, error) { return m.info(), nil }),
-	question(abi.SystemProcesses, processesReach, "system_processes",
+		func(m *machine) (abi.HostInfo, error) { return m.info(), nil })),
+	questions(abi.SystemProcesses, processesReach, question("system_processes",
 		"List processes, without environments, and without command lines unless policy allows.",
-		listing((*machine).allProcesses)),
-	question(abi.SystemServices, ifQueries, "system_services",
-		"List services, without their arguments.", listing((*machine).services)),
-	question(abi.SystemListeners, ifQueries, "system_listeners",
-		"List TCP listeners and their owners.", listing((*machine).listeners)),
-	question(abi.SystemDefender, ifQueries, "system_defender",
-		"Get the state of Microsoft Defender Antivirus.", guarded((*machine).defender)),
-	question(abi.SystemAutoruns, ifQueries, "system_autoruns",
+		listing((*machine).allProcesses))),
+	questions(abi.SystemServices, ifQueries, question("system_services",
+		"List services, without their arguments.", listing((*machine).services))),
+	questions(abi.SystemListeners, ifQueries,
+		question("system_listeners", "List TCP listeners and their owners.", listing((*machine).listeners)),
+		question("system_udp_listeners", "List UDP sockets that take packets from anyone, and their owners.",
+			listing((*machine).udpListeners))),
+	questions(abi.SystemDefender, ifQueries, question("system_defender",
+		"Get the state of Microsoft Defender Antivirus.", guarded((*machine).defender))),
+	questions(abi.SystemAutoruns, ifQueries, question("system_autoruns",
 		"List programs that start at boot, at logon or on a schedule, without their arguments.",
-		listing((*machine).autoruns)),
+		listing((*machine).autoruns))),
+	questions(abi.SystemPackages, ifQueries,
+		question("system_packages", "List the installed packages or programs.", guarded((*machine).installed)),
+		question("system_updates", "Get evidence of pending updates, without asking any server.",
+			guarded((*machine).updates))),
+	questions(abi.SystemAccounts, ifQueries, question("system_accounts",
+		"List local accounts and sudo's rules, without password hashes or commands.",
+		guarded((*machine).localAccounts))),
 
 	// Not Outside: there are channels only on Windows, which has no second wall.
 	hostfuncs.Define(abi.SystemEvents, hostfuncs.SeesContent, hostfuncs.Descriptor{
@@ -40,14 +49,18 @@ var Family = hostfuncs.Table{
 	}),
 }
 
-// question makes the capability of one function, which takes nothing from the module.
-func question[Answer any](capability abi.Capability, reach func(*hostfuncs.Settings, hostfuncs.Scope) hostfuncs.Reach,
-	name, doc string, ask query[Answer],
+// questions makes a capability whose functions run outside the second wall.
+func questions(capability abi.Capability, reach func(*hostfuncs.Settings, hostfuncs.Scope) hostfuncs.Reach,
+	funcs ...hostfuncs.Func,
 ) *hostfuncs.Capability {
+	descriptor := hostfuncs.Descriptor{Outside: true, Reach: reach, Funcs: funcs}
+	return hostfuncs.Define(capability, hostfuncs.SeesMetadata, descriptor)
+}
+
+// question makes a function that takes nothing from the module.
+func question[Answer any](name, doc string, ask query[Answer]) hostfuncs.Func {
 	run := func(c *hostfuncs.Call, _ abi.Empty) (Answer, error) { return ask(newMachine(c.Ctx, c.Env.Host)) }
-	return hostfuncs.Define(capability, hostfuncs.SeesMetadata, hostfuncs.Descriptor{
-		Outside: true, Reach: reach, Funcs: []hostfuncs.Func{hostfuncs.Handle(name, doc, run)},
-	})
+	return hostfuncs.Handle(name, doc, run)
 }
 
 const thisMachine = "this machine"

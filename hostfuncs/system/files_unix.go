@@ -4,38 +4,17 @@ package system
 
 import (
 	"context"
-	"errors"
-	"io"
 	"os"
 	"os/user"
 	"path"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"cordon/hostfuncs/abi"
 )
 
-// maxConfigBytes is far above any real unit file, crontab or property list.
-const maxConfigBytes = 1 << 20
-
-// read returns a small file. Users own some of these files, so one may be a FIFO, or endless.
-func (m *machine) read(name string) (string, error) {
-	f, err := os.OpenFile(m.root+name, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
-		return "", errors.New("not a regular file")
-	}
-	text, err := io.ReadAll(io.LimitReader(f, maxConfigBytes+1))
-	if len(text) > maxConfigBytes {
-		return "", errors.New("larger than 1 MiB")
-	}
-	return string(text), err
-}
+func sshFolder() string { return "/etc/ssh" }
 
 // list returns the paths in a folder, in order.
 func (m *machine) list(dir string) (paths []string) {

@@ -18,6 +18,7 @@ func (m *machine) info() abi.HostInfo {
 		Antivirus: unjudged, AccessControl: unjudged,
 	}
 	m.describe(&info)
+	info.Evidence["sshd_config"] = evidence(m.sshSettings())
 	var err error
 	info.Hostname, err = os.Hostname()
 	m.failed("hostname", err)

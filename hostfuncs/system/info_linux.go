@@ -27,12 +27,7 @@ var packageDatabases = []string{
 
 func (m *machine) describe(info *abi.HostInfo) {
 	m.describeUnix(info, packageDatabases...)
-	release := settings{}
-	for _, file := range []string{"/usr/lib/os-release", "/etc/os-release"} {
-		text, _ := m.read(file)
-		release.parse(text)
-	}
-	info.OS = cmp.Or(strings.Trim(release.last("PRETTY_NAME"), `"'`), "Linux")
+	info.OS = cmp.Or(m.osRelease("PRETTY_NAME"), "Linux")
 	var kernel unix.Utsname
 	if unix.Uname(&kernel) == nil {
 		info.PatchLevel = "kernel " + unix.ByteSliceToString(kernel.Release[:])
@@ -55,6 +50,17 @@ func (m *machine) describe(info *abi.HostInfo) {
 	ruleset, err := m.run(nft, "--terse", "--stateless", "list", "ruleset")
 	info.Evidence["nft"] = evidence(redactRuleset(string(ruleset)), err)
 	m.describeMounts(info.Evidence)
+}
+
+// osRelease returns a value of os-release, or nothing.
+func (m *machine) osRelease(key string) string {
+	text, err := m.read("/etc/os-release")
+	if err != nil {
+		text, _ = m.read("/usr/lib/os-release")
+	}
+	release := settings{}
+	release.parse(text)
+	return strings.Trim(release.last(key), `"'`)
 }
 
 // rulesetValue matches a comment, quoted text, a number or an address.

@@ -17,6 +17,30 @@ import (
 	"cordon/hostfuncs/trail"
 )
 
+const (
+	controlKey      = `SYSTEM\CurrentControlSet\Control\`
+	servicesKey     = `SYSTEM\CurrentControlSet\Services\`
+	rdpPolicyKey    = `SOFTWARE\Policies\Microsoft\Windows NT\Terminal Services`
+	systemPolicyKey = `SOFTWARE\Microsoft\Windows\CurrentVersion\Policies\System`
+)
+
+// evidenceValues are numbers in the machine's registry, by their names as evidence.
+var evidenceValues = map[string]struct{ key, name string }{
+	"UEFISecureBootEnabled":         {controlKey + `SecureBoot\State`, "UEFISecureBootEnabled"},
+	"fDenyTSConnections":            {controlKey + `Terminal Server`, "fDenyTSConnections"},
+	"UserAuthentication":            {controlKey + `Terminal Server\WinStations\RDP-Tcp`, "UserAuthentication"},
+	"policy fDenyTSConnections":     {rdpPolicyKey, "fDenyTSConnections"},
+	"policy UserAuthentication":     {rdpPolicyKey, "UserAuthentication"},
+	"SMB1":                          {servicesKey + `LanmanServer\Parameters`, "SMB1"},
+	"srv Start":                     {servicesKey + `srv`, "Start"},
+	"mrxsmb10 Start":                {servicesKey + `mrxsmb10`, "Start"},
+	"EnableLUA":                     {systemPolicyKey, "EnableLUA"},
+	"ConsentPromptBehaviorAdmin":    {systemPolicyKey, "ConsentPromptBehaviorAdmin"},
+	"LocalAccountTokenFilterPolicy": {systemPolicyKey, "LocalAccountTokenFilterPolicy"},
+}
+
+func sshFolder() string { return filepath.ToSlash(expand(`%ProgramData%\ssh`)) }
+
 func (m *machine) describe(info *abi.HostInfo) {
 	const versionKey, firstWindows11 = `SOFTWARE\Microsoft\Windows NT\CurrentVersion`, 22000
 	version := windows.RtlGetVersion()
@@ -35,9 +59,10 @@ func (m *machine) describe(info *abi.HostInfo) {
 	info.User, info.Elevated = m.tokenUser(token), token.IsElevated()
 	info.LastUpdate = string(abi.StateUnknown)
 
-	const secureBootKey, secureBoot = `SYSTEM\CurrentControlSet\Control\SecureBoot\State`, "UEFISecureBootEnabled"
-	enabled, err := machineValue(secureBootKey, secureBoot, registry.Key.GetIntegerValue)
-	info.Evidence[secureBoot] = evidence(fmt.Sprint(enabled), err)
+	for source, value := range evidenceValues {
+		number, err := machineValue(value.key, value.name, registry.Key.GetIntegerValue)
+		info.Evidence[source] = evidence(fmt.Sprint(number), err)
+	}
 	info.Evidence["powershell"] = evidence(m.powerShell(powershell.PostureScript))
 }
 

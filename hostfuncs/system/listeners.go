@@ -14,9 +14,12 @@ func listenerAt(address netip.Addr, port, pid int) abi.Listener {
 	return abi.Listener{Address: address.String(), Port: port, Exposed: !address.IsLoopback(), PID: pid}
 }
 
-// listeners names the process that holds each of the platform's sockets.
-func (m *machine) listeners() ([]abi.Listener, error) {
-	rows, err := m.sockets()
+func (m *machine) listeners() ([]abi.Listener, error)    { return m.ownedSockets("tcp") }
+func (m *machine) udpListeners() ([]abi.Listener, error) { return m.ownedSockets("udp") }
+
+// ownedSockets names the process that holds each of the platform's listening sockets.
+func (m *machine) ownedSockets(protocol string) ([]abi.Listener, error) {
+	rows, err := m.sockets(protocol)
 	wanted, owners := map[int]bool{}, map[int]abi.Process{}
 	for _, l := range rows {
 		wanted[l.PID] = l.PID != 0

@@ -125,12 +125,12 @@ func (m *machine) isKernelThread(pid int) bool {
 	return flags&kernelThread != 0
 }
 
-func (m *machine) sockets() (rows []abi.Listener, _ error) {
+func (m *machine) sockets(protocol string) (rows []abi.Listener, _ error) {
 	unowned := map[string]abi.Listener{}
-	if err := m.readSockets("/proc/net/tcp", unowned); err != nil {
+	if err := m.readSockets(protocol, "", unowned); err != nil {
 		return nil, err
 	}
-	m.failed("IPv6 listeners", m.readSockets("/proc/net/tcp6", unowned))
+	m.failed("IPv6 listeners", m.readSockets(protocol, "6", unowned))
 
 	// The lowest process id wins a shared socket, which is most often the parent of the workers.
 	for _, pid := range m.pids() {
@@ -152,9 +152,10 @@ func (m *machine) sockets() (rows []abi.Listener, _ error) {
 }
 
 // readSockets adds a table's listening sockets, under the names that /proc/PID/fd gives them.
-func (m *machine) readSockets(table string, sockets map[string]abi.Listener) error {
-	const local, state, uid, inode, listening = 1, 3, 7, 9, "0A"
-	f, err := os.Open(m.root + table)
+func (m *machine) readSockets(protocol, version string, sockets map[string]abi.Listener) error {
+	const local, state, uid, inode = 1, 3, 7, 9
+	listening := map[string]string{"tcp": "0A", "udp": "07"}[protocol] // a UDP socket with no peer is "closed"
+	f, err := os.Open(m.root + "/proc/net/" + protocol + version)
 	if err != nil {
 		return err
 	}

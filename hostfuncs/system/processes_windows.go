@@ -73,16 +73,16 @@ func accountName(id string) (string, error) {
 	return strings.TrimPrefix(domain+`\`+name, `\`), err
 }
 
-func (m *machine) sockets() (rows []abi.Listener, _ error) {
-	sockets, err := net.ConnectionsWithContext(m.ctx, "tcp")
+func (m *machine) sockets(protocol string) (rows []abi.Listener, _ error) {
+	sockets, err := net.ConnectionsWithContext(m.ctx, protocol)
 	// gopsutil hides a failure to read the table, and Windows always has some socket open.
 	if len(sockets) == 0 {
-		m.gap("Windows reported no TCP socket at all, so its table may not have been read")
+		m.gap("Windows reported no " + strings.ToUpper(protocol) + " socket at all, so its table may not have been read")
 	}
 	for _, socket := range sockets {
 		address, unreadable := netip.ParseAddr(socket.Laddr.IP)
 		switch {
-		case socket.Status != "LISTEN":
+		case protocol == "tcp" && socket.Status != "LISTEN":
 		case unreadable != nil:
 			m.count(unreadableListeners)
 		default:

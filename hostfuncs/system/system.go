@@ -1,6 +1,6 @@
 // Package system answers the fixed questions that a module may ask about the machine: its
-// defences, processes, services, listeners, autoruns and event logs. It collects and redacts.
-// What the answers mean is for modules to say.
+// defences, processes, services, listeners, autoruns, packages, accounts and event logs. It collects
+// and redacts. What the answers mean is for modules to say.
 //
 // Only the event query takes values from a module, and those never reach a command line. The
 // package trusts the kernel and the system's own programs. It does not trust what it reads about

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"os"
 	"path"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -27,6 +29,38 @@ func (m *machine) describe(info *abi.HostInfo) {
 	for program, argument := range macos.StatusCommands {
 		info.Evidence[path.Base(program)] = evidence(m.run(program, argument))
 	}
+}
+
+func (m *machine) installed() (abi.Installed, error) {
+	found := abi.Installed{Platform: "darwin"}
+	for _, pattern := range []string{"/Applications/*.app", "/Applications/*/*.app"} {
+		bundles, _ := filepath.Glob(pattern) // whose only error is a bad pattern
+		for _, bundle := range bundles {
+			text, err := m.read(bundle + "/Contents/Info.plist")
+			m.failed(bundle, err)
+			name := strings.TrimSuffix(path.Base(bundle), ".app")
+			found.Rows = append(found.Rows, abi.Package{Manager: "macos", Name: name, Version: macos.ReadVersion(text)})
+		}
+	}
+	m.gap("programs outside /Applications, such as Homebrew's")
+	found.Gaps = m.sentences()
+	return found, nil
+}
+
+func (m *machine) updates() (abi.Updates, error) {
+	pending := evidence(m.run("/usr/sbin/softwareupdate", "--list", "--no-scan"))
+	return abi.Updates{Evidence: map[string]abi.Evidence{"softwareupdate": pending}}, nil
+}
+
+func (m *machine) users() ([]abi.Account, error) {
+	users, err := m.run("/usr/bin/dscl", ".", "-list", "/Users", "UniqueID")
+	if err != nil {
+		return nil, err
+	}
+	admins, err := m.run("/usr/bin/dscl", ".", "-read", "/Groups/admin", "GroupMembership")
+	m.failed("the group admin", err)
+	m.gap("whether accounts have a password, and their groups other than admin")
+	return macos.ReadUsers(users, admins), nil
 }
 
 func (m *machine) processes(wanted func(pid int) bool) (rows []abi.Process, _ error) {
@@ -54,14 +88,15 @@ func (m *machine) processes(wanted func(pid int) bool) (rows []abi.Process, _ er
 	return rows, err
 }
 
-func (m *machine) sockets() (rows []abi.Listener, _ error) {
-	output, err := m.run("/usr/sbin/netstat", macos.NetstatArguments...)
+func (m *machine) sockets(protocol string) (rows []abi.Listener, _ error) {
+	output, err := m.run("/usr/sbin/netstat", macos.NetstatOptions, "-p", protocol)
 	if err != nil {
 		return nil, err
 	}
 	sockets, unreadable, err := macos.ReadListeners(output)
 	// lsof fails when it finds nothing, and the caller reports the owners that are missing.
-	output, _ = m.run("/usr/sbin/lsof", "-nPw", "-iTCP", "-sTCP:LISTEN", "-F", "ptn")
+	selection := map[string][]string{"tcp": {"-iTCP", "-sTCP:LISTEN"}, "udp": {"-iUDP"}}[protocol]
+	output, _ = m.run("/usr/sbin/lsof", append(selection, "-nPw", "-F", "ptn")...)
 	owners := macos.ReadOwners(output)
 	for _, socket := range sockets {
 		rows = append(rows, listenerAt(socket.Addr(), int(socket.Port()), owners[socket]))

@@ -208,6 +208,10 @@ func TestPolicyCanLeaveOnlyTheSummary(t *testing.T) {
 	for _, err := range []error{
 		second(off.Processes(ctx)), second(off.Services(ctx)), second(off.Listeners(ctx)), second(off.Autoruns(ctx)),
 		second(off.Defender(ctx)), second(off.Events(ctx, abi.EventsRequest{Channel: "System"})),
+		second(call[abi.Installed](ctx, off, "system_packages", abi.Empty{})),
+		second(call[abi.Updates](ctx, off, "system_updates", abi.Empty{})),
+		second(call[abi.Accounts](ctx, off, "system_accounts", abi.Empty{})),
+		second(call[abi.Listing[abi.Listener]](ctx, off, "system_udp_listeners", abi.Empty{})),
 	} {
 		assert.Equal(t, abi.Denied, abi.CodeOf(err))
 	}
@@ -251,4 +255,23 @@ func TestProgramsRunWithLimitsAndNoEnvironment(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	assert.ErrorContains(t, second(allowed.machine(ctx).runProgram(program, "act-hang")), "did not finish in time")
+}
+
+func TestUDPListenersShowOneThatTheTestOpens(t *testing.T) {
+	socket, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	require.NoError(t, err)
+	defer socket.Close()
+	found, err := listed(allowed.machine(t.Context()), (*machine).udpListeners)
+	require.NoError(t, err)
+	ours := only(t, found.Rows, func(l abi.Listener) bool {
+		return socket.LocalAddr().String() == fmt.Sprint(l.Address, ":", l.Port)
+	})
+	assert.False(t, ours.Exposed)
+	assert.Equal(t, os.Getpid(), ours.PID)
+}
+
+func TestThisMachineHasAnAdministrator(t *testing.T) {
+	found, err := allowed.machine(t.Context()).localAccounts()
+	require.NoError(t, err)
+	assert.True(t, slices.ContainsFunc(posture.Users(found), func(u posture.User) bool { return len(u.Admin) > 0 }), found)
 }

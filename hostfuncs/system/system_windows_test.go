@@ -1,6 +1,7 @@
 package system
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/sys/windows/svc/mgr"
 
 	"cordon/hostfuncs/abi"
+	"cordon/hostfuncs/system/powershell"
 	"cordon/modules/host/posture"
 )
 
@@ -263,4 +265,54 @@ func TestLiveEvents(t *testing.T) {
 	older, err := allowed.Events(t.Context(), request)
 	require.NoError(t, err)
 	assert.Less(t, older.Next, page.Next)
+}
+
+// setMachineValue changes a string or a number in the machine's registry until the test ends.
+func setMachineValue[Value string | uint32](t *testing.T, path, name string, value Value,
+	set func(registry.Key, string, Value) error,
+) {
+	key, _, err := registry.CreateKey(registry.LOCAL_MACHINE, path, registry.ALL_ACCESS)
+	require.NoError(t, err)
+	require.NoError(t, set(key, name, value))
+	t.Cleanup(func() { assert.NoError(t, errors.Join(key.DeleteValue(name), key.Close())) })
+}
+
+func TestWinlogonEntriesHaveNoArguments(t *testing.T) {
+	onlyUnderWine(t)
+	setMachineValue(t, `Software\Microsoft\Windows NT\CurrentVersion\Winlogon`, "Taskman",
+		`userinit.exe, C:\a.exe /key `+canary+","+canary, registry.Key.SetStringValue)
+	found, err := allowed.Autoruns(t.Context())
+	require.NoError(t, err)
+	assert.NotContains(t, asJSON(t, found), canary)
+	for path, arguments := range map[string]bool{"userinit.exe": false, `C:\a.exe`: true} {
+		row := only(t, found.Rows, func(a abi.Autorun) bool { return a.Name == "Taskman" && a.Executable.Path == path })
+		assert.Equal(t, arguments, row.Arguments)
+	}
+}
+
+func TestAWMIConsumerHasNoArguments(t *testing.T) {
+	row := wmiConsumer(powershell.Consumer{Command: `powershell.exe -File C:\Temp\a.ps1 ` + canary})
+	assert.Equal(t, abi.Executable{Path: "powershell.exe", TemporaryArgument: true}, row.Executable)
+}
+
+func TestRemoteDesktopAndSMB1AreReadFromTheRegistry(t *testing.T) {
+	onlyUnderWine(t)
+	setMachineValue(t, rdpPolicyKey, "fDenyTSConnections", 0, registry.Key.SetDWordValue)
+	setMachineValue(t, servicesKey+"mrxsmb10", "Start", 2, registry.Key.SetDWordValue)
+	info := allowed.Info(t.Context())
+	rdp, _ := posture.RDP(info)
+	smb, _ := posture.SMB1(info)
+	uac, _ := posture.UAC(info)
+	assert.Equal(t, []abi.State{abi.StateOn, abi.StateOn}, []abi.State{rdp.State, smb.State})
+	assert.NotEqual(t, abi.StateUnknown, uac.State)
+}
+
+func TestInstalledPrograms(t *testing.T) {
+	name := onlyUnderWine(t)
+	path := `Software\WOW6432Node\Microsoft\Windows\CurrentVersion\Uninstall\cordon-test`
+	setMachineValue(t, path, "DisplayName", name, registry.Key.SetStringValue)
+	setMachineValue(t, path, "DisplayVersion", "1.2", registry.Key.SetStringValue)
+	found, err := allowed.machine(t.Context()).installed()
+	require.NoError(t, err)
+	assert.Contains(t, found.Rows, abi.Package{Manager: "windows", Name: name, Version: "1.2"})
 }

@@ -8,7 +8,7 @@ import (
 )
 
 type args struct {
-	Operation string `json:"operation" enum:"processes,services,tcp_listeners,defender_status,autoruns"`
+	Operation string `json:"operation" enum:"processes,services,tcp_listeners,udp_listeners,autoruns,accounts,packages,defender_status"` //nolint:lll // A tag cannot be split.
 	Filter    string `json:"filter,omitempty" help:"Keep rows with all these words, such as a name, user, port or 'flagged'"`
 	GroupBy   string `json:"group_by,omitempty" help:"Columns to count by"`
 	Offset    int    `json:"offset,omitempty" paging:"true" help:"next_offset of the last page"`
@@ -16,7 +16,7 @@ type args struct {
 
 func init() {
 	sdk.Tool("get_host_security_summary",
-		"This computer's OS, patch level, user, firewall, disk encryption, Secure Boot, antivirus and open ports.", summarise)
+		"This computer's risks, worst first, with its updates, defences and open ports.", summarise)
 	sdk.Tool("windows_security_operation",
 		"Inspect this computer, read-only. Risky rows come first.", operate)
 	sdk.Alias("host_security_operation")
@@ -26,6 +26,8 @@ func init() {
 	sdk.Warm[sdk.Listing[sdk.Service]]()
 	sdk.Warm[sdk.Listing[sdk.Listener]]()
 	sdk.Warm[sdk.Listing[sdk.Autorun]]()
+	sdk.Warm[sdk.Accounts]()
+	sdk.Warm[sdk.Installed]()
 	sdk.Warm[summary]()
 	sdk.Warm[totals]()
 }
@@ -42,6 +44,12 @@ func operate(a args) (sdk.Text, error) {
 		return tabulate(result, a, sdk.Services, serviceTable)
 	case "tcp_listeners":
 		return tabulate(result, a, sdk.Listeners, listenerTable)
+	case "udp_listeners":
+		return tabulate(result, a, sdk.UDPListeners, listenerTable)
+	case "accounts":
+		return tabulate(result, a, users, accountTable)
+	case "packages":
+		return tabulate(result, a, packages, packageTable)
 	case "autoruns":
 		return tabulate(result, a, sdk.Autoruns, autorunTable)
 	case "defender_status":
@@ -50,8 +58,8 @@ func operate(a args) (sdk.Text, error) {
 		}
 		return defenderStatus(result)
 	}
-	return nil, sdk.Errorf(sdk.Invalid,
-		"operation must be processes, services, tcp_listeners, defender_status or autoruns")
+	return nil, sdk.Errorf(sdk.Invalid, "operation must be processes, services, tcp_listeners, udp_listeners, "+
+		"autoruns, accounts, packages or defender_status")
 }
 
 func main() {}

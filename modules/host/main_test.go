@@ -170,7 +170,8 @@ func TestDefender(t *testing.T) {
 }
 
 func TestARefusedQueryIsAnErrorNotAnEmptyTable(t *testing.T) {
-	for _, name := range []string{"processes", "services", "tcp_listeners", "autoruns", "defender_status"} {
+	for _, name := range strings.Fields(
+		"processes services tcp_listeners udp_listeners autoruns accounts packages defender_status") {
 		_, err := sdktest.New().Call(operation, `{"operation":"`+name+`"}`)
 		assert.Equal(t, abi.Denied, abi.CodeOf(err))
 	}
@@ -193,10 +194,16 @@ func TestSummaryKeepsUnknownApartFromOff(t *testing.T) {
 		return call[summaryPage](t, hostWith("system_info", info), "get_host_security_summary", arguments)
 	}
 	s := ask(0)
-	assert.Equal(t, []string{"firewall is off", "Cordon is running with administrator rights"}, s.Risks)
-	assert.Equal(t, []string{
-		"NOT CHECKED: the exposed listeners", "1 defence of unknown state: secure_boot", "listeners: denied",
-	}, s.NotChecked)
+	assert.Equal(t, []string{"medium: firewall is off", "low: Cordon is running with administrator rights"}, s.risks())
+	gaps := strings.Join(s.NotChecked, "\n")
+	for _, gap := range []string{
+		"NOT CHECKED: the exposed listeners", "3 settings of unknown state: security_updates, ssh, secure_boot",
+		"listeners: denied", "accounts: ", "processes: ", "UDP listeners: ",
+	} {
+		assert.Contains(t, gaps, gap)
+	}
+	assert.Equal(t, []string{unknown, unknown}, []string{s.SecurityUpdates.State, s.Administrators})
+	assert.Nil(t, s.ExposedUDP)
 	assert.Nil(t, s.Exposed)
 	assert.Nil(t, s.Rows)
 	assert.Equal(t, abi.StateOn, s.DiskEncryption.State)
@@ -220,4 +227,105 @@ func TestSummaryKeepsUnknownApartFromOff(t *testing.T) {
 		got = append(got, tabletest.Rows(s.Table, "address", "port", "process")...)
 	}
 	assert.Equal(t, want, got)
+}
+
+func (s summaryPage) risks() (lines []string) {
+	for _, r := range s.Risks {
+		lines = append(lines, string(r.Severity)+": "+r.Risk)
+	}
+	return lines
+}
+
+func answer[Answer any](host *sdktest.Host, function string, answer Answer) {
+	sdktest.Handle(host, function, func(abi.Empty) (Answer, error) { return answer, nil })
+}
+
+// neglected is a Linux server with something wrong in each part.
+func neglected() *sdktest.Host {
+	host := hostWith("system_info", abi.HostInfo{
+		Platform: "linux", LastUpdate: "2025-03-01", Elevated: true,
+		Exposed: []abi.Listener{{Port: 22, Process: "sshd"}, {Port: 6379}},
+		Evidence: map[string]abi.Evidence{
+			"nft": {}, "sshd_config": {Text: "permitrootlogin\tyes\t/etc/ssh/sshd_config\t\n"},
+		},
+	})
+	answer(host, "system_updates", abi.Updates{Evidence: map[string]abi.Evidence{
+		"apt": {Text: "libssl3/stable-security 2 amd64 [upgradable from: 1]\n"},
+	}})
+	answer(host, "system_accounts", abi.Accounts{
+		Rows: []abi.Account{
+			{Name: "root", ID: "0", Password: "locked"}, {Name: "bin", ID: "2", Shell: "/sbin/nologin"},
+			{Name: "web", ID: "1001"}, {Name: "deploy", ID: "1000", Groups: []string{"ops"}, Password: "set"},
+		},
+		Sudoers: []abi.SudoRule{{File: "/etc/sudoers", Who: "%ops", AllCommands: true, NoPassword: true}},
+	})
+	answer(host, "system_udp_listeners", abi.Listing[abi.Listener]{Rows: []abi.Listener{
+		{Port: 161, Exposed: true}, {Port: 69}, {Port: 5353, Exposed: true},
+	}})
+	answer(host, "system_processes", abi.Listing[abi.Process]{Rows: []abi.Process{
+		{PID: 1, Name: "init"}, {PID: 9, Name: "miner", Executable: abi.Executable{Temporary: true}},
+	}})
+	return host
+}
+
+func TestRisksAreRankedAndEachHasEvidenceAndAFix(t *testing.T) {
+	s := call[summaryPage](t, neglected(), "get_host_security_summary", `{}`)
+	assert.Equal(t, []string{
+		"high: 1 security update pending", "high: SSH lets root log in", "high: 2 sensitive ports exposed to the network",
+		"medium: a running program was deleted, or is in a temporary folder",
+		"medium: sudo allows every command without a password", "medium: SSH accepts passwords, which can be guessed",
+		"medium: 1 port exposed to the network", "medium: firewall is off",
+		"low: Cordon is running with administrator rights",
+	}, s.risks())
+	for _, r := range s.Risks {
+		assert.NotEmpty(t, r.Evidence, r.Risk)
+		assert.NotEmpty(t, r.Fix, r.Risk)
+	}
+	assert.Equal(t, "tcp 6379 (Redis), udp 161 (SNMP)", s.Risks[2].Evidence)
+	assert.Equal(t, "root, deploy", s.Administrators)
+	assert.Equal(t, new(2), s.ExposedUDP)
+	assert.Contains(t, s.LastUpdate, "2025-03-01 (any install resets this")
+}
+
+func TestRisksThatDoNotFitAreNamed(t *testing.T) {
+	host := neglected()
+	host.Limits.ResultBytes = 3000
+	s := call[summaryPage](t, host, "get_host_security_summary", `{}`)
+	assert.Equal(t, "high: 1 security update pending", s.risks()[0])
+	assert.Contains(t, strings.Join(s.NotChecked, "\n"), "left out for lack of room")
+}
+
+func TestAccounts(t *testing.T) {
+	rows := func(filter string) []string {
+		arguments := `{"operation":"accounts","filter":"` + filter + `"}`
+		return cells(t, neglected(), arguments, "name", "admin", "sudo", "can_log_in", "password")
+	}
+	assert.Equal(t, []string{
+		"deploy|sudoers|all|true|set", "root|user id 0||true|locked", "web|||true|unknown", "bin|||false|unknown",
+	}, rows(""))
+	assert.Len(t, rows("admin"), 2)
+	assert.Len(t, rows("sudo"), 1)
+}
+
+func TestPackages(t *testing.T) {
+	libc := abi.Package{Manager: "dpkg", Name: "libc6", Version: "2.36", Source: "glibc"}
+	host := hostWith("system_packages", abi.Installed{Rows: []abi.Package{libc, {Name: "Bash"}, libc}})
+	assert.Equal(t, []string{"Bash|", "libc6|2.36"}, cells(t, host, `{"operation":"packages"}`, "name", "version"))
+}
+
+func TestWinlogonAndWMIAreFlaggedUnlessTheyAreWindowsOwn(t *testing.T) {
+	for _, c := range []struct {
+		kind, name, path   string
+		arguments, flagged bool
+	}{
+		{"winlogon", "Shell", "explorer.exe", false, false},
+		{"winlogon", "Userinit", `C:\Windows\system32\userinit.exe`, false, false},
+		{"winlogon", "Shell", "explorer.exe", true, true},
+		{"winlogon", "Shell", `C:\Users\Public\explorer.exe`, false, true},
+		{"winlogon", "Taskman", "explorer.exe", false, true},
+		{"wmi", "Updater", "", false, true},
+	} {
+		a := abi.Autorun{Kind: c.kind, Name: c.name, Arguments: c.arguments, Executable: abi.Executable{Path: c.path}}
+		assert.Equal(t, c.flagged, assessAutorun(a).level > 0, c)
+	}
 }

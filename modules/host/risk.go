@@ -1,8 +1,10 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 
+	"cordon/modules/host/posture"
 	"cordon/modules/sdk"
 )
 
@@ -12,6 +14,13 @@ type risk struct {
 	// level is zero for no risk, and higher for a worse one.
 	level int
 }
+
+func (r *risk) add(level int, reason string) {
+	r.level += level
+	r.reasons = strings.TrimPrefix(r.reasons+"; "+reason, "; ")
+}
+
+var riskLevels = map[posture.Severity]int{posture.High: 4, posture.Medium: 2, posture.Low: 1}
 
 // What is being judged changes what a fact means.
 type subject int
@@ -24,7 +33,6 @@ const (
 
 func assess(e sdk.Executable, s subject) risk {
 	var r risk
-	var reasons []string
 	for _, check := range []struct {
 		applies bool
 		level   int
@@ -38,10 +46,24 @@ func assess(e sdk.Executable, s subject) risk {
 		{e.Replaced, 1, "executable was replaced since it started, as by an update"},
 	} {
 		if check.applies {
-			r.level += check.level
-			reasons = append(reasons, check.reason)
+			r.add(check.level, check.reason)
 		}
 	}
-	r.reasons = strings.Join(reasons, "; ")
+	return r
+}
+
+// stockWinlogon matches the only two programs that Windows has Winlogon start, after the name of their value.
+var stockWinlogon = regexp.MustCompile(`^(shell=(c:/windows/)?explorer|userinit=(c:/windows/system32/)?userinit)\.exe$`)
+
+// assessAutorun also flags the two kinds that ordinary software seldom uses.
+func assessAutorun(a sdk.Autorun) risk {
+	r := assess(a.Executable, autorun)
+	stock := !a.Arguments && stockWinlogon.MatchString(strings.ToLower(a.Name+"="+slashed(a.Executable.Path)))
+	switch {
+	case a.Kind == "wmi":
+		r.add(3, "a WMI subscription runs a command or script")
+	case a.Kind == "winlogon" && !stock:
+		r.add(3, "Winlogon starts something other than Windows's own")
+	}
 	return r
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/modules/host/posture"
 	"cordon/modules/sdk"
 )
 
@@ -144,8 +145,51 @@ func autorunTable(autoruns []sdk.Autorun) *table {
 	t := newTable("kind", "name", "trigger", "user", "executable", "location", "disabled")
 	for _, a := range autoruns {
 		a.Executable.Deleted = a.Executable.Deleted && !a.Disabled
-		t.add(assess(a.Executable, autorun),
+		t.add(assessAutorun(a),
 			a.Kind, name(a.Name), name(a.Trigger), name(a.User), place(a.Executable.Path), a.Location, a.Disabled)
+	}
+	return t
+}
+
+func users() (sdk.Listing[posture.User], error) {
+	found, err := sdk.LocalAccounts()
+	return sdk.Listing[posture.User]{Rows: posture.Users(found), Gaps: found.Gaps}, err
+}
+
+func accountTable(users []posture.User) *table {
+	slices.SortFunc(users, func(x, y posture.User) int {
+		return cmp.Or(first(len(x.Admin) > 0, len(y.Admin) > 0), first(x.CanLogIn(), y.CanLogIn()), byName(x.Name, y.Name))
+	})
+	t := newTable("name", "id", "admin", "sudo", "can_log_in", "password", "groups")
+	for _, u := range users {
+		var found risk
+		for _, r := range u.Risks {
+			found.add(riskLevels[r.Severity], r.Risk)
+		}
+		r := t.add(found, name(u.Name), u.ID, strings.Join(u.Admin, ", "), u.Sudo, u.CanLogIn(),
+			cmp.Or(u.Password, unknown), sdk.Clip(strings.Join(u.Groups, ","), 300))
+		if len(u.Admin) > 0 {
+			r.keywords += " administrators"
+		}
+		if u.Sudo != "" {
+			r.keywords += " sudoers"
+		}
+	}
+	return t
+}
+
+func packages() (sdk.Listing[sdk.Package], error) {
+	found, err := sdk.Packages()
+	return sdk.Listing[sdk.Package]{Rows: found.Rows, Gaps: found.Gaps}, err
+}
+
+func packageTable(packages []sdk.Package) *table {
+	slices.SortFunc(packages, func(x, y sdk.Package) int {
+		return cmp.Or(byName(x.Name, y.Name), cmp.Compare(x.Version, y.Version))
+	})
+	t := newTable("name", "version", "source", "manager")
+	for _, p := range slices.Compact(packages) { // one package may be there for two architectures
+		t.add(risk{}, name(p.Name), name(p.Version), name(p.Source), p.Manager)
 	}
 	return t
 }

@@ -7,6 +7,28 @@ import (
 	"cordon/modules/sdk/internal/walk"
 )
 
+// Account is a local user, or on Windows any member of Administrators.
+//
+//	struct {
+//		Name string
+//		ID   string // a user id, or a SID
+//		// Groups are by name. On Windows the only one is Administrators, whatever the system's language.
+//		Groups   []string
+//		Shell    string
+//		Password string // set, empty or locked; left out if it is not known
+//		Disabled bool
+//	}
+type Account = abi.Account
+
+// Accounts is the answer of system_accounts.
+//
+//	struct {
+//		Rows    []Account
+//		Sudoers []SudoRule
+//		Gaps    []string
+//	}
+type Accounts = abi.Accounts
+
 // Autorun is a row of system_autoruns: one program that starts without being asked.
 //
 //	struct {
@@ -17,6 +39,8 @@ import (
 //		User       string
 //		Disabled   bool
 //		Executable Executable
+//		// Arguments is set for a Winlogon entry that has any. Windows's own have none.
+//		Arguments bool
 //	}
 type Autorun = abi.Autorun
 
@@ -75,6 +99,8 @@ type CallsRequest = abi.CallsRequest
 //   - "system.listeners"
 //   - "system.defender"
 //   - "system.autoruns"
+//   - "system.packages"
+//   - "system.accounts"
 //   - "system.events"
 //   - "net.resolve"
 //   - "net.http"
@@ -433,12 +459,25 @@ type Header = abi.Header
 //	}
 type HostInfo = abi.HostInfo
 
+// Installed is the answer of system_packages.
+//
+//	struct {
+//		Platform string // windows, linux or darwin
+//		// Distribution, Release and Like are ID, VERSION_ID and ID_LIKE in os-release, on Linux.
+//		Distribution string
+//		Release      string
+//		Like         string
+//		Rows         []Package
+//		Gaps         []string
+//	}
+type Installed = abi.Installed
+
 // Kind is what a directory entry is.
 //
 //	byte
 type Kind = abi.Kind
 
-// Listener is a row of system_listeners: a TCP socket that accepts connections.
+// Listener is a row of system_listeners, a TCP socket that accepts connections, or of system_udp_listeners.
 //
 //	struct {
 //		Address string
@@ -477,6 +516,18 @@ type Misread = abi.Misread
 //		Fault        string
 //	}
 type ModuleView = abi.ModuleView
+
+// Package is an installed package or program.
+//
+//	struct {
+//		Manager string // dpkg, apk, rpm, windows or macos
+//		Name    string
+//		Version string // with its epoch, if it has one
+//		// Source is the package that this one was built from, which is what most advisories name.
+//		Source        string
+//		SourceVersion string
+//	}
+type Package = abi.Package
 
 // Payload is embedded by messages that carry a raw body.
 //
@@ -763,3 +814,22 @@ type Service = abi.Service
 //   - "partial"
 //   - "unknown"
 type State = abi.State
+
+// SudoRule is a rule in sudoers. Its commands are left out, since they have arguments.
+//
+//	struct {
+//		File string
+//		// Who is a user, a %group, a #id or ALL. A rule for several gives a SudoRule for each.
+//		Who         string
+//		AllCommands bool
+//		NoPassword  bool
+//	}
+type SudoRule = abi.SudoRule
+
+// Updates is the answer of system_updates: what the system knows without asking its servers.
+//
+//	struct {
+//		// Evidence is by its source. docs/host.md lists those of each platform.
+//		Evidence map[string]Evidence
+//	}
+type Updates = abi.Updates

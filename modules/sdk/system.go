@@ -25,6 +25,26 @@ func Listeners() (Listing[Listener], error) {
 	return link.Call[Listing[Listener]](link.SystemListeners, abi.Empty{})
 }
 
+// UDPListeners lists the UDP sockets that take packets from anyone. It needs system.listeners.
+func UDPListeners() (Listing[Listener], error) {
+	return link.Call[Listing[Listener]](link.SystemUdpListeners, abi.Empty{})
+}
+
+// Packages lists the installed packages, or on Windows and macOS the programs. It needs system.packages.
+func Packages() (Installed, error) {
+	return link.Call[Installed](link.SystemPackages, abi.Empty{})
+}
+
+// PendingUpdates gives evidence of the updates that the system knows to be missing. It needs system.packages.
+func PendingUpdates() (Updates, error) {
+	return link.Call[Updates](link.SystemUpdates, abi.Empty{})
+}
+
+// LocalAccounts lists the machine's accounts, and who may use sudo. It needs system.accounts.
+func LocalAccounts() (Accounts, error) {
+	return link.Call[Accounts](link.SystemAccounts, abi.Empty{})
+}
+
 // Autoruns lists the programs that start at boot, at logon or on a schedule. It needs system.autoruns.
 func Autoruns() (Listing[Autorun], error) {
 	return link.Call[Listing[Autorun]](link.SystemAutoruns, abi.Empty{})

@@ -44,7 +44,10 @@ var Builtins = []Builtin{
 	{"hash", "files", grant{abi.FilesHash}},
 	{"search", "files", grant{abi.FilesRead}},
 	{"policy", "files", grant{abi.PolicyRead}},
-	{"host", "host", grant{abi.SystemInfo, abi.SystemProcesses, abi.SystemServices, abi.SystemListeners, abi.SystemDefender, abi.SystemAutoruns}},
+	{"host", "host", grant{
+		abi.SystemInfo, abi.SystemProcesses, abi.SystemServices, abi.SystemListeners, abi.SystemDefender,
+		abi.SystemAutoruns, abi.SystemPackages, abi.SystemAccounts,
+	}},
 	{"resolve", "host", grant{abi.NetResolve}},
 	{"semgrep", "code", grant{abi.SemgrepScan}},
 	{"workspace", SourceFreeToolset, grant{abi.FilesList, abi.WorkspaceChecks}},
@@ -61,7 +64,7 @@ var Builtins = []Builtin{
 	{"casebook", OperatorToolset, grant{abi.FilesList, abi.FilesRead, abi.FilesHash, abi.CasesRead}},
 	{"siem", "siem", grant{abi.NetHTTP}},
 	{"secrets", "review", grant{abi.FilesList, abi.FilesRead}},
-	{"dependencies", "review", grant{abi.FilesList, abi.FilesRead, abi.DataRead}},
+	{"dependencies", "review", grant{abi.FilesList, abi.FilesRead, abi.DataRead, abi.SystemPackages}},
 	{"containers", "review", grant{abi.FilesList, abi.FilesRead}},
 }
 

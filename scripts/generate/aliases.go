@@ -30,6 +30,7 @@ var aliases = append([]alias{
 	"Coverage Digests Entry Kind Misread Place ReadRequest ReadResponse",
 	"CaseChanged CaseEntry CaseFile CaseHeader CasePage CaseRequest",
 	"Autorun Evidence Executable HostInfo Listener Listing Process Protection Service State",
+	"Account Accounts Installed Package SudoRule Updates",
 	"EventsRequest EventsResponse ResolveResponse",
 	"Connector Header HTTPRequest HTTPResponse",
 	"SemgrepFailure SemgrepMatch SemgrepRequest SemgrepResponse SemgrepRule",

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"howett.net/plist"
+
+	"cordon/hostfuncs/abi"
 )
 
 // StatusCommands are the programs, each with its one argument, that report the firewall, FileVault, Gatekeeper
@@ -43,21 +45,15 @@ func (o *option) UnmarshalPlist(decode func(any) error) error {
 }
 
 // ReadJob reads a property list, in XML or binary form.
-func ReadJob(text string) (job Job, err error) {
-	// Users write these files, and the library lets its own run-time panics through.
-	defer func() {
-		if recover() != nil || err != nil {
-			job, err = Job{}, errors.New("not a valid launchd property list")
-		}
-	}()
+func ReadJob(text string) (job Job, _ error) {
 	var file struct {
 		Label, Program, UserName string
 		ProgramArguments         []string
 
 		RunAtLoad, KeepAlive, Disabled, StartInterval, StartCalendarInterval option
 	}
-	if _, err = plist.Unmarshal([]byte(text), &file); err != nil {
-		return job, err
+	if !decoded(text, &file) {
+		return job, errors.New("not a valid launchd property list")
 	}
 	job = Job{Label: file.Label, Program: file.Program, User: file.UserName, Disabled: file.Disabled.on}
 	if len(file.ProgramArguments) > 0 {
@@ -72,6 +68,38 @@ func ReadJob(text string) (job Job, err error) {
 		job.Trigger = "on demand"
 	}
 	return job, nil
+}
+
+// decoded reports whether a property list could be read into file.
+func decoded[File any](text string, file *File) (ok bool) {
+	// Users write these files, and the library lets its own run-time panics through.
+	defer func() { _ = recover() }()
+	_, err := plist.Unmarshal([]byte(text), file)
+	return err == nil
+}
+
+// ReadVersion returns the version in an application's Info.plist, or nothing.
+func ReadVersion(text string) string {
+	var file struct{ CFBundleShortVersionString string }
+	decoded(text, &file)
+	return file.CFBundleShortVersionString
+}
+
+// ReadUsers reads dscl's list of users with their ids, and its line of the members of admin.
+func ReadUsers(users, admins []byte) (accounts []abi.Account) {
+	members := strings.Fields(string(admins))
+	for line := range strings.Lines(string(users)) {
+		fields := strings.Fields(line)
+		if len(fields) != 2 {
+			continue
+		}
+		account := abi.Account{Name: fields[0], ID: fields[1]}
+		if slices.Contains(members, account.Name) {
+			account.Groups = []string{"admin"}
+		}
+		accounts = append(accounts, account)
+	}
+	return accounts
 }
 
 // ReadLoaded reads the table of services in `launchctl print system`: each label's process id,
@@ -91,23 +119,27 @@ func ReadLoaded(output []byte) (map[string]int, error) {
 	return loaded, nil
 }
 
-// NetstatArguments ask for every user's TCP sockets. Without -l, netstat cuts an IPv6 address at 16
+// NetstatOptions ask for every user's sockets. Without -l, netstat cuts an IPv6 address at 16
 // characters, whatever -W says.
-var NetstatArguments = []string{"-anlW", "-p", "tcp"}
+const NetstatOptions = "-anlW"
 
-// ReadListeners reads netstat's answer to NetstatArguments. It counts the listeners whose row it
+// ReadListeners reads netstat's table of TCP or UDP sockets. It counts the listeners whose row it
 // cannot read, and fails only if there is no table.
 func ReadListeners(output []byte) (listeners []netip.AddrPort, unreadable int, err error) {
-	const protocol, local, state = 0, 3, 5
+	const protocol, local, peer, state, anyone = 0, 3, 4, 5, "*.*"
 	if !strings.Contains(string(output), "Local Address") {
 		return nil, 0, errors.New("netstat printed no table of sockets")
 	}
 	for line := range strings.Lines(string(output)) {
-		if !strings.Contains(line, "LISTEN") {
-			continue
-		}
 		fields := strings.Fields(line)
-		if slices.Index(fields, "LISTEN") != state {
+		switch {
+		case strings.HasPrefix(line, "udp") && len(fields) > peer:
+			if fields[peer] != anyone || fields[local] == anyone { // connected, or not bound yet
+				continue
+			}
+		case !strings.Contains(line, "LISTEN"):
+			continue
+		case slices.Index(fields, "LISTEN") != state:
 			unreadable++
 			continue
 		}

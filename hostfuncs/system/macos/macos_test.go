@@ -73,10 +73,10 @@ tcp6       0      0  ::1.631                *.*                    LISTEN
 
 const netstatHeading = "Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)\n"
 
-// netstatRow prints a listener with the widths of Apple's netstat, given NetstatArguments.
+// netstatRow prints a listener with the widths of Apple's netstat, given NetstatOptions.
 func netstatRow(listener netip.AddrPort) string {
 	addressWidth, columnWidth := 16, 22
-	if strings.Contains(NetstatArguments[0], "l") {
+	if strings.Contains(NetstatOptions, "l") {
 		addressWidth, columnWidth = 39, 45
 	}
 	local := fmt.Sprintf("%.*s.%d", addressWidth, listener.Addr(), listener.Port())
@@ -117,4 +117,23 @@ func TestAJobsTriggerAndWhetherItIsDisabled(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, job, keys)
 	}
+}
+
+func TestUDPListenersHaveAPortAndNoPeer(t *testing.T) {
+	listeners, unreadable, err := ReadListeners([]byte(netstatHeading + `
+udp4       0      0  *.5353                 *.*
+udp4       0      0  *.*                    *.*
+udp4       0      0  10.0.0.2.50000         10.0.0.1.53
+`))
+	require.NoError(t, err)
+	assert.Zero(t, unreadable)
+	assert.Equal(t, []netip.AddrPort{netip.MustParseAddrPort("0.0.0.0:5353")}, listeners)
+}
+
+func TestUsersAndVersions(t *testing.T) {
+	assert.Equal(t, []abi.Account{{Name: "_www", ID: "70"}, {Name: "owner", ID: "501", Groups: []string{"admin"}}},
+		ReadUsers([]byte("_www      70\nowner     501\n"), []byte("GroupMembership: root owner\n")))
+	assert.Equal(t, "18.3", ReadVersion(
+		`<plist><dict><key>CFBundleShortVersionString</key><string>18.3</string></dict></plist>`))
+	assert.Empty(t, ReadVersion("bplist00"))
 }

@@ -55,8 +55,21 @@ const DefenderScript = prologue + `Section defender { Get-MpComputerStatus | For
   full_scan_age_days = $_.FullScanAge } } }
 ` + epilogue
 
-// StartupScript fills in Answer.Tasks and Answer.Shortcuts. It opens shortcuts without resolving them, so a
-// target on another machine is never contacted.
+// UpdatesScript lists the security updates that Windows Update last found to be missing, and the day on which
+// it last looked. It searches offline. A module gets its answer as it is.
+const UpdatesScript = prologue + `
+Section pending { $searcher = (New-Object -ComObject Microsoft.Update.Session).CreateUpdateSearcher()
+  $searcher.Online = $false
+  $security = '0fa1201d-4330-4fa8-8ae9-b877473b6441'
+  $searcher.Search('IsInstalled=0 and IsHidden=0').Updates |
+  Where-Object { $_.MsrcSeverity -or @($_.Categories | Where-Object CategoryID -eq $security) } |
+  ForEach-Object { [string]$_.Title } }
+Section searched { $day = (New-Object -ComObject Microsoft.Update.AutoUpdate).Results.LastSearchSuccessDate
+  $day.ToString('s').Substring(0, 10) }
+` + epilogue
+
+// StartupScript fills in an Answer's Tasks, Shortcuts and Consumers. It opens shortcuts without resolving them,
+// so a target on another machine is never contacted.
 const StartupScript = prologue + `Section tasks { Get-ScheduledTask | ForEach-Object { $t = $_
   $triggers = @($t.Triggers | Where-Object { $_ } |
     ForEach-Object { $_.CimClass.CimClassName -replace '^MSFT_Task|Trigger$' } | Where-Object { $_ })
@@ -68,6 +81,11 @@ Section shortcuts { $shell = New-Object -ComObject WScript.Shell
   ForEach-Object { Get-ChildItem -LiteralPath $_ -Filter *.lnk -Force } |
   ForEach-Object { $s = $shell.CreateShortcut($_.FullName)
     @{ File = [string]$_.FullName; Target = [string]$s.TargetPath; Arguments = [string]$s.Arguments } } }
+Section consumers { 'root/subscription', 'root/default' | ForEach-Object { $namespace = $_
+  Get-CimInstance -Namespace $namespace -ClassName __EventConsumer |
+  Where-Object { $_.CimClass.CimClassName -match '^(CommandLine|ActiveScript)' } |
+  ForEach-Object { @{ Namespace = $namespace; Class = [string]$_.CimClass.CimClassName; Name = [string]$_.Name
+    Program = [string]$_.ExecutablePath + [string]$_.ScriptFileName; Command = [string]$_.CommandLineTemplate } } } }
 ` + epilogue
 
 // An Answer is a script's output. It holds arguments, so it must not leave the host as it is.
@@ -77,6 +95,7 @@ type Answer struct {
 	Tasks    []Task
 	// Shortcuts are the .lnk files in the Startup folders.
 	Shortcuts []struct{ File, Target, Arguments string }
+	Consumers []Consumer
 	Errors    map[string]string
 	// failure is why there is no section at all.
 	failure string
@@ -87,6 +106,12 @@ type Task struct {
 	Folder, Name, State, User string
 	Triggers                  []string
 	Execute, Arguments        string
+}
+
+// Consumer is a WMI event consumer that runs a command or a script. One whose script is inline has neither field.
+type Consumer struct {
+	Namespace, Class, Name string
+	Program, Command       string
 }
 
 // Read reads a script's output, or the reason why it did not run. A failure shows as missing sections.

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,6 +24,8 @@ function Get-MpComputerStatus { [pscustomobject]@{ AMRunningMode = 'Normal'; AMS
   FullScanAge = [uint32]4294967295; ComputerID = '` + canary + `' } }
 function Get-NetFirewallProfile { @{ Name = 'Public'; Enabled = 'False'; DefaultInboundAction = 'Block' } }
 function Get-CimInstance($Namespace, $ClassName) {
+  if ($Namespace -eq 'root/subscription') { return @{ CimClass = @{ CimClassName = 'NTEventLogEventConsumer' } },
+    @{ CimClass = @{ CimClassName = 'CommandLineEventConsumer' }; Name = 'Sync'; CommandLineTemplate = 'b.exe /q' } }
   [pscustomobject]@{ displayName = $ClassName; productState = 266240; pathToSignedProductExe = '` + canary + `' } }
 function Get-HotFix { [pscustomobject]@{ InstalledOn = [datetime]'2025-02-12'; HotFixID = 'KB5051987' } }
 function Get-ScheduledTask { @{ TaskPath = '\'; TaskName = 'Updater'; State = 'Ready'
@@ -69,8 +72,31 @@ func TestTheStartupScript(t *testing.T) {
 		Folder: `\`, Name: "Updater", State: "Ready", User: "SYSTEM",
 		Triggers: []string{"Logon"}, Execute: "a.exe", Arguments: "/s",
 	}}, answer.Tasks)
+	assert.Equal(t, []Consumer{{
+		Namespace: "root/subscription", Class: "CommandLineEventConsumer", Name: "Sync", Command: "b.exe /q",
+	}}, answer.Consumers)
 	assert.Nil(t, answer.Shortcuts)
 	assert.Equal(t, "There is no COM here.", answer.Why("shortcuts"))
+}
+
+func TestTheUpdatesScript(t *testing.T) {
+	const windowsUpdate = `function New-Object { $o = [pscustomobject]@{ Online = $true
+  Results = @{ LastSearchSuccessDate = [datetime]'2025-02-12' } }
+$o | Add-Member ScriptMethod CreateUpdateSearcher { $this }
+$o | Add-Member ScriptMethod Search { if ($this.Online) { throw 'It went online.' }
+  @{ Updates = @{ Title = 'Driver' }, @{ Title = 'KB1'; MsrcSeverity = 'Critical' },
+    @{ Title = 'KB2'; Categories = @([pscustomobject]@{ CategoryID = '0fa1201d-4330-4fa8-8ae9-b877473b6441' }) } } }
+$o }
+`
+	judge := func(script string) (posture.Pending, []posture.Risk) {
+		found := map[string]abi.Evidence{"powershell": {Text: string(run(t, script))}}
+		return posture.SecurityUpdates(abi.Updates{Evidence: found}, time.Now())
+	}
+	_, risks := judge(windowsUpdate + UpdatesScript)
+	require.Len(t, risks, 1)
+	assert.Equal(t, "as of 2025-02-12: KB1, KB2", risks[0].Evidence)
+	pending, _ := judge(UpdatesScript)
+	assert.Equal(t, posture.UnknownUpdates("Windows Update: There is no COM here."), pending)
 }
 
 func TestAMissingSectionHasItsReason(t *testing.T) {

@@ -38,9 +38,17 @@ func SystemServices(p unsafe.Pointer, n uint32) int32 { return fake("system_serv
 
 func SystemListeners(p unsafe.Pointer, n uint32) int32 { return fake("system_listeners", p, n) }
 
+func SystemUdpListeners(p unsafe.Pointer, n uint32) int32 { return fake("system_udp_listeners", p, n) }
+
 func SystemDefender(p unsafe.Pointer, n uint32) int32 { return fake("system_defender", p, n) }
 
 func SystemAutoruns(p unsafe.Pointer, n uint32) int32 { return fake("system_autoruns", p, n) }
+
+func SystemPackages(p unsafe.Pointer, n uint32) int32 { return fake("system_packages", p, n) }
+
+func SystemUpdates(p unsafe.Pointer, n uint32) int32 { return fake("system_updates", p, n) }
+
+func SystemAccounts(p unsafe.Pointer, n uint32) int32 { return fake("system_accounts", p, n) }
 
 func SystemEvents(p unsafe.Pointer, n uint32) int32 { return fake("system_events", p, n) }
 

@@ -52,11 +52,23 @@ func SystemServices(request unsafe.Pointer, size uint32) int32
 //go:wasmimport cordon system_listeners
 func SystemListeners(request unsafe.Pointer, size uint32) int32
 
+//go:wasmimport cordon system_udp_listeners
+func SystemUdpListeners(request unsafe.Pointer, size uint32) int32
+
 //go:wasmimport cordon system_defender
 func SystemDefender(request unsafe.Pointer, size uint32) int32
 
 //go:wasmimport cordon system_autoruns
 func SystemAutoruns(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon system_packages
+func SystemPackages(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon system_updates
+func SystemUpdates(request unsafe.Pointer, size uint32) int32
+
+//go:wasmimport cordon system_accounts
+func SystemAccounts(request unsafe.Pointer, size uint32) int32
 
 //go:wasmimport cordon system_events
 func SystemEvents(request unsafe.Pointer, size uint32) int32

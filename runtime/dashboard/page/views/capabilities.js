@@ -11,6 +11,8 @@ const MEANINGS = {
   "system.listeners": "List the ports that are listening",
   "system.defender": "See the status of Microsoft Defender",
   "system.autoruns": "List the programs that start by themselves",
+  "system.packages": "List the installed packages, and the updates that are pending",
+  "system.accounts": "List the local accounts, their groups and who may use sudo, but no passwords or hashes",
   "system.events": "Read this machine's live event logs",
   "net.resolve": "Look up the addresses of the allowed targets, without connecting to them",
   "net.http": "Make HTTP requests to the connectors that it was given, without seeing their credentials",
