@@ -6,7 +6,7 @@ export CGO_ENABLED = 0
 # Gives the host's scan vector instructions. Modules are always built without it.
 SIMD = GOEXPERIMENT=simd
 
-.PHONY: build modules generate demo test lint fuzz bench conformance soak clean
+.PHONY: build modules generate demo test lint fuzz bench eval conformance soak clean
 
 build: modules
 	$(SIMD) $(GO) build -trimpath -ldflags "-X main.commit=$$($(GO) run ./scripts/commit)" -o bin/cordon$(EXE) ./cmd/cordon
@@ -37,6 +37,10 @@ fuzz: modules
 
 bench: build
 	CORDON_CONFORMANCE_DATA="$(abspath $(CORDON_CONFORMANCE_DATA))" $(GO) run ./scripts/bench $(SUITES)
+
+# Scores the model behind an OpenAI-compatible endpoint. LM Studio's is the default.
+eval: build
+	$(GO) run ./scripts/eval -binary bin/cordon$(EXE) $(if $(URL),-url "$(URL)") -model "$(MODEL)" $(EVALFLAGS)
 
 # Public test data stays outside the checkout. Without its folder, the checks that need it skip.
 CORDON_CONFORMANCE_DATA ?= ../shared/data

@@ -67,3 +67,22 @@ func TestTheInstalledEntryServesSmallPagesFromAWarmCache(t *testing.T) {
 	assert.InDelta(t, 1024, len(page), 300)
 	assert.Equal(t, warmed, cache(), "the first call should have had nothing to compile")
 }
+
+func TestInstallOffersJobsAndWarnsOfACrowdedContext(t *testing.T) {
+	t.Parallel()
+	user, state := t.TempDir(), harness.Home(t)
+	install := func(flags ...string) string {
+		cmd := exec.Command(harness.Binary(t), append([]string{"install", "lmstudio"}, flags...)...)
+		cmd.Env = harness.Environ(state, "HOME="+user, "USERPROFILE="+user)
+		out, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", out)
+		return string(out)
+	}
+	out := install("--context", "16k")
+	assert.Regexp(t, `--toolsets files,triage +investigate logs.* about 2\d00 tokens`, out)
+	assert.NotContains(t, out, "warning")
+	out = install("--context", "4k", "--toolsets", "files,triage")
+	assert.Regexp(t, `warning: .* files,triage crowd the context.*\nhint: .* \dk or more`, out)
+	assert.NotContains(t, out, "--toolsets")
+	assert.Contains(t, install("--context", "4k", "--toolsets", "files,triage", "--print"), "crowd")
+}

@@ -43,13 +43,20 @@ func installCommand() *cobra.Command {
 		}
 		choices.Semgrep, _ = exec.LookPath("semgrep") // it is optional
 		if *printOnly {
-			return lmstudio.Print(cmd.Context(), os.Stdout, *name, choices, parseServerFlags)
+			return lmstudio.Print(cmd.Context(), os.Stdout, os.Stderr, *name, choices, parseServerFlags)
 		}
 		p, err := lmstudio.Install(cmd.Context(), os.Stdout, *name, choices, parseServerFlags)
 		if err != nil {
 			return err
 		}
-		return warmUp(cmd.Context(), p, *name)
+		if err := warmUp(cmd.Context(), p, *name); err != nil {
+			return err
+		}
+		lmstudio.WarnIfCrowded(os.Stderr, p, choices.ContextTokens)
+		if choices.Toolsets != nil || p.SourceFree() {
+			return nil
+		}
+		return lmstudio.OfferJobs(os.Stdout, p)
 	}
 	install := &cobra.Command{Use: "install", Short: "Add Cordon to an MCP host"}
 	install.AddCommand(cmd)

@@ -8,11 +8,18 @@ import (
 	"cordon/runtime/server"
 )
 
-func init() {
-	commands = append(commands, func() *cobra.Command {
-		return &cobra.Command{
-			Use: "prompt", Short: "Print the security-analyst prompt, to paste into LM Studio as the system prompt", Args: cobra.NoArgs,
-			Run: func(*cobra.Command, []string) { fmt.Print(server.Prompt) },
+func init() { commands = append(commands, promptCommand) }
+
+func promptCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "prompt", Short: "Print the system prompt, to paste into LM Studio", Args: cobra.NoArgs,
+	}
+	report := cmd.Flags().Bool("report", false, "add the format of a full report, which a small model is better without")
+	cmd.Run = func(*cobra.Command, []string) {
+		fmt.Print(server.Prompt)
+		if *report {
+			fmt.Print(server.ReportFormat)
 		}
-	})
+	}
+	return cmd
 }

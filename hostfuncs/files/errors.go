@@ -96,7 +96,7 @@ func classify(err error) *fault {
 func cause(err error) string { return classify(err).text }
 
 // refuse turns a failure into the error that the module sees, and notes its path for the audit log.
-func (s *Session) refuse(path string, err error, advice string) error {
+func (s *Session) refuse(path string, err error, advice string) *trail.Fault {
 	f := classify(err)
 	switch f.code {
 	case abi.Denied:
@@ -104,7 +104,8 @@ func (s *Session) refuse(path string, err error, advice string) error {
 	case abi.NotFound:
 		s.options.Trail.Miss(path)
 	}
-	return trail.Faultf(f.reason, f.code, "%s %s%s", trail.Clip(path, 300), f.text, advice)
+	message := trail.Clip(path, 300) + " " + f.text + advice
+	return &trail.Fault{Reason: f.reason, Err: &abi.Error{Code: f.code, Message: message}}
 }
 
 // problem is the coverage of a path that could not be read.

@@ -44,7 +44,11 @@ func (s *Session) resolve(path string) (place, error) {
 			err = other
 		}
 	}
-	return place{}, s.refuse(cmp.Or(escape(path), s.tree.rootList()), err, s.advice(path, err))
+	refusal := s.refuse(cmp.Or(escape(path), s.tree.rootList()), err, s.advice(path, err))
+	if f := classify(err); f == errOutside || f.reason == errMissing.reason {
+		refusal.Path = path
+	}
+	return place{}, refusal
 }
 
 // A model that writes C:\temp in JSON without doubling the backslash sends a tab.
@@ -85,7 +89,7 @@ func (s *Session) advice(path string, err error) string {
 	case strings.Contains(path, "*") && classify(err).code == abi.NotFound:
 		return ". A path takes no wildcard; list_files and search_text take one as glob"
 	case errors.Is(err, fs.ErrNotExist):
-		return ". Paths are absolute, or relative to: " + s.tree.rootList() + ". list_files shows what is there"
+		return ". Paths are absolute, or relative to: " + s.tree.rootList()
 	}
 	return ""
 }

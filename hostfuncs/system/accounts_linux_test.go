@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -142,4 +144,20 @@ func TestThisMachinesDpkgAndApt(t *testing.T) {
 	updates, err := allowed.machine(t.Context()).updates()
 	require.NoError(t, err)
 	assert.Contains(t, updates.Evidence["apt"].Text, "Listing")
+}
+
+func TestAptIsAskedAgainOnlyAfterAChange(t *testing.T) {
+	const status = "/var/lib/dpkg/status"
+	m, asked := machineOf(t, map[string]string{status: ""}), 0
+	m.run = func(string, ...string) ([]byte, error) {
+		asked++
+		return fmt.Append(nil, asked), nil
+	}
+	synctest.Test(t, func(t *testing.T) {
+		assert.Equal(t, "1 1", m.aptUpgrades().Text+" "+m.aptUpgrades().Text)
+		require.NoError(t, os.Chtimes(m.root+status, time.Time{}, time.Unix(1, 0)))
+		assert.Equal(t, "2", m.aptUpgrades().Text)
+		time.Sleep(time.Hour)
+		assert.Equal(t, "3", m.aptUpgrades().Text)
+	})
 }

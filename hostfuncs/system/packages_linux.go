@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"cordon/hostfuncs/abi"
@@ -89,14 +90,38 @@ func (m *machine) updates() (abi.Updates, error) {
 	found := map[string]abi.Evidence{}
 	switch {
 	case !missing(m.root + "/usr/bin/apt"):
-		// With no names for its caches, apt does not rewrite them.
-		found["apt"] = evidence(m.run("/usr/bin/apt", "list", "--upgradable", "--all-versions",
-			"-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="))
+		found["apt"] = m.aptUpgrades()
 		found["apt lists"] = abi.Evidence{Text: m.securityListDay()}
 	case !missing(m.root + "/usr/bin/dnf"):
 		found["dnf"] = evidence(m.run("/usr/bin/dnf", "--cacheonly", "--quiet", "updateinfo", "list", "--security"))
 	}
 	return abi.Updates{Evidence: found}, nil
+}
+
+// lastApt is apt's last answer, which takes it a second to give, and the state of the machine that it was for.
+var lastApt struct {
+	sync.Mutex
+	state  string
+	answer abi.Evidence
+}
+
+// aptUpgrades asks apt again once a package or a list has changed, or the hour has.
+func (m *machine) aptUpgrades() abi.Evidence {
+	state := m.root + time.Now().Truncate(time.Hour).String()
+	for _, record := range []string{"/var/lib/dpkg/status", "/var/lib/apt/lists"} {
+		if file, err := os.Stat(m.root + record); err == nil {
+			state += file.ModTime().String()
+		}
+	}
+	lastApt.Lock()
+	defer lastApt.Unlock()
+	if lastApt.state != state || lastApt.answer.Error != "" {
+		// With no names for its caches, apt does not rewrite them.
+		lastApt.answer = evidence(m.run("/usr/bin/apt", "list", "--upgradable", "--all-versions",
+			"-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="))
+		lastApt.state = state
+	}
+	return lastApt.answer
 }
 
 // securityListDay is the day of apt's newest list of security updates, or empty if it has none.

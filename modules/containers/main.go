@@ -13,7 +13,7 @@ import (
 )
 
 type args struct {
-	Path     string `json:"path" help:"File or folder"`
+	Path     string `json:"path,omitempty" help:"Leave out for all files"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
 }

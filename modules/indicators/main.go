@@ -14,7 +14,7 @@ import (
 )
 
 type args struct {
-	Path     string `json:"path" help:"File or folder"`
+	Path     string `json:"path,omitempty" help:"Leave out for all files"`
 	Kind     string `json:"kind,omitempty" enum:"ip,ipv4,ipv6,domain,url,email,hash,cve,ambiguous"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`

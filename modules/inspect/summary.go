@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/modules/internal/filekind"
 	"cordon/modules/sdk"
 )
 
@@ -42,6 +43,9 @@ func summarise(result *sdk.Result, f *sdk.File) (sdk.Text, error) {
 	s := summary{Path: f.Path, Type: k.name, Bytes: f.Size, Modified: sdk.Stamp(f.Modified)}
 	s.Extension, s.Signs = judgeName(path.Base(f.Path), k)
 	result.Next = sdk.CallOf("scan_yara", "path", f.Path)
+	if named := filekind.Of(f.Path); named.IsLog && s.Extension != "does not match" {
+		result.Next = sdk.CallOf(named.Tool, "path", f.Path)
+	}
 	file := timely{f, result}
 	p := examine(k, file, f.Size)
 

@@ -18,15 +18,15 @@ type args struct {
 }
 
 type totals struct {
-	Total int `json:"total"`
+	Evidence []evidence `json:"evidence,omitempty"`
+	Total    int        `json:"total"`
 }
 
 // maxSorted bounds how deep a sorted listing can be paged, and so its memory.
 const maxSorted = 500_000
 
 func init() {
-	sdk.Tool("list_files", "List files and folders with sizes and times. "+
-		"Sorting by modified or size puts the newest or largest files first.", list)
+	sdk.Tool("list_files", "List files and folders. With no arguments, says what evidence there is.", list)
 }
 
 // orders has none for name, which is the order of the walk.
@@ -71,8 +71,14 @@ func list(a args) (sdk.Text, error) {
 	if entries.Len() == 0 && a.Glob != "" {
 		result.Note = sdk.GlobAdvice
 	}
+	t := totals{Total: entries.Len()}
+	if shallow && (a.Path == "" || a.Path == ".") && a.Exclude == "" && a.Offset == 0 {
+		if t.Evidence, err = survey(result); err != nil {
+			return nil, err
+		}
+	}
 	columns := []string{"path", "kind", "size", "modified"}
-	return result.Table(totals{entries.Len()}, columns, entries.Len(),
+	return result.Table(t, columns, entries.Len(),
 		func(i int) sdk.Row { return row(entries.At(i)) })
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cordon/modules/internal/filekind"
 	"cordon/modules/sdk"
 )
 
@@ -88,9 +89,8 @@ func (p *page) notText() error {
 	case len(p.Misread) > 0:
 		return sdk.Errorf(sdk.Invalid, "%s", strings.Join(p.result.Sentences(), "; "))
 	}
-	return sdk.Errorf(sdk.Invalid,
-		"%s is a binary file of %d bytes, not text; use hash_file, or inspect_file in the triage toolset",
-		p.Path, p.Size)
+	return sdk.Errorf(sdk.Invalid, "%s is a binary file of %d bytes, not text; call %s (triage toolset)",
+		p.Path, p.Size, sdk.CallOf(filekind.BinaryReader(p.Path), "path", p.Path))
 }
 
 // head ends the page on a line, or failing that on a character.

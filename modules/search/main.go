@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cordon/modules/internal/filekind"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/scan"
 	"cordon/modules/sdk/sweep"
@@ -102,6 +103,8 @@ func (q *query) likelySlip(c sdk.Coverage) string {
 	switch p := q.Pattern; {
 	case c.Files == 0 && q.Glob != "":
 		return "NOTHING WAS SEARCHED: " + sdk.GlobAdvice
+	case c.Files == 0 && c.Binary > 0:
+		return "NOTHING WAS SEARCHED: " + q.binaryAdvice(c)
 	case c.Files == 0:
 		return "NOTHING WAS SEARCHED"
 	case !q.Literal && strings.Contains(p, `\|`):
@@ -112,8 +115,19 @@ func (q *query) likelySlip(c sdk.Coverage) string {
 		return "the pattern was read as a regular expression: for exact text set literal=true"
 	case strings.ContainsFunc(p, func(r rune) bool { return r >= utf8.RuneSelf }):
 		return "a file in an older encoding spells accented letters differently: try . in their place"
+	case c.Binary > 0:
+		return q.binaryAdvice(c)
 	}
 	return ""
+}
+
+// binaryAdvice gives the call that searches what this tool skips.
+func (q *query) binaryAdvice(c sdk.Coverage) string {
+	text := sdk.Clip(q.Pattern, 80)
+	if c.Binary == 1 && filekind.BinaryReader(c.FirstBinary) == "inspect_file" {
+		return "call " + sdk.CallOf("inspect_file", "path", sdk.Clip(c.FirstBinary, 100), "view", "strings", "filter", text)
+	}
+	return "for Windows event logs, call " + sdk.CallOf("query_event_log", "path", sdk.Clip(q.Path, 100), "contains", text)
 }
 
 func main() {}

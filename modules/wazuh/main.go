@@ -14,7 +14,7 @@ import (
 )
 
 type args struct {
-	Path     string `json:"path" help:"alerts.json, a .json.gz archive, or a folder of them"`
+	Path     string `json:"path,omitempty" help:"Leave out for all files"`
 	MinLevel int    `json:"min_level,omitempty"`
 	Rule     string `json:"rule,omitempty" help:"Rule ids"`
 	Agent    string `json:"agent,omitempty" help:"Name, id or address"`

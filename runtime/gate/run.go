@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"runtime"
+	"strings"
 	"time"
 
 	"cordon/hostfuncs"
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/budget"
+	"cordon/hostfuncs/files"
 	"cordon/hostfuncs/trail"
 	"cordon/runtime/agents"
 	"cordon/runtime/audit"
@@ -36,12 +38,26 @@ func (g *Gate) run(ctx context.Context, a *attempt) ([]byte, error) {
 			capability.Before(c)
 		}
 	}
-	return runner.Call(ctx, func(ctx context.Context, memory *budget.Memory) ([]byte, sandbox.Host) {
+	output, err := runner.Call(ctx, func(ctx context.Context, memory *budget.Memory) ([]byte, sandbox.Host) {
 		c.Ctx, c.WrapUp, c.Memory = ctx, time.Now().Add(c.Scope.WorkingTime()), memory
 		g.policy.Profile.Begin(c)
 		a.call.Store(c)
 		return g.message(c, arguments), &host{g, a, c}
 	})
+	if failure := a.hostFailure.Load(); err != nil && failure != nil {
+		err = advise(g.newCall(ctx, a, nil), failure, err)
+	}
+	return output, err
+}
+
+// advise completes the error of a call that ended on a host function's failure.
+func advise(c *hostfuncs.Call, failure *trail.Fault, err error) error {
+	defer c.Close()
+	own := abi.AsError(err)
+	if failure.Path == "" || !strings.HasSuffix(own.Message, failure.Err.Message) {
+		return err
+	}
+	return abi.Errorf(own.Code, "%s%s", own.Message, files.Advise(c, failure.Path))
 }
 
 // Prepare gives work a call of a module that names no tool, for the operator to have done
@@ -109,7 +125,7 @@ func (h *host) Invoke(name string, request []byte) ([]byte, error) {
 }
 
 func (h *host) invoke(name string, request []byte) ([]byte, error) {
-	// The linker has already refused anything else; this is the second check.
+	// The linker has refused any other import, but for those that a built-in module can do without.
 	if err := h.attempt.tool.Module.Granted(name); err != nil {
 		return nil, abi.Errorf(abi.Denied, "%v", err)
 	}

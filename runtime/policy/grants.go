@@ -39,7 +39,7 @@ type grant = []abi.Capability
 
 // Builtins lists the built-in modules in the order that their tools are listed.
 var Builtins = []Builtin{
-	{"list", "files", grant{abi.FilesList}},
+	{"list", "files", grant{abi.FilesList, abi.PolicyRead}},
 	{"read", "files", grant{abi.FilesRead}},
 	{"hash", "files", grant{abi.FilesHash}},
 	{"search", "files", grant{abi.FilesRead}},
@@ -66,6 +66,15 @@ var Builtins = []Builtin{
 	{"secrets", "review", grant{abi.FilesList, abi.FilesRead}},
 	{"dependencies", "review", grant{abi.FilesList, abi.FilesRead, abi.DataRead, abi.SystemPackages}},
 	{"containers", "review", grant{abi.FilesList, abi.FilesRead}},
+}
+
+// Dispensable has the capabilities that some built-in modules use if they may. If policy takes one away, the
+// module still loads, and that capability's functions are refused.
+var Dispensable = map[string][]abi.Capability{
+	"list":         {abi.PolicyRead},
+	"host":         {abi.SystemPackages, abi.SystemAccounts},
+	"intel":        {abi.DataRead},
+	"dependencies": {abi.SystemPackages},
 }
 
 // ConnectorsFor returns the connectors of a built-in module. Only siem has any.

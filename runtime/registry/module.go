@@ -67,6 +67,7 @@ func Load(p *policy.Policy, trial ...*Module) []*Module {
 	modules = slices.DeleteFunc(modules, func(m *Module) bool { return p.Modules[m.Name].Disabled })
 	for _, m := range modules {
 		m.Grant = p.Narrow(m.Name, m.Grant)
+		m.Imports = slices.DeleteFunc(m.Imports, m.doesWithout)
 		for _, function := range m.Imports {
 			if m.Fault == nil {
 				m.Fault = m.Granted(function)
@@ -76,7 +77,22 @@ func Load(p *policy.Policy, trial ...*Module) []*Module {
 	return modules
 }
 
-// Granted returns nil if the module may import a host function.
+// doesWithout reports that a function is not granted, but belongs to a capability that is dispensable.
+func (m *Module) doesWithout(function string) bool {
+	_, needs := all.Table.Lookup(function)
+	dispensable := m.Toolset != "" && needs != nil && slices.Contains(policy.Dispensable[m.Name], needs.Name)
+	return dispensable && m.Granted(function) != nil
+}
+
+// links returns nil if the module may import a host function. The gate asks Granted at each use.
+func (m *Module) links(function string) error {
+	if m.doesWithout(function) {
+		return nil
+	}
+	return m.Granted(function)
+}
+
+// Granted returns nil if the module may use a host function.
 func (m *Module) Granted(function string) error {
 	_, needs := all.Table.Lookup(function)
 	switch narrowed := m.Manifest.Capabilities; {
@@ -192,7 +208,7 @@ func (m *Module) compile(p *policy.Policy, engine *sandbox.Engine) (_ Runner, er
 	case m.Plugin:
 		return plugin.Load(engine, binary, m.Granted, m.Limits(p), p.Modules[m.Name].Settings)
 	}
-	return engine.Load(context.Background(), binary, m.Granted, m.Limits(p))
+	return engine.Load(context.Background(), binary, m.links, m.Limits(p))
 }
 
 // idleLife is how long an unused module stays loaded. Each takes megabytes,

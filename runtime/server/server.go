@@ -25,6 +25,11 @@ import (
 //go:embed prompt.txt
 var Prompt string
 
+// ReportFormat follows Prompt when a report is wanted.
+//
+//go:embed report.txt
+var ReportFormat string
+
 const (
 	policyResource = "vertex://security-policy"
 	policyTool     = "get_security_policy"
@@ -73,9 +78,8 @@ func New(g *gate.Gate, p *policy.Policy, version string) *Server {
 	}
 	if isOpen {
 		capabilities.Prompts = &mcp.PromptCapabilities{}
-		s.mcp.AddPrompt(&mcp.Prompt{
-			Name: "security-analyst", Description: "How to investigate and report as a defensive security analyst.",
-		}, getPrompt)
+		s.addPrompt("security-analyst", "How to investigate as a defensive security analyst.", Prompt)
+		s.addPrompt("security-report", "The same, with the format of a full report.", Prompt+ReportFormat)
 	}
 	return s
 }
@@ -188,6 +192,10 @@ func (s *Server) readPolicy(ctx context.Context, r *mcp.ReadResourceRequest) (*m
 	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: policyResource, MIMEType: "application/json", Text: result.Text}}}, nil
 }
 
-func getPrompt(context.Context, *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-	return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: Prompt}}}}, nil
+func (s *Server) addPrompt(name, description, text string) {
+	get := func(context.Context, *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+		message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: text}}
+		return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{message}}, nil
+	}
+	s.mcp.AddPrompt(&mcp.Prompt{Name: name, Description: description}, get)
 }

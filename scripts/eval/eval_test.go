@@ -49,6 +49,7 @@ func runWith(t *testing.T, set string, turn func(completionRequest, question) me
 	}))
 	defer model.Close()
 	o := options{model: endpoint{url: model.URL + "/v1/"}, binary: harness.Binary(t), set: set}
+	o.state = harness.Home(t)
 	o.transcripts = filepath.Join(t.TempDir(), "chats.jsonl")
 	var out strings.Builder
 	err := run(t.Context(), o, &out)

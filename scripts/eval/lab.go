@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 // A lab is Cordon's made-up case in a folder, with a state folder in which its feed and advisories are installed.
 type lab struct {
 	binary, folder string
+	state          string
 	servers        map[string]*server
 }
 
@@ -25,8 +27,9 @@ type server struct {
 	tools   []tool
 }
 
-func newLab(ctx context.Context, binary, folder string) (*lab, error) {
-	l := &lab{binary: binary, folder: folder, servers: map[string]*server{}}
+func newLab(ctx context.Context, o options, folder string) (*lab, error) {
+	l := &lab{binary: o.binary, folder: folder, servers: map[string]*server{}}
+	l.state = cmp.Or(o.state, filepath.Join(folder, "state"))
 	for _, args := range [][]string{
 		{"lab", l.root()},
 		{"data", "add", "feeds", filepath.Join(l.root(), "feeds", "stix.json")},
@@ -47,7 +50,7 @@ func (l *lab) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "CORDON_") || says(variable, `^(VCMCP|ZTMCP|VXI)_`)
 	})
-	cmd.Env = append(cmd.Env, "CORDON_HOME="+filepath.Join(l.folder, "state"))
+	cmd.Env = append(cmd.Env, "CORDON_HOME="+l.state)
 	return cmd
 }
 

@@ -19,6 +19,8 @@ import (
 type options struct {
 	model                            endpoint
 	binary, set, prompt, transcripts string
+	// state is Cordon's state folder. Tests give one whose modules are compiled already.
+	state string
 }
 
 func main() {
@@ -77,7 +79,7 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 	e := examiner{model: o.model}
-	if e.lab, err = newLab(ctx, o.binary, folder); err != nil {
+	if e.lab, err = newLab(ctx, o, folder); err != nil {
 		return err
 	}
 	defer e.lab.close()

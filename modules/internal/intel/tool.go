@@ -13,7 +13,7 @@ import (
 
 // Args are those of match_threat_intel.
 type Args struct {
-	Path     string `json:"path,omitempty" help:"File or folder to search"`
+	Path     string `json:"path,omitempty" help:"Leave out for all files"`
 	Value    string `json:"value,omitempty" help:"One indicator, in place of path"`
 	Feed     string `json:"feed,omitempty" help:"STIX, CSV or list; else installed feeds"`
 	Encoding string `json:"encoding,omitempty"`
@@ -40,8 +40,9 @@ type call struct {
 
 // Match is match_threat_intel.
 func Match(a Args) (sdk.Text, error) {
-	if (a.Path == "") == (a.Value == "") {
-		return nil, sdk.Errorf(sdk.Invalid, "give either path, to search files, or value, to look one indicator up")
+	if a.Path != "" && a.Value != "" {
+		return nil, sdk.Errorf(sdk.Invalid, "give path or value, not both: call %s",
+			sdk.CallOf("match_threat_intel", "path", a.Path, "feed", a.Feed))
 	}
 	result, err := sdk.NewResult(a.Offset)
 	if err != nil {

@@ -12,14 +12,16 @@ import (
 	"cordon/runtime/policy"
 )
 
-// Print writes a new entry and its install link. It reads no mcp.json, so it
+// Print writes a new entry and its install link to out, and any warning to notes. It reads no mcp.json, so it
 // cannot show a secret.
-func Print(ctx context.Context, out io.Writer, name string, choices Choices, parse FlagParser) error {
+func Print(ctx context.Context, out, notes io.Writer, name string, choices Choices, parse FlagParser) error {
 	c := newConfig("")
-	if _, err := c.choose(ctx, name, choices, parse); err != nil {
+	p, err := c.choose(ctx, name, choices, parse)
+	if err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(out, "%s\n%s\n", c, c.Link(name))
+	WarnIfCrowded(notes, p, choices.ContextTokens)
+	_, err = fmt.Fprintf(out, "%s\n%s\n", c, c.Link(name))
 	return err
 }
 

@@ -1,0 +1,109 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"cordon/e2e/harness"
+)
+
+func serveLab(t *testing.T, toolsets, policy string) *harness.Server {
+	root := t.TempDir()
+	harness.WriteLab(t, root)
+	return harness.Start(t, harness.Options{Policy: policy, Args: []string{"--root", root, "--toolsets", toolsets}})
+}
+
+func TestAWrongPathNamesTheRightOne(t *testing.T) {
+	t.Parallel()
+	s := serveLab(t, "files", "")
+	for wrong, right := range map[string]string{
+		"/var/log/auth.log": "logs/auth.log", `"C:\Logs\AUTH.LOG"`: "logs/auth.log", "logs\tauth\\auth.log": "logs/auth.log",
+		"invoice.pdf": "desk/Downloads/invoice.pdf", "Security.log": "files01/Security.evtx", "../Downloads/": "desk/Downloads",
+		"/srv/shop": "one of these paths: repo/shop, shop", "nothing.txt": "list_files",
+	} {
+		assert.Contains(t, s.Fail("hash_file", harness.Args{"path": wrong}), right, wrong)
+	}
+	s.Fail("read_text_file", harness.Args{"path": "/var/log/auth.log"})
+	assert.Equal(t, "outside_roots", s.LastRecord().Details.Reason)
+}
+
+func TestAdviceOnAPathNamesNothingOutsideTheModulesRoots(t *testing.T) {
+	t.Parallel()
+	top := harness.Tree(t, map[string]string{"root/open/a": "", "root/closed/plan.txt": "", "outside/plan.txt": ""})
+	root := filepath.Join(top, "root")
+	if err := os.Symlink(filepath.Join(top, "outside"), filepath.Join(root, "open", "link")); err != nil {
+		t.Skip(err)
+	}
+	policy := "modules.hash.roots = ['" + filepath.Join(root, "open") + "']"
+	s := harness.Start(t, harness.Options{Policy: policy, Args: []string{"--root", root, "--toolsets", "files"}})
+	advice := s.Fail("read_text_file", harness.Args{"path": "plan.txt"})
+	assert.Contains(t, advice, "closed/plan.txt")
+	assert.NotContains(t, advice, "link")
+	assert.NotContains(t, s.Fail("hash_file", harness.Args{"path": "plan.txt"}), "/plan.txt")
+
+	// The answer is the same whether or not the path exists out there.
+	exists := s.Fail("read_text_file", harness.Args{"path": "../outside/plan.txt"})
+	require.NoError(t, os.RemoveAll(filepath.Join(top, "outside")))
+	assert.Equal(t, exists, s.Fail("read_text_file", harness.Args{"path": "../outside/plan.txt"}))
+}
+
+func TestWithNoPathAToolTakesEveryFile(t *testing.T) {
+	t.Parallel()
+	s := serveLab(t, "files,triage,review", "")
+	for tool, want := range map[string]string{
+		"query_wazuh_alerts": "40112", "extract_indicators": "203.0.113.66", "find_secrets": "settings.py",
+		"check_container_config": "docker-socket", "audit_dependencies": "PyPI",
+		"list_files": `{"kind":"Wazuh alerts","files":1,"first":["wazuh/alerts.json"],"tool":"query_wazuh_alerts"}`,
+	} {
+		assert.Contains(t, s.OK(tool, nil), want)
+	}
+	assert.Contains(t, s.OK("match_threat_intel", harness.Args{"feed": "feeds"}), "desk/proxy.log")
+	assert.Contains(t, s.OK("list_files", nil), "toolset code is off")
+	assert.NotContains(t, s.OK("list_files", harness.Args{"path": "logs"}), "evidence")
+}
+
+func TestTheWrongKindOfFileGetsTheCallToMake(t *testing.T) {
+	t.Parallel()
+	s := serveLab(t, "files,triage", "")
+	const events, program = "files01/Security.evtx", "desk/Downloads/invoice.pdf"
+	for _, c := range []struct{ tool, path, want string }{
+		{"read_text_file", events, "query_event_log path=" + events},
+		{"read_text_file", program, "inspect_file path=" + program},
+		{"search_text", events, "query_event_log path=" + events + " contains=UpdateHelper"},
+		{"search_text", "", "query_event_log contains=UpdateHelper"},
+		{"search_text", program, "inspect_file path=" + program + " view=strings filter=UpdateHelper"},
+		{"inspect_file", "logs/auth.log", "query_event_log path=logs/auth.log"},
+		{"query_event_log", program, "inspect_file path=" + program},
+		{"query_wazuh_alerts", events, "query_event_log path=" + events},
+	} {
+		args := harness.Args{"path": c.path}
+		if c.tool == "search_text" {
+			args["pattern"] = "UpdateHelper"
+		}
+		text, _ := s.Try(c.tool, args)
+		assert.Contains(t, text, c.want)
+	}
+}
+
+// These are the grants that 0.1.0 gave, which a policy may have written out.
+func TestABuiltInModuleDoesWithoutADispensableCapability(t *testing.T) {
+	t.Parallel()
+	s := serveLab(t, "files,host,triage,review", `[modules]
+		list.grants = ["files.list"]
+		intel.grants = ["files.list", "files.read", "files.hash"]
+		dependencies.grants = ["files.list", "files.read", "data.read"]
+		host.grants = ["system.info", "system.processes", "system.services", "system.listeners", "system.defender",
+			"system.autoruns"]
+		secrets.grants = ["files.list"]`)
+	assert.Contains(t, s.OK("list_files", nil), "logs/auth.log")
+	assert.Contains(t, s.OK("match_threat_intel", harness.Args{"path": "desk", "feed": "feeds"}), "Lantern")
+	assert.Contains(t, s.OK("audit_dependencies", harness.Args{"path": "repo"}), "PyPI")
+	assert.Contains(t, s.OK("get_host_security_summary", nil), `"administrators":"unknown"`)
+	const refusal = "policy does not grant that"
+	assert.Contains(t, s.Fail("host_security_operation", harness.Args{"operation": "accounts"}), refusal)
+	assert.Contains(t, s.Fail("find_secrets", nil), refusal)
+}
