@@ -103,7 +103,7 @@ func newWalk(sel abi.Selection, body []byte) (w *Walk, rest []byte, err error) {
 		w.include, err = abi.ParseTable(body[:sel.Include])
 	}
 	if sel.Exclude > 0 && err == nil {
-		w.exclude, err = abi.ParseTable(body[sel.Include:][:sel.Exclude])
+		w.Exclude, err = abi.ParseTable(body[sel.Include:][:sel.Exclude])
 	}
 	return w, body[sel.Include+sel.Exclude:], err
 }

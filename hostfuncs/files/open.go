@@ -37,6 +37,8 @@ func (s *Session) WouldShow(real string) (shown string, visible bool) {
 // Entry is something that a walk found.
 type Entry struct {
 	abi.Entry
+	// Relative is its path under the walk's start. It is empty for a file that is itself the start.
+	Relative string
 	// Prune, set during a folder's visit, keeps the walk out of it.
 	Prune bool
 

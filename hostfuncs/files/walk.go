@@ -19,13 +19,15 @@ type Walk struct {
 	SkipVCS bool
 	// Sizes fills in each entry's size and time, at one system call each.
 	Sizes bool
+	// Exclude, if set, drops the entries whose relative paths it matches.
+	Exclude *abi.Table
 	// Visit returns false to stop. Its entry is valid only until it returns.
 	Visit func(*Entry) bool
 	// Coverage gathers what the walk skips.
 	Coverage abi.Coverage
 
-	include, exclude *abi.Table
-	archives         abi.Entering
+	include  *abi.Table
+	archives abi.Entering
 	// pause is called before each step that may hang on a dead mount.
 	pause   func() bool
 	session *Session
@@ -130,7 +132,7 @@ func (w *Walk) child(l *level, c child, routes []route) bool {
 	case g.protectsName(l.dir.id, folded):
 		w.Coverage.Protected++
 		return true
-	case w.exclude != nil && w.exclude.Judge(relative) != abi.NoMatch:
+	case w.Exclude != nil && w.Exclude.Judge(relative) != abi.NoMatch:
 		w.Coverage.Excluded++
 		return true
 	case w.SkipVCS && c.kind == abi.Folder && isVersionControl(c.name):
@@ -141,7 +143,7 @@ func (w *Walk) child(l *level, c child, routes []route) bool {
 	}
 	e := &w.entry
 	*e = Entry{guard: g, view: w.session.options.View, dir: l.dir, name: c.name}
-	e.Path, e.Kind = path, c.kind
+	e.Path, e.Relative, e.Kind = path, relative, c.kind
 	included := w.include == nil || w.include.Judge(relative) != abi.NoMatch
 	if !w.describe(e, c, included) {
 		return true
