@@ -66,6 +66,29 @@ func TestRunSemgrepWorksWithNoSetUp(t *testing.T) {
 	assert.Empty(t, left)
 }
 
+func TestRunSemgrepSaysWhatItLeftOutAndMergesAFlawsMatches(t *testing.T) {
+	harness.Need(t, "semgrep")
+	const ping = "import os\nfrom flask import request\nos.system(\n    'ping ' + request.args['host'])\n"
+	rules := harness.Tree(t, map[string]string{
+		"any.yaml": "rules: [{id: todo, languages: [generic], severity: INFO, message: m, pattern: TODO}]",
+	})
+	root := harness.Tree(t, map[string]string{
+		"ping.py": ping, "app/tests/ping.py": ping, "old_ping.py": ping, "main.rs": "fn main() {}\n",
+		"static/app.js": strings.Repeat("eval(a);", 1000),
+	})
+	for _, policy := range []string{"", "[semgrep]\nrules = ['" + rules + "']"} {
+		s := harness.Start(t, harness.Options{Args: []string{"--root", root}, Policy: policy})
+		r := harness.JSON[semgrepResult](s, "run_semgrep", harness.Args{"exclude": "tests, old_*.py, --config=auto"})
+		assert.Equal(t, []string{
+			"NOT CHECKED: no rule in use covers Rust (1 file)",
+			"skipped 2 excluded paths",
+			"1 JavaScript file skipped as bundled, minified or vendored (give one as path to scan it): static/app.js",
+		}, r.NotChecked)
+		require.Len(t, r.Findings, 1)
+		assert.Equal(t, "python-command-injection", r.Findings[0].Rule)
+	}
+}
+
 func TestRunSemgrepRunsThePolicysRules(t *testing.T) {
 	harness.Need(t, "semgrep")
 	rules := harness.Tree(t, map[string]string{

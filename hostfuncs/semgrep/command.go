@@ -47,7 +47,7 @@ func Find(named string) (string, error) {
 }
 
 // arguments holds nothing that a model or the scanned tree chose.
-func (c Config) arguments(s *stage) []string {
+func (c Config) arguments(s *stage, folder string) []string {
 	args := []string{
 		"scan", "--json", "--quiet", "--disable-version-check", "--disable-nosem", "--no-git-ignore",
 		"--no-rewrite-rule-ids", "--max-target-bytes=0", "--max-memory=2048",
@@ -60,13 +60,10 @@ func (c Config) arguments(s *stage) []string {
 	}
 	// The native front end drives the same engine and starts seconds sooner,
 	// but it does not read every rule file that the Python one does.
-	if !s.localRules {
+	if s.localRules == 0 {
 		args = append(args, "--experimental")
 	}
-	for _, folder := range c.RuleFolders {
-		args = append(args, "--config="+folder)
-	}
-	return append(args, sourceFolder)
+	return append(args, folder)
 }
 
 // environment is built from nothing: Semgrep obeys SEMGREP_* variables, and the
@@ -87,18 +84,19 @@ func (c Config) environment(home string) []string {
 	return env
 }
 
-// run scans a scratch folder and returns Semgrep's report.
-func (c Config) run(ctx context.Context, s *stage) (r report, err error) {
-	cmd := exec.CommandContext(ctx, c.Program, c.arguments(s)...)
+// run scans one folder of a stage and returns Semgrep's report.
+func (c Config) run(ctx context.Context, s *stage, folder string) (r report, err error) {
+	cmd := exec.CommandContext(ctx, c.Program, c.arguments(s, folder)...)
 	// Not the staged tree itself: Windows and Python both look for code in the working directory.
 	cmd.Dir = s.dir
 	cmd.Env = c.environment(s.path(homeFolder))
 	if c.Wrap != nil {
-		if err := c.Wrap(cmd, append([]string{s.dir}, c.RuleFolders...), s.path(homeFolder)); err != nil {
+		if err := c.Wrap(cmd, []string{s.dir}, s.path(homeFolder)); err != nil {
 			return r, abi.Errorf(abi.Unavailable, "Semgrep could not be confined: %v", err)
 		}
 	}
-	stdout, stderr, failure := program.Run(cmd, maxReportBytes)
+	stdout, stderr, failure := program.Run(cmd, maxReportBytes-s.reportBytes)
+	s.reportBytes += len(stdout)
 	err = json.Unmarshal(stdout, &r)
 	switch {
 	case errors.Is(failure, program.ErrTooMuchOutput):
@@ -111,7 +109,7 @@ func (c Config) run(ctx context.Context, s *stage) (r report, err error) {
 		return r, nothingChecked("gave no list of scanned files", failure, string(stderr))
 	// A broken rule also sets the exit status, while the other rules still run.
 	case failure != nil && (len(r.Paths.Scanned) == 0 || len(r.Errors) == 0):
-		return r, nothingChecked("failed", failure, fmt.Sprint(r.Errors[:min(len(r.Errors), maxProblems)]))
+		return r, nothingChecked("failed", failure, fmt.Sprint(r.Errors[:min(len(r.Errors), 3)]))
 	}
 	return r, nil
 }

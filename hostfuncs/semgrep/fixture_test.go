@@ -85,6 +85,12 @@ func (f *fixture) failure(path string) error {
 	return err
 }
 
+// totals returns a response without its account of languages.
+func totals(response abi.SemgrepResponse) abi.SemgrepResponse {
+	response.Kinds, response.Languages = nil, nil
+	return response
+}
+
 // places lists matches as "path:line rule".
 func places(response abi.SemgrepResponse) (list []string) {
 	for _, m := range response.Matches {

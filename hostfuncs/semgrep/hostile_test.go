@@ -63,10 +63,11 @@ func TestATreeCannotHideFindingsOrRunAnything(t *testing.T) {
 		".git/HEAD": "ref: refs/heads/main\n", ".git/objects/none": "", ".git/refs/none": "",
 		".git/config":      fmt.Sprintf("[core]\n\tfsmonitor = touch %s\n", marker),
 		"sitecustomize.py": payload, "semgrep/__init__.py": payload,
-		"app.min.js": "\neval(text)\n", "server.mts": "\neval(text)\n",
+		"types.d.ts": "\neval(text)\n", "app.min.js": "\neval(text)\n", "server.mts": "\neval(text)\n",
 		"cr.go": "package a // \r/*\nvar _ = md5.New() // */\n",
 	}
 	want := []string{"app.min.js:2 js-eval-variable", "server.mts:2 js-eval-variable", "cr.go:2 go-weak-hash"}
+	want = append(want, "types.d.ts:2 js-eval-variable")
 	for name, text := range python {
 		tree[name], want = text, append(want, name+":2 python-mktemp")
 	}
@@ -110,7 +111,7 @@ func TestAScanReachesNothingThatAReadCouldNot(t *testing.T) {
 		assert.Equal(t, abi.Denied, abi.CodeOf(f.failure(path)), path)
 	}
 	for _, path := range []string{".ssh", ".env", "in.py"} {
-		assert.Equal(t, abi.SemgrepResponse{Coverage: abi.Coverage{Withheld: 1}}, f.scan(path), path)
+		assert.Equal(t, abi.SemgrepResponse{Coverage: abi.Coverage{Withheld: 1}}, totals(f.scan(path)), path)
 	}
 }
 

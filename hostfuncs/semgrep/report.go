@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"cordon/hostfuncs/abi"
@@ -15,7 +16,7 @@ const (
 	// An excerpt has at most excerptBytes, of which at most leadBytes come before the match.
 	excerptBytes = 400
 	leadBytes    = 80
-	maxProblems  = 3
+	maxProblems  = 100
 )
 
 // report is the part of Semgrep's JSON that says what became of each copy. What a finding means is the module's job.
@@ -33,7 +34,7 @@ type report struct {
 type result struct {
 	Rule       string `json:"check_id"`
 	Path       string
-	Start, End struct{ Line, Offset int }
+	Start, End struct{ Line, Col, Offset int }
 	Extra      struct {
 		Message, Severity, Fix string
 		Metadata               json.RawMessage
@@ -62,12 +63,11 @@ func (c complaint) String() string {
 	return text
 }
 
-// account says what became of every staged file, under the path that the caller knows.
-// It trusts no silence: a file that Semgrep does not list as scanned has failed.
-func (s *stage) account(r report) error {
-	byName := make(map[string]*stagedFile, len(s.files))
-	for i, file := range s.files {
-		byName[sourceFolder+"/"+file.name] = &s.files[i]
+// record notes on each file of a batch what Semgrep said of it.
+func (s *stage) record(r batch, scanned []stagedFile) error {
+	byName := make(map[string]*stagedFile, len(scanned))
+	for i, file := range scanned {
+		byName[r.folder+"/"+file.name] = &scanned[i]
 	}
 	stranger := new(stagedFile)
 	lookUp := func(name string) *stagedFile { return cmp.Or(byName[filepath.ToSlash(name)], stranger) }
@@ -80,7 +80,7 @@ func (s *stage) account(r report) error {
 	for _, c := range r.Errors {
 		if file := lookUp(c.Path); file != stranger {
 			file.failure = c.kind()
-		} else if len(s.response.Problems) < maxProblems {
+		} else if len(s.response.Problems) < maxProblems && !slices.Contains(s.response.Problems, c.String()) {
 			s.response.Problems = append(s.response.Problems, c.String())
 		}
 	}
@@ -91,14 +91,31 @@ func (s *stage) account(r report) error {
 	if len(stranger.results) > 0 {
 		return abi.Errorf(abi.Failed, "Semgrep reported a file that it was not given")
 	}
+	return nil
+}
+
+// account says what became of every staged file, under the path that the caller knows.
+// It trusts no silence: a file that Semgrep does not list as scanned has failed.
+func (s *stage) account(batches []batch) error {
+	done := 0
+	for _, b := range batches {
+		if err := s.record(b, s.files[done:][:b.files]); err != nil {
+			return err
+		}
+		done += b.files
+	}
+	s.response.Remaining = len(s.files) - done
+	for _, file := range s.files[done:min(done+2, len(s.files))] {
+		s.response.Next = append(s.response.Next, file.path)
+	}
 
 	ruleNumbers := map[abi.SemgrepRule]int{}
-	for _, file := range s.files {
+	for _, file := range s.files[:done] {
 		switch {
 		case file.failure == "" && file.scanned:
-			s.response.Scanned++
+			s.count(file.path, abi.SemgrepKind{Scanned: 1})
 		case file.failure == "" && file.language == language{}:
-			s.response.Uncovered++
+			s.count(file.path, abi.SemgrepKind{Uncovered: 1})
 		default:
 			s.fail(file.path, cmp.Or(file.failure, "Semgrep passed over it"))
 		}
@@ -114,7 +131,7 @@ func (s *stage) quote(file stagedFile, ruleNumbers map[abi.SemgrepRule]int) erro
 	if len(file.results) == 0 {
 		return nil
 	}
-	text, err := os.ReadFile(s.path(sourceFolder, file.name))
+	text, err := os.ReadFile(s.path(file.folder, file.name))
 	for _, found := range file.results {
 		rule := abi.SemgrepRule{
 			ID: found.Rule, Severity: found.Extra.Severity, Message: found.Extra.Message,
@@ -126,6 +143,7 @@ func (s *stage) quote(file stagedFile, ruleNumbers map[abi.SemgrepRule]int) erro
 		}
 		s.response.Matches = append(s.response.Matches, abi.SemgrepMatch{
 			Rule: ruleNumbers[rule], Path: file.path, Line: found.Start.Line,
+			Column: found.Start.Col, Start: found.Start.Offset, End: found.End.Offset,
 			Text: excerpt(text, found.Start.Offset, found.End.Offset),
 		})
 	}

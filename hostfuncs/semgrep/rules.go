@@ -4,17 +4,20 @@ import (
 	"bytes"
 	"embed"
 	"encoding/json"
-	"errors"
+	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
+	"slices"
+	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
 
-//go:embed rules/*.yaml
+//go:embed rules
 var builtinRules embed.FS
 
-// A language is a file of built-in rules, and the extension under which
+// A language is its name in the built-in rules, and the extension under which
 // Semgrep applies them. The zero value is a file that they do not cover.
 type language struct{ rules, extension string }
 
@@ -22,6 +25,8 @@ var (
 	python     = language{"python", ".py"}
 	javascript = language{"javascript", ".js"}
 	typescript = language{"javascript", ".ts"}
+	php        = language{"php", ".php"}
+	ruby       = language{"ruby", ".rb"}
 )
 
 // languages goes by a file's extension, in lower case. It knows more spellings than
@@ -34,6 +39,8 @@ var languages = map[string]language{
 	".go":   {"go", ".go"},
 	".java": {"java", ".java"},
 	".cs":   {"csharp", ".cs"},
+	".php":  php, ".phtml": php,
+	".rb": ruby, ".rake": ruby,
 }
 
 // scriptLanguage goes by a file's #! line.
@@ -45,42 +52,111 @@ func scriptLanguage(head []byte) language {
 		return python
 	case bytes.Contains(line, []byte("node")):
 		return javascript
+	case bytes.Contains(line, []byte("php")):
+		return php
+	case bytes.Contains(line, []byte("ruby")):
+		return ruby
 	}
 	return language{}
 }
 
-// writeRules stages the built-in rules of the languages present. Reading rules
-// is most of the time that Semgrep takes over a small tree.
-func (s *stage) writeRules() (err error) {
-	names := map[string]bool{}
-	for _, file := range s.files {
-		names[file.language.rules] = true
+// covered returns l if a rule names it, and otherwise the zero language.
+func (s *stage) covered(l language) language {
+	if !s.ruleLanguages[l.rules] {
+		return language{}
 	}
-	delete(names, "")
-	if len(names) == 0 {
-		names[python.rules] = true // Semgrep refuses an empty folder of rules
-	}
-	for name := range names {
-		err = errors.Join(err, writeRuleFile(s.path(rulesFolder), name))
-	}
-	return err
+	return l
 }
 
-// writeRuleFile writes one file of built-in rules into a folder. It goes through
-// JSON, which is also YAML, because Semgrep's native reader cannot follow the
-// aliases through which our rules share their sources.
-func writeRuleFile(folder, name string) error {
-	source, err := builtinRules.ReadFile("rules/" + name + ".yaml")
+// isTemplate reports whether a built-in rule asks for a file by its name.
+func (s *stage) isTemplate(name string) bool {
+	return slices.ContainsFunc(s.templates, func(glob string) bool {
+		matched, _ := path.Match(glob, path.Base(name)) // a bad glob matches nothing
+		return matched
+	})
+}
+
+// A builtinRule is a rule as JSON, with the fields that say which files it needs. JSON is also
+// YAML, and Semgrep's native reader cannot follow the aliases through which our rules share their sources.
+type builtinRule struct {
+	Languages []string
+	Paths     struct{ Include []string }
+	text      json.RawMessage
+}
+
+var readBuiltinRules = sync.OnceValues(func() (all []builtinRule, err error) {
+	err = fs.WalkDir(builtinRules, "rules", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !mayHoldRules(name) {
+			return err
+		}
+		rules, err := readBuiltinFile(name)
+		all = append(all, rules...)
+		return err
+	})
+	return all, err
+})
+
+func readBuiltinFile(name string) ([]builtinRule, error) {
+	source, err := builtinRules.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	var file struct{ Rules []any } // only passed through
+	if err := yaml.Unmarshal(source, &file); err != nil {
+		return nil, err
+	}
+	rules := make([]builtinRule, len(file.Rules))
+	for i, rule := range file.Rules {
+		if rules[i].text, err = json.Marshal(rule); err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(rules[i].text, &rules[i]); err != nil {
+			return nil, err
+		}
+	}
+	return rules, nil
+}
+
+// addBuiltin notes the languages and the names of files that a rule applies to.
+func (s *stage) addBuiltin(rule builtinRule) {
+	s.builtin = append(s.builtin, rule)
+	s.addLanguages(rule.Languages)
+	for _, glob := range rule.Paths.Include {
+		if name := path.Base(glob); !slices.Contains(s.templates, name) {
+			s.templates = append(s.templates, name)
+		}
+	}
+}
+
+func (s *stage) addLanguages(names []string) {
+	for _, name := range names {
+		s.ruleLanguages[strings.ToLower(name)] = true
+	}
+}
+
+// writeRules stages the built-in rules, but for those of absent languages. Reading rules
+// is most of the time that Semgrep takes over a small tree.
+func (s *stage) writeRules() error {
+	absent := map[string]bool{}
+	for _, l := range languages {
+		absent[l.rules] = true
+	}
+	for _, file := range s.files {
+		absent[file.language.rules] = false
+	}
+	absent["typescript"] = absent[typescript.rules]
+	var needed []json.RawMessage
+	for _, rule := range s.builtin {
+		if slices.ContainsFunc(rule.Languages, func(name string) bool { return !absent[name] }) {
+			needed = append(needed, rule.text)
+		}
+	}
+	if len(needed) == 0 {
+		return nil
+	}
+	text, err := json.Marshal(map[string][]json.RawMessage{"rules": needed})
 	if err != nil {
 		return err
 	}
-	var rules any // only passed through
-	if err := yaml.Unmarshal(source, &rules); err != nil {
-		return err
-	}
-	expanded, err := json.Marshal(rules)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(folder, name+".yaml"), expanded, 0o600)
+	return os.WriteFile(s.path(rulesFolder, "builtin.yaml"), text, 0o600)
 }

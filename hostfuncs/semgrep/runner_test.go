@@ -32,7 +32,11 @@ func TestMain(m *testing.M) {
 	case "say":
 		fmt.Print(detail)
 	case "pass":
-		staged, _ := filepath.Glob("src/@*")
+		var staged []string
+		_ = filepath.WalkDir(os.Args[len(os.Args)-1], func(name string, _ os.DirEntry, _ error) error {
+			staged = append(staged, name)
+			return nil
+		})
 		list, _ := json.Marshal(staged)
 		fmt.Printf(`{"paths":{"scanned":%s}}`, list)
 	case "crash":
@@ -167,12 +171,13 @@ func TestAScannerThatFailsNeverReadsAsClean(t *testing.T) {
 	} {
 		assert.ErrorContains(t, withStandIn(t, role).failure(""), want, role)
 	}
+	const gaveUp = `{"paths":{"scanned":["src/a.py"]},"time":{"fixpoint_timeouts":[{"location":{"path":"src/a.py"}}]}}`
 	for report, cause := range map[string]string{
 		`{"paths":{"scanned":[]}}`: "Semgrep passed over it",
-		`{"paths":{"scanned":["src/@0.py"]},"errors":[{"type":"Timeout","path":"src/@0.py"}]}`:                 "Timeout",
-		`{"paths":{"scanned":["src/@0.py"]},"time":{"fixpoint_timeouts":[{"location":{"path":"src/@0.py"}}]}}`: "a function was too complex to follow data through",
+		`{"paths":{"scanned":["src/a.py"]},"errors":[{"type":"Timeout","path":"src/a.py"}]}`: "Timeout",
+		gaveUp: "a function was too complex to follow data through",
 	} {
-		response := withStandIn(t, "say "+report).scan("")
+		response := totals(withStandIn(t, "say "+report).scan(""))
 		assert.Equal(t, abi.SemgrepResponse{Failed: []abi.SemgrepFailure{{Path: "a.py", Cause: cause}}}, response)
 	}
 }
@@ -191,7 +196,7 @@ func TestTheCommandIsFixedAndItsEnvironmentClean(t *testing.T) {
 		return errors.New("no wall")
 	}
 	assert.ErrorContains(t, f.failure("canary"), "could not be confined: no wall")
-	assert.NotContains(t, Config{Program: "/bin/opengrep"}.arguments(&stage{}), "--metrics=off")
+	assert.NotContains(t, Config{Program: "/bin/opengrep"}.arguments(&stage{}, sourceFolder), "--metrics=off")
 }
 
 func TestTurningAPageRunsSemgrepAgainOnlyIfAFileChanged(t *testing.T) {
@@ -219,13 +224,17 @@ func TestOnlyLargeDependencyFoldersAreLeftOutAndTheyAreNamed(t *testing.T) {
 		tree[fmt.Sprintf("web/node_modules/b/%d.js", i)] = ""
 	}
 	writeTree(t, f.root, tree)
-	assert.Equal(t, abi.SemgrepResponse{Scanned: 4, Dependencies: []string{"web/node_modules"}}, f.scan(""))
-	assert.Equal(t, abi.SemgrepResponse{Scanned: maxDependencyFiles + 2, Uncovered: 1}, f.scan("web/node_modules"))
+	whole := f.scan("")
+	assert.Equal(t, abi.SemgrepResponse{Scanned: 4, Dependencies: []string{"web/node_modules"}}, totals(whole))
+	assert.Equal(t, map[string]abi.SemgrepKind{".js": {Scanned: 3}, ".py": {Scanned: 1}}, whole.Kinds)
+	assert.Equal(t, abi.SemgrepResponse{Scanned: maxDependencyFiles + 2, Uncovered: 1},
+		totals(f.scan("web/node_modules")))
 }
 
 func TestATreePastTheLimitsIsRefused(t *testing.T) {
 	f := withStandIn(t, "pass")
 	for _, full := range []stage{{files: make([]stagedFile, maxFiles)}, {bytes: maxTreeBytes}} {
+		full.ruleLanguages = map[string]bool{"python": true}
 		session := files.NewTree(files.Config{Roots: []string{f.root}}).Session(t.Context(), files.Options{})
 		assert.Equal(t, abi.TooLarge, abi.CodeOf(full.walk(t.Context(), session, "")))
 	}

@@ -27,11 +27,18 @@ func newScratch(staging string) (scratch, error) {
 	return s, errors.Join(
 		os.MkdirAll(s.path(rulesFolder), 0o700),
 		os.MkdirAll(s.path(homeFolder), 0o700),
+		s.newProject(sourceFolder),
+	)
+}
+
+// newProject makes a folder in which Semgrep ignores no file.
+func (s scratch) newProject(folder string) error {
+	return errors.Join(
 		// Semgrep looks upwards for a project, whose ignore files it then
 		// obeys. An empty .git ends that search here.
-		os.MkdirAll(s.path(sourceFolder, ".git"), 0o700),
+		os.MkdirAll(s.path(folder, ".git"), 0o700),
 		// With no ignore file at all, Semgrep skips test and vendor folders.
-		os.WriteFile(s.path(sourceFolder, ".semgrepignore"), nil, 0o600),
+		os.WriteFile(s.path(folder, ".semgrepignore"), nil, 0o600),
 	)
 }
 

@@ -10,9 +10,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -42,23 +45,23 @@ type Runner struct {
 	latest atomic.Pointer[digestedReport]
 }
 
-// A digestedReport is a report, with the digest of the files that it describes.
+// A digestedReport is the reports of a scan's batches, with the digest of its files and rules.
 type digestedReport struct {
-	report
-	digest string
+	batches []batch
+	digest  string
 }
 
 // Scan runs Semgrep over the files that a session may read under a path.
 func (r *Runner) Scan(ctx context.Context, session *files.Session, request abi.SemgrepRequest) (
 	abi.SemgrepResponse, error,
 ) {
-	s := &stage{localRules: len(r.RuleFolders) > 0, digest: sha256.New()}
+	s := &stage{request: request, digest: sha256.New(), ruleLanguages: map[string]bool{}}
 	lock := lockOf(r.Staging)
 	_ = os.MkdirAll(filepath.Dir(r.Staging), 0o700) // if this fails, so does the lock
 	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
 	if err == nil {
 		defer lock.Close()
-		err = r.scan(ctx, session, request, s)
+		err = r.scan(ctx, session, s)
 		err = errors.Join(err, os.RemoveAll(s.dir))
 		_ = os.RemoveAll(r.Staging) // what a crash left there is no reason to fail this scan
 	}
@@ -70,34 +73,33 @@ func (r *Runner) Scan(ctx context.Context, session *files.Session, request abi.S
 }
 
 // scan fills a stage and its response. The caller holds the lock.
-func (r *Runner) scan(ctx context.Context, session *files.Session, request abi.SemgrepRequest, s *stage) (err error) {
-	for _, folder := range r.RuleFolders {
-		if _, err := os.Stat(folder); err != nil {
-			return abi.Errorf(abi.Unavailable, "semgrep.rules names a folder that cannot be read: %v", err)
-		}
-	}
+func (r *Runner) scan(ctx context.Context, session *files.Session, s *stage) (err error) {
 	if s.scratch, err = newScratch(r.Staging); err != nil {
 		return abi.Errorf(abi.Unavailable, "no private folder for Semgrep: %v", err)
 	}
-	if r.Installed != nil {
-		if err := r.Installed(ctx, s.copyInstalled); err != nil {
-			return err
-		}
-	}
-	if err := s.walk(ctx, session, request.Path); err != nil || len(s.files) == 0 {
+	if err := r.gatherRules(ctx, s); err != nil {
 		return err
 	}
+	s.response.Languages = slices.Sorted(maps.Keys(s.ruleLanguages))
+	if err := s.walk(ctx, session, s.request.Path); err != nil {
+		return err
+	}
+	if err := s.skipTo(s.request.From); err != nil || len(s.files) == 0 {
+		return err
+	}
+	// A scan that stopped early must not answer a request that does not accept one.
+	fmt.Fprintf(s.digest, "pace %d", s.request.Pace)
 	digest := string(s.digest.Sum(nil))
-	if latest := r.latest.Load(); request.Again && latest != nil && latest.digest == digest {
-		return s.account(latest.report)
+	if latest := r.latest.Load(); s.request.Again && latest != nil && latest.digest == digest {
+		return s.account(latest.batches)
 	}
 	if err := s.writeRules(); err != nil {
 		return err
 	}
-	fresh, err := r.run(ctx, s)
+	batches, err := r.runBatches(ctx, s)
 	if err != nil {
 		return err
 	}
-	r.latest.Store(&digestedReport{fresh, digest})
-	return s.account(fresh)
+	r.latest.Store(&digestedReport{batches, digest})
+	return s.account(batches)
 }

@@ -10,10 +10,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/files"
@@ -37,13 +35,21 @@ const (
 // nothing else, under names that mean nothing special to Semgrep or git.
 type stage struct {
 	scratch
-	// localRules is set when policy adds rules. They may apply to any file and
-	// may filter on paths, so every text file is staged, under its own path.
-	localRules bool
+	request abi.SemgrepRequest
+	// localRules counts the rule files that the operator added. They may apply to any file,
+	// so with them every text file is staged.
+	localRules int
+	// ruleLanguages holds those that any rule names.
+	ruleLanguages map[string]bool
+	builtin       []builtinRule
+	// templates holds the globs for the other names that built-in rules ask for.
+	templates []string
 
 	files []stagedFile
 	bytes int
-	// digest covers the name and content of every staged file.
+	// reportBytes is how much Semgrep has written, over all batches.
+	reportBytes int
+	// digest covers the name and content of every staged file, and the local rules.
 	digest hash.Hash
 	// response holds what is known before Semgrep runs.
 	response abi.SemgrepResponse
@@ -52,7 +58,9 @@ type stage struct {
 }
 
 type stagedFile struct {
-	name     string // under sourceFolder
+	folder   string // sourceFolder, or that of its batch
+	name     string // under folder
+	size     int
 	path     string // as the caller knows it
 	language language
 
@@ -67,20 +75,39 @@ func (s *stage) fail(path, cause string) {
 	s.response.Failed = append(s.response.Failed, abi.SemgrepFailure{Path: path, Cause: cause})
 }
 
+// count adds a file to the totals, and to those of its extension.
+func (s *stage) count(name string, as abi.SemgrepKind) {
+	s.response.Scanned += as.Scanned
+	s.response.Uncovered += as.Uncovered
+	if s.response.Kinds == nil {
+		s.response.Kinds = map[string]abi.SemgrepKind{}
+	}
+	extension := strings.ToLower(path.Ext(name))
+	kind := s.response.Kinds[extension]
+	kind.Scanned += as.Scanned
+	kind.Uncovered += as.Uncovered
+	s.response.Kinds[extension] = kind
+}
+
 // add stages one file, or notes why not. An error ends the scan.
 func (s *stage) add(e *files.Entry) error {
-	file := stagedFile{path: e.Path, language: languages[strings.ToLower(path.Ext(e.Path))]}
+	file := stagedFile{folder: sourceFolder, path: e.Path}
+	file.language = s.covered(languages[strings.ToLower(path.Ext(e.Path))])
 	text, err := s.read(&file, e)
 	switch {
 	case errors.Is(err, errUncovered):
-		s.response.Uncovered++
+		s.count(e.Path, abi.SemgrepKind{Uncovered: 1})
 		return nil
 	case err != nil:
 		s.fail(e.Path, err.Error())
 		return nil
 	case s.inside.path != "" && len(s.files)-s.inside.firstFile == maxDependencyFiles:
 		return s.dropDependency()
+	case s.request.SkipBundles && e.Relative != "" && file.language == javascript && isBundle(e.Relative, text):
+		s.response.Bundles = append(s.response.Bundles, e.Path)
+		return nil
 	}
+	file.size = len(text)
 	if s.bytes += len(text); len(s.files) == maxFiles || s.bytes > maxTreeBytes {
 		return abi.Errorf(abi.TooLarge, "there are over %d files or %d MiB to scan; scan one subfolder at a time", maxFiles, maxTreeBytes>>20)
 	}
@@ -98,7 +125,8 @@ var errUncovered = errors.New("no rule covers it")
 // read returns a file's text in the one form that Semgrep reads correctly:
 // UTF-8 with plain newlines. It settles the language of a script.
 func (s *stage) read(file *stagedFile, e *files.Entry) ([]byte, error) {
-	if file.language == (language{}) && path.Ext(e.Path) != "" && !s.localRules {
+	anyText := s.localRules > 0 || s.isTemplate(e.Path)
+	if file.language == (language{}) && path.Ext(e.Path) != "" && !anyText {
 		return nil, errUncovered
 	}
 	raw, err := e.Open()
@@ -112,9 +140,9 @@ func (s *stage) read(file *stagedFile, e *files.Entry) ([]byte, error) {
 		return nil, err
 	}
 	if file.language == (language{}) {
-		file.language = scriptLanguage(head)
+		file.language = s.covered(scriptLanguage(head))
 	}
-	if file.language == (language{}) && (!s.localRules || bytes.IndexByte(head, 0) >= 0) {
+	if file.language == (language{}) && (!anyText || bytes.IndexByte(head, 0) >= 0) {
 		return nil, errUncovered
 	}
 	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
@@ -136,18 +164,20 @@ func (s *stage) read(file *stagedFile, e *files.Entry) ([]byte, error) {
 	return text, nil
 }
 
+// write stages a file under its own path if it can, since rules may filter on paths.
 func (s *stage) write(l language, relative string, text []byte) (name string, err error) {
-	if s.localRules {
-		if name = harmless(relative); !strings.HasSuffix(name, l.extension) {
-			name += l.extension
-		}
-		if s.create(name, text) == nil {
-			return name, nil
-		}
+	name = harmless(relative)
+	// Semgrep's native front end passes over these two.
+	ignored := s.localRules == 0 && (strings.HasSuffix(name, ".min.js") || strings.HasSuffix(name, ".d.ts"))
+	if ignored || !strings.HasSuffix(name, l.extension) {
+		name += l.extension
+	}
+	if s.create(name, text) == nil {
+		return name, nil
 	}
 	// No harmless name starts with @, so this one is free.
 	name = "@" + strconv.Itoa(len(s.files)) + l.extension
-	if s.localRules && l.extension == "" {
+	if l.extension == "" {
 		name += "/" + harmless(path.Base(relative))
 	}
 	return name, s.create(name, text)
@@ -180,4 +210,4 @@ func harmless(relative string) string {
 	return strings.Join(parts, "/")
 }
 
-var notPlain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9./-]`) })
+var notPlain = lazyRegexp(`[^A-Za-z0-9./-]`)

@@ -2,7 +2,7 @@ package semgrep
 
 import (
 	"context"
-	"os"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -15,6 +15,11 @@ import (
 // decide that, so a scan reaches no file that a read could not.
 func (s *stage) walk(ctx context.Context, session *files.Session, start string) (err error) {
 	w := files.Walk{SkipVCS: true}
+	if len(s.request.Body) > 0 {
+		if w.Exclude, err = abi.ParseTable(s.request.Body); err != nil {
+			return err
+		}
+	}
 	w.Visit = func(e *files.Entry) bool {
 		switch {
 		case s.leftOut(e):
@@ -58,15 +63,14 @@ func (s *stage) leftOut(e *files.Entry) bool {
 	s.inside = dependency{}
 	if e.Kind == abi.Folder && slices.Contains(dependencyFolders, path.Base(e.Path)) {
 		s.inside = dependency{path: e.Path, firstFile: len(s.files), before: s.response}
+		s.inside.before.Kinds = maps.Clone(s.response.Kinds)
 	}
 	return false
 }
 
 func (s *stage) dropDependency() error {
-	for _, file := range s.files[s.inside.firstFile:] {
-		if err := os.Remove(s.path(sourceFolder, file.name)); err != nil {
-			return err
-		}
+	if err := s.remove(s.files[s.inside.firstFile:]); err != nil {
+		return err
 	}
 	s.files, s.response, s.inside.dropped = s.files[:s.inside.firstFile], s.inside.before, true
 	s.response.Dependencies = append(s.response.Dependencies, s.inside.path)

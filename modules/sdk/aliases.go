@@ -732,6 +732,14 @@ type Selection = walk.Selection
 //	}
 type SemgrepFailure = abi.SemgrepFailure
 
+// SemgrepKind counts the files that have one extension.
+//
+//	struct {
+//		Scanned   int
+//		Uncovered int
+//	}
+type SemgrepKind = abi.SemgrepKind
+
 // SemgrepMatch is one place where a rule matched.
 //
 //	struct {
@@ -739,12 +747,17 @@ type SemgrepFailure = abi.SemgrepFailure
 //		Rule int
 //		Path string
 //		Line int
+//		// Column counts from 1. Start and End are byte offsets in the file as it was scanned: UTF-8 with plain newlines.
+//		Column int
+//		Start  int
+//		End    int
 //		// Text is the matched lines, clipped around the match if they are long.
 //		Text string
 //	}
 type SemgrepMatch = abi.SemgrepMatch
 
 // SemgrepRequest asks for a scan. A module chooses where, never how.
+// The body, if any, is a table over the paths under Path: those that it matches are left out.
 //
 //	struct {
 //		// Path is a file or folder. Empty means every root.
@@ -752,6 +765,14 @@ type SemgrepMatch = abi.SemgrepMatch
 //		// Again accepts the previous scan's matches if the files are unchanged, so
 //		// that turning a page does not run Semgrep a second time.
 //		Again bool
+//		// SkipBundles leaves out bundled, minified and vendored JavaScript, unless Path names the file.
+//		SkipBundles bool
+//		// Pace, if positive, accepts a scan that stops at the deadline, which is otherwise an error. It is the
+//		// bytes a second to expect of Semgrep, and sizes the first batch of files.
+//		Pace int
+//		// From is a path from an earlier response's Next. The files before it are not scanned.
+//		From string
+//		Payload
 //	}
 type SemgrepRequest = abi.SemgrepRequest
 
@@ -766,6 +787,15 @@ type SemgrepRequest = abi.SemgrepRequest
 //		Failed  []SemgrepFailure
 //		// Uncovered counts the files that no rule applies to.
 //		Uncovered int
+//		// Kinds counts the scanned and the uncovered files by extension, in lower case with its dot.
+//		Kinds map[string]SemgrepKind
+//		// Languages lists those that the rules name, in lower case.
+//		Languages []string
+//		// Bundles lists the files that SkipBundles left out.
+//		Bundles []string
+//		// Remaining counts the files that the deadline left unscanned, and Next lists the first two.
+//		Remaining int
+//		Next      []string
 //		// Dependencies lists the folders of installed packages that were left out
 //		// for their size.
 //		Dependencies []string

@@ -6,6 +6,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"strings"
 	"time"
 
@@ -14,9 +15,11 @@ import (
 )
 
 type args struct {
-	Path        string `json:"path" help:"Source file or folder"`
+	Path        string `json:"path,omitempty" help:"File or folder"`
+	Exclude     string `json:"exclude,omitempty" help:"Folders or globs, e.g. tests,*.spec.js"`
 	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical"`
 	Offset      int    `json:"offset,omitempty" paging:"true" help:"From next_offset"`
+	Resume      string `json:"resume,omitempty"`
 }
 
 // summary leads the result.
@@ -29,7 +32,7 @@ type summary struct {
 }
 
 func init() {
-	sdk.Tool("run_semgrep", "Find vulnerabilities in Python, JS/TS, Go, Java and C# code with Semgrep, worst first, each with a fix.", runSemgrep)
+	sdk.Tool("run_semgrep", "Find vulnerabilities in source code with Semgrep, worst first, with fixes.", runSemgrep)
 	sdk.Warm[sdk.SemgrepRequest]()
 	sdk.Warm[sdk.SemgrepResponse]()
 	sdk.Warm[summary]()
@@ -45,10 +48,17 @@ func runSemgrep(a args) (sdk.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	scan, err := sdk.Semgrep(sdk.SemgrepRequest{Path: a.Path, Again: a.Offset > 0})
+	start, err := parseResume(a.Resume)
 	if err != nil {
 		return nil, err
 	}
+	scan, err := sdk.SemgrepExcluding(sdk.SemgrepRequest{
+		Path: a.Path, Again: a.Offset > 0, SkipBundles: true, Pace: paces[start.pace], From: start.path,
+	}, excluded(a))
+	if err != nil {
+		return nil, err
+	}
+	addProgress(result, scan, start)
 	addGaps(result, scan)
 	ranked, totals := finding.Rank(findings(scan), least)
 	lead := summary{FilesScanned: scan.Scanned, FilesFailed: len(scan.Failed), Totals: totals}
@@ -60,34 +70,18 @@ func runSemgrep(a args) (sdk.Text, error) {
 	return result.List(lead, "findings", len(ranked), func(i int) any { return &ranked[i] })
 }
 
-// findings keeps one finding for each weakness on a line. A rule that traces
-// request data and one that only sees a variable often fire together.
-func findings(scan sdk.SemgrepResponse) []finding.Finding {
-	rules := make([]finding.Finding, len(scan.Rules))
-	for i, rule := range scan.Rules {
-		rules[i] = describe(rule)
-	}
-	type weakness struct {
-		path, kind string
-		line       int
-	}
-	var found []finding.Finding
-	at := map[weakness]int{}
-	for _, match := range scan.Matches {
-		f := rules[match.Rule]
-		f.Path, f.Line, f.Snippet = match.Path, match.Line, snippet(match.Text)
-		key := weakness{f.Path, f.CWE, f.Line}
-		if f.CWE == "" {
-			key.kind = f.Rule
-		}
-		if i, repeat := at[key]; !repeat {
-			at[key], found = len(found), append(found, f)
-		} else {
-			pair, _ := finding.Rank([]finding.Finding{found[i], f}, finding.Unrated)
-			found[i] = pair[0]
+// excluded returns the globs to leave out. They are relative to the path, but results
+// show paths from the root, so a glob that starts with the path is also read that way.
+func excluded(a args) string {
+	prefix := path.Clean(strings.ReplaceAll(a.Path, `\`, "/")) + "/"
+	globs := a.Exclude
+	for glob := range strings.SplitSeq(strings.ReplaceAll(a.Exclude, `\`, "/"), ",") {
+		rest, under := strings.CutPrefix(path.Clean(strings.TrimSpace(glob)), prefix)
+		if under && !strings.ContainsAny(rest, "{}[]") { // a comma in those does not end the glob
+			globs += ",/" + rest
 		}
 	}
-	return found
+	return globs
 }
 
 // metadata is what Cordon reads of a rule's.
@@ -144,6 +138,11 @@ func addGaps(result *sdk.Result, scan sdk.SemgrepResponse) {
 		result.NotChecked("no file was checked in full, so this says nothing about whether the code is safe")
 	}
 	result.Skip(scan.Coverage)
+	unnamed := scan.Uncovered - addLanguages(result, scan)
+	for _, bundle := range scan.Bundles {
+		result.Item("JavaScript file", "skipped as bundled, minified or vendored (give one as path to scan it)",
+			sdk.Clip(bundle, 120))
+	}
 	for _, file := range scan.Failed {
 		result.Item("file", "checked in part or not at all", sdk.Clip(file.Path, 120)+" ("+sdk.Clip(file.Cause, 60)+")")
 	}
@@ -153,8 +152,8 @@ func addGaps(result *sdk.Result, scan sdk.SemgrepResponse) {
 	for _, problem := range scan.Problems {
 		result.Add("Semgrep reported: " + brief(problem))
 	}
-	if scan.Uncovered > 0 {
-		result.Add(sdk.Count(scan.Uncovered, "file") + " of kinds that no rule covers")
+	if unnamed > 0 {
+		result.Add(sdk.Count(unnamed, "file") + " of kinds that no rule covers")
 	}
 }
 

@@ -30,6 +30,7 @@ type result struct {
 	NotChecked []string `json:"not_checked"`
 	Findings   []finding.Finding
 	NextOffset int `json:"next_offset"`
+	Resume     string
 }
 
 func TestMetadataOfAnyShapeIsRead(t *testing.T) {
@@ -106,7 +107,9 @@ func TestPagesFitAndHoldEveryFindingOnce(t *testing.T) {
 		}
 	}
 	assert.Equal(t, 100, seen)
-	assert.Equal(t, []abi.SemgrepRequest{{Path: "src"}, {Path: "src", Again: true}}, (*requests)[:2])
+	assert.Equal(t, []abi.SemgrepRequest{
+		{Path: "src", SkipBundles: true, Pace: paces[0]}, {Path: "src", Again: true, SkipBundles: true, Pace: paces[0]},
+	}, (*requests)[:2])
 
 	_, err := host.Call("run_semgrep", `{"path":"src","offset":100}`)
 	assert.ErrorContains(t, err, "the result has 100 rows")

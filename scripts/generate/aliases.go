@@ -33,7 +33,7 @@ var aliases = append([]alias{
 	"Account Accounts Installed Package SudoRule Updates",
 	"EventsRequest EventsResponse ResolveResponse",
 	"Connector Header HTTPRequest HTTPResponse",
-	"SemgrepFailure SemgrepMatch SemgrepRequest SemgrepResponse SemgrepRule",
+	"SemgrepFailure SemgrepKind SemgrepMatch SemgrepRequest SemgrepResponse SemgrepRule",
 	"CallRecord Calls CallsRequest Secret SecretRequest",
 	"CheckStatus Checks FileCounts ProjectStatus SecurityContract",
 )...)
