@@ -85,7 +85,8 @@ func (c Config) runBatch(ctx context.Context, s *stage, staged []stagedFile, fol
 			return batch{}, fmt.Errorf("staging a batch for Semgrep: %w", err)
 		}
 	}
-	r, err := c.run(ctx, s, folder)
+	covered := slices.ContainsFunc(staged, func(file stagedFile) bool { return file.language != language{} })
+	r, err := c.run(ctx, s, folder, covered)
 	return batch{r, folder, len(staged)}, err
 }
 

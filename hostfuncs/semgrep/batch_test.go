@@ -70,3 +70,15 @@ func TestBatchesFindWhatOneRunFinds(t *testing.T) {
 	}
 	assert.Greater(t, runs, 2)
 }
+
+func TestABrokenRuleDoesNotFailABatchThatNoRuleCovers(t *testing.T) {
+	f := newFixture(t, installed(t), map[string]string{"README.md": "Hello.\n", "a.py": risky})
+	f.RuleFolders = []string{t.TempDir()}
+	writeTree(t, f.RuleFolders[0], map[string]string{
+		"broken.yaml": `rules: [{id: unfinished, languages: [python], severity: ERROR, message: m, pattern: "f(("}]`,
+	})
+	response, err := f.try(newRunner(f.Config), abi.SemgrepRequest{Pace: 1})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a.py:2 python-mktemp"}, places(response))
+	assert.Len(t, response.Problems, 1)
+}

@@ -85,7 +85,8 @@ func (c Config) environment(home string) []string {
 }
 
 // run scans one folder of a stage and returns Semgrep's report.
-func (c Config) run(ctx context.Context, s *stage, folder string) (r report, err error) {
+// Covered says that some file in it is known to have rules.
+func (c Config) run(ctx context.Context, s *stage, folder string, covered bool) (r report, err error) {
 	cmd := exec.CommandContext(ctx, c.Program, c.arguments(s, folder)...)
 	// Not the staged tree itself: Windows and Python both look for code in the working directory.
 	cmd.Dir = s.dir
@@ -108,7 +109,7 @@ func (c Config) run(ctx context.Context, s *stage, folder string) (r report, err
 	case r.Paths == nil:
 		return r, nothingChecked("gave no list of scanned files", failure, string(stderr))
 	// A broken rule also sets the exit status, while the other rules still run.
-	case failure != nil && (len(r.Paths.Scanned) == 0 || len(r.Errors) == 0):
+	case failure != nil && (covered && len(r.Paths.Scanned) == 0 || len(r.Errors) == 0):
 		return r, nothingChecked("failed", failure, fmt.Sprint(r.Errors[:min(len(r.Errors), 3)]))
 	}
 	return r, nil

@@ -226,7 +226,8 @@ func TestOnlyLargeDependencyFoldersAreLeftOutAndTheyAreNamed(t *testing.T) {
 	writeTree(t, f.root, tree)
 	whole := f.scan("")
 	assert.Equal(t, abi.SemgrepResponse{Scanned: 4, Dependencies: []string{"web/node_modules"}}, totals(whole))
-	assert.Equal(t, map[string]abi.SemgrepKind{".js": {Scanned: 3}, ".py": {Scanned: 1}}, whole.Kinds)
+	writeTree(t, f.root, map[string]string{"README.md": ""})
+	assert.Equal(t, abi.SemgrepKind{Uncovered: 1}, f.scan("").Kinds[".md"], "the folder's own is not counted")
 	assert.Equal(t, abi.SemgrepResponse{Scanned: maxDependencyFiles + 2, Uncovered: 1},
 		totals(f.scan("web/node_modules")))
 }
