@@ -4,11 +4,14 @@ package e2e
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,6 +49,20 @@ var soakCalls = []soakCall{
 	{1500, "search_text", `{"pattern":"Accepted password","path":"logs"}`, "203.0.113.66", false},
 	{200, "search_text", `{"pattern":"Failed .* from (\\S+)","path":"logs/auth.log","group_by":1}`, `212 \| 203`, false},
 	{100, "extract_indicators", `{"path":"logs/auth.log"}`, "203.0.113.66", false},
+	{20, "query_event_log", `{"path":"parts","group_by":"source"}`, "203.0.113.66", false},
+	{10, "detect_attacks", `{"path":"parts"}`, "cancelled", true},
+	{50, "detect_attacks", `{"path":"files01"}`, "Hidden account", false},
+	{50, "show_event", `{"ref":"logs/auth.log#348"}`, "deploy", false},
+	{50, "scan_yara", `{"path":"desk"}`, "rules_matched", false},
+	{50, "match_threat_intel", `{"path":"desk"}`, "Lantern", false},
+	{50, "audit_dependencies", `{"path":"repo"}`, "lab-templates", false},
+	{10, "case_add", `{"access_token":"` + soakToken + `","case":"c","note":"n","refs":"logs/auth.log#1"}`, "case", false},
+	{50, "case_show", `{"access_token":"` + soakToken + `","case":"c"}`, "risk", false},
+	{50, "query_wazuh", `{"what":"agents"}`, "web01", false},
+	{20, "host_security_operation", `{"operation":"accounts"}`, "root", false},
+	{10, "host_security_operation", `{"operation":"packages"}`, "total|could not check", false},
+	{10, "get_host_security_summary", `{}`, "security_updates", false},
+	{50, "hash_file", `{"path":"/var/log/auth.log"}`, "logs/auth.log", false},
 	{200, "get_security_policy", `{}`, "toolsets_off", false},
 	{200, "resolve_local_target", `{"target":"127.0.0.1"}`, "127.0.0.1", false},
 	{100, "audit_recent", `{"access_token":"` + soakToken + `","limit":2}`, "records", false},
@@ -127,6 +144,69 @@ func usageOf(t *testing.T, pid int) (u usage) {
 	return usage{u.megabytes >> 10, len(descriptors)}
 }
 
+// A soakOperator changes a server's state from outside, as its operator would.
+type soakOperator struct {
+	t          *testing.T
+	home, root string
+}
+
+func (o soakOperator) run(args ...string) {
+	cmd := exec.Command(harness.Binary(o.t), args...)
+	cmd.Env = harness.Environ(o.home)
+	output, err := cmd.CombinedOutput()
+	assert.NoError(o.t, err, string(output))
+}
+
+func (o soakOperator) addModule(name string, c hostile.Case) {
+	file := filepath.Join(o.t.TempDir(), "m.wasm")
+	harness.Write(o.t, file, string(c.Binary(hostile.Cordon)))
+	o.run("module", "add", file, "--name", name, "--grant", "files.read", "--yes")
+}
+
+// churn updates two data sets, and adds or removes a module. The server must follow without a restart.
+func (o soakOperator) churn(round int) {
+	feed := filepath.Join(o.t.TempDir(), "daily.txt")
+	harness.Write(o.t, feed, fmt.Sprintf("day%d.example\n", round))
+	o.run("data", "add", "feeds", feed)
+	o.run("data", "add", "osv", filepath.Join(o.root, "advisories"))
+	if round%2 == 1 {
+		o.run("module", "remove", "passing")
+		return
+	}
+	i := slices.IndexFunc(hostile.Cases, func(c hostile.Case) bool { return c.Name == passingModule })
+	o.addModule("passing", hostile.Cases[i])
+}
+
+// soakManager stands in for a Wazuh manager, and returns its connector.
+func soakManager(t *testing.T) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"data":{"token":"a.b.c","affected_items":[{"id":"001","name":"web01"}],"total_affected_items":1}}`)
+	}))
+	t.Cleanup(server.Close)
+	return fmt.Sprintf("[connectors.manager]\nkind = 'wazuh'\nurl = %q\nuser = 'reader'\n"+
+		"secret_env = 'SOAK_SECRET'\nrequests_per_minute = 100000\n", server.URL)
+}
+
+// auditedCalls counts the records of tool calls, as opposed to those of changes and requests.
+func auditedCalls(t *testing.T, home string) (calls int) {
+	log := filepath.Join(home, "data", "audit.jsonl")
+	_, err := audit.Verify(log)
+	require.NoError(t, err)
+	files, _ := filepath.Glob(log + ".[0-9]*")
+	for _, file := range append(files, log) {
+		text, err := os.ReadFile(file)
+		require.NoError(t, err)
+		for line := range bytes.Lines(text) {
+			var r audit.Record
+			require.NoError(t, json.Unmarshal(line, &r))
+			if slices.ContainsFunc(soakCalls, func(c soakCall) bool { return c.tool == r.Tool }) {
+				calls++
+			}
+		}
+	}
+	return calls
+}
+
 // soak makes calls, 32 at a time, and returns the server's usage after each
 // tenth of them, and its goroutines at the end.
 func soak(t *testing.T, calls int) (usages []usage, goroutines int) {
@@ -134,24 +214,27 @@ func soak(t *testing.T, calls int) (usages []usage, goroutines int) {
 	lab := t.TempDir()
 	harness.WriteLab(t, lab)
 	require.NoError(t, os.CopyFS(root, os.DirFS(lab)))
-	policy := "[audit]\nmax_bytes = 4000000\n"
+	log, err := os.ReadFile(filepath.Join(lab, "logs", "auth.log"))
+	require.NoError(t, err)
+	for i := range 4 { // enough to be read in parts
+		harness.Write(t, filepath.Join(root, "parts", fmt.Sprint(i, ".syslog")), strings.Repeat(string(log), 40))
+	}
+	operator := soakOperator{t, home, root}
+	operator.run("data", "add", "feeds", filepath.Join(root, "feeds", "stix.json"))
+	operator.churn(0)
+	policy := "[audit]\nmax_bytes = 4000000\n" + soakManager(t)
 	var mix []soakCall
-	added := 0
 	for _, call := range soakCalls {
 		mix = append(mix, slices.Repeat([]soakCall{call}, call.weight)...)
 		if i := slices.IndexFunc(hostile.Cases, func(c hostile.Case) bool { return c.Name == call.tool }); i >= 0 {
-			file := filepath.Join(t.TempDir(), "m.wasm")
-			harness.Write(t, file, string(hostile.Cases[i].Binary(hostile.Cordon)))
-			add := exec.Command(harness.Binary(t), "module", "add", file, "--name", call.tool, "--grant", "files.read", "--yes")
-			add.Env = harness.Environ(home)
-			output, err := add.CombinedOutput()
-			require.NoError(t, err, string(output))
-			added++
+			operator.addModule(call.tool, hostile.Cases[i])
 			policy += fmt.Sprintf("[modules.%s]\nmemory_mib = %d\ncall_seconds = 1\n", call.tool, hostile.MemoryMiB)
 		}
 	}
 	cmd, _ := harness.Command(t, harness.Options{
-		Home: home, Policy: policy, Args: []string{"--root", root, "--toolsets", "files,host,triage,vault"}, Env: []string{"ZTMCP_ACCESS_TOKEN=" + soakToken},
+		Home: home, Policy: policy,
+		Args: []string{"--root", root, "--toolsets", "files,host,triage,vault,cases,siem,review"},
+		Env:  []string{"ZTMCP_ACCESS_TOKEN=" + soakToken, "SOAK_SECRET=made up for the soak"},
 	})
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
@@ -170,6 +253,7 @@ func soak(t *testing.T, calls int) (usages []usage, goroutines int) {
 	var next, malformed atomic.Int64
 	for tenth := 1; tenth <= 10 && !t.Failed(); tenth++ {
 		var workers sync.WaitGroup
+		workers.Go(func() { operator.churn(tenth) })
 		for worker := range 32 {
 			r := rand.New(rand.NewPCG(uint64(tenth), uint64(worker)))
 			workers.Go(func() {
@@ -192,9 +276,7 @@ func soak(t *testing.T, calls int) (usages []usage, goroutines int) {
 	require.NoError(t, cmd.Process.Signal(syscall.SIGQUIT))
 	_ = cmd.Wait()
 	require.True(t, strings.HasPrefix(stderr.String(), "SIGQUIT"), "%.2000s", stderr.String())
-	report, err := audit.Verify(filepath.Join(home, "data", "audit.jsonl"))
-	require.NoError(t, err)
-	assert.EqualValues(t, added+len(soakCalls)+calls, report.Records, "every call has its record")
+	assert.Equal(t, len(soakCalls)+calls, auditedCalls(t, home), "every call has its record")
 	return usages, len(regexp.MustCompile(`(?m)^goroutine [1-9]`).FindAllString(stderr.String(), -1))
 }
 

@@ -2,8 +2,11 @@ package main
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -15,6 +18,32 @@ type trial struct {
 	tool         string
 	small, large args
 	what         string
+}
+
+const interfacesPolicy = `[osv]
+path = '%s'
+[connectors.manager]
+kind = "wazuh"
+url = "%s"
+user = "reader"
+secret_env = "MANAGER_SECRET"
+requests_per_minute = 100000
+`
+
+// serveAgents stands in for a Wazuh manager, so that what is timed is Cordon's share.
+func serveAgents(w http.ResponseWriter, r *http.Request) {
+	query, total := r.URL.Query(), 5000
+	if query.Has("agents_list") {
+		total = 1
+	}
+	offset, _ := strconv.Atoi(query.Get("offset"))
+	limit, _ := strconv.Atoi(query.Get("limit"))
+	var items []string
+	for n := offset; n < min(offset+limit, total); n++ {
+		items = append(items, fmt.Sprintf(`{"id":"%03d","name":"host%[1]d","status":"active"}`, n+1))
+	}
+	fmt.Fprintf(w, `{"data":{"token":"a.b.c","affected_items":[%s],"total_affected_items":%d}}`,
+		strings.Join(items, ","), total)
 }
 
 // interfacesSuite times every tool through stdio, HTTP and the command line.
@@ -35,8 +64,11 @@ func interfacesSuite() {
 	}
 	write(filepath.Join(root, "web", "package-lock.json"), append(lock, "}}"...))
 	policy := filepath.Join(folder("policy"), "policy.toml")
-	write(policy, fmt.Appendf(nil, "[osv]\npath = '%s'\n", filepath.Join(root, "advisories")))
+	manager := httptest.NewServer(http.HandlerFunc(serveAgents))
+	defer manager.Close()
+	write(policy, fmt.Appendf(nil, interfacesPolicy, filepath.Join(root, "advisories"), manager.URL))
 	env := []string{"ZTMCP_MASTER_PASSWORD=the benchmark's own", "ZTMCP_ACCESS_TOKEN=" + benchToken, "CORDON_AGENT_TOKEN=" + benchToken}
+	env = append(env, "MANAGER_SECRET=the benchmark's own")
 
 	in := func(path string) args { return args{"path": path} }
 	note := func(refs string) args { return args{"case": "timed", "note": "seen", "refs": refs} }
@@ -47,7 +79,7 @@ func interfacesSuite() {
 		{"search_text", args{"pattern": "Accepted password", "path": "logs"}, args{"pattern": `panic\("unreachable`, "path": "source", "group_by": "file"}, "2,000 files"},
 		{tool: "get_security_policy"},
 		{tool: "get_host_security_summary"},
-		{tool: "host_security_operation", small: args{"operation": "processes"}},
+		{"host_security_operation", args{"operation": "processes"}, args{"operation": "packages"}, "every package"},
 		{tool: "resolve_local_target", small: args{"target": "127.0.0.1"}},
 		{"secure_store", args{"key": "k", "value": "v"}, args{"key": "large", "value": strings.Repeat("v", 64<<10)}, "64 KB"},
 		{"secure_retrieve", args{"key": "k"}, args{"key": "large"}, "64 KB"},
@@ -62,15 +94,16 @@ func interfacesSuite() {
 		{"case_add", note("logs/auth.log#348"), note("logons.evtx#3000"), "6,600 events"},
 		{tool: "case_show", small: args{"case": "timed"}},
 		{"query_wazuh_alerts", in("wazuh"), in("alerts.json"), "20 MB"},
+		{"query_wazuh", args{"what": "agents", "agent": "1"}, args{"what": "agents"}, "5,000 agents"},
 		{"find_secrets", in("repo"), in("source"), "2,000 files"},
 		{"audit_dependencies", in("repo"), in("web"), "1,500 packages"},
 		{"check_container_config", in("repo"), in("manifests"), "200 manifests"},
 	}
 	if _, ok := rival("semgrep", "pipx install semgrep"); ok {
-		trials = append(trials, trial{tool: "run_semgrep", small: in("shop")})
+		trials = append(trials, trial{"run_semgrep", in("shop"), in("source/0/archive"), "Go's `archive`"})
 	}
 	fmt.Print("| tool | small: stdio | HTTP | `cordon call` | large input | stdio | HTTP | `cordon call` |\n|---|---|---|---|---|---|---|---|\n")
-	const toolsets = "files,host,code,vault,triage,cases,review"
+	const toolsets = "files,host,code,vault,triage,cases,siem,review"
 	timeTrials(trials, env, "--root", root, "--policy", policy, "--toolsets", toolsets)
 	timeTrials([]trial{{tool: "vxi_project_status"}, {tool: "vxi_security_contract"}}, env, "--workspace", filepath.Join(root, "repo"))
 }
