@@ -164,6 +164,7 @@ func TestCallsDuringSwapsSeeOneWholeSet(t *testing.T) {
 		versions = append(versions, filepath.Join(harness.Tree(t, files), "mine"))
 	}
 	s.ok("add", "osv", versions[0])
+	s.ok("add", "kev", harness.Tree(t, map[string]string{"kev.csv": "cveID\nCVE-2020-1\n"}))
 	server := s.server()
 	var writers sync.WaitGroup
 	for _, version := range versions {

@@ -59,7 +59,7 @@ func TestEveryCallSaysWhatCouldNotBePrepared(t *testing.T) {
 		"PyPI/all.zip": "cut",
 	})
 	root := harness.Tree(t, map[string]string{"yarn.lock": "a@1:\n  version \"1.0.0\"\n"})
-	s := serve(t, root, osvPolicy(data)+"[modules.dependencies]\nmemory_mib = 64\n")
+	s := serve(t, root, osvPolicy(data)+kevPolicy(t, "CVE-2020-1")+"[modules.dependencies]\nmemory_mib = 64\n")
 	for range 2 {
 		report := review(s, "audit_dependencies", harness.Args{"path": "."})
 		assert.Equal(t, []string{"yarn.lock:1 A-1", "yarn.lock:1 A-3"}, places(report))
@@ -83,4 +83,21 @@ func TestALockFileIsKnownHoweverItsPathIsWritten(t *testing.T) {
 		got, _ := s.Try("audit_dependencies", harness.Args{"path": path})
 		assert.Equal(t, want, got, path)
 	}
+}
+
+func kevPolicy(t *testing.T, cve string) string {
+	folder := harness.Tree(t, map[string]string{"kev.json": `{"vulnerabilities":[{"cveID":"` + cve + `"}]}`})
+	return fmt.Sprintf("[kev]\npath = '%s'\n", folder)
+}
+
+func TestPackagesAreRankedByExploitationAndThenSeverity(t *testing.T) {
+	data := harness.Tree(t, map[string]string{
+		"1.json": advisory("A-1", "npm", "a", "CRITICAL"),
+		"2.json": advisory("A-2", "npm", "a", "LOW"),
+		"3.json": advisory("CVE-2020-1", "npm", "b", "LOW"),
+	})
+	root := harness.Tree(t, map[string]string{"yarn.lock": "a@1:\n  version \"1.0.0\"\nb@1:\n  version \"1.0.0\"\n"})
+	got := serve(t, root, osvPolicy(data)+kevPolicy(t, "CVE-2020-1")).OK("audit_dependencies", harness.Args{"path": "."})
+	assert.Contains(t, got, `"rows":[["b","1.0.0",1,"low","Upgrade to 2.0.0","CVE-2020-1","yarn.lock:3","CVE-2020-1"],`+
+		`["a","1.0.0",2,"critical","Upgrade to 2.0.0","A-1, A-2","yarn.lock:1",""]]`)
 }

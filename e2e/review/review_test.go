@@ -38,6 +38,9 @@ type result struct {
 
 // review returns a tool's report with the findings of every page.
 func review(s *harness.Server, tool string, args harness.Args) result {
+	if tool == "audit_dependencies" {
+		args["package"] = "all" // without it there is a row for each package
+	}
 	report := harness.JSON[result](s, tool, args)
 	for next := report.NextOffset; next != 0; {
 		args["offset"] = next

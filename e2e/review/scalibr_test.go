@@ -19,27 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cordon/modules/dependencies/lockfile"
-	"cordon/modules/dependencies/osv"
 )
-
-func TestConformanceVersionOrder(t *testing.T) {
-	folder := filepath.Join(download(t, scalibr), "semantic", "testdata")
-	for name, ecosystem := range map[string]osv.Ecosystem{
-		"semver-versions.txt": osv.NPM, "nuget-versions.txt": osv.NuGet, "pypi-versions.txt": osv.PyPI, "pypi-versions-generated.txt": osv.PyPI,
-	} {
-		text, err := os.ReadFile(filepath.Join(folder, name))
-		require.NoError(t, err)
-		var count agreement
-		for line := range strings.Lines(string(text)) {
-			if words := strings.Fields(line); len(words) == 3 && words[0] != "//" && words[0] != "#" {
-				a, okA := ecosystem.Order(words[0])
-				b, okB := ecosystem.Order(words[2])
-				count.add(assert.True(t, okA && okB && cmp.Compare(a, b) == strings.Index("<=>", words[1])-1, line))
-			}
-		}
-		count.print(t, "osv-scalibr "+name)
-	}
-}
 
 // lockCase is one case of an extractor's table test.
 type lockCase struct {

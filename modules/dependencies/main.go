@@ -3,7 +3,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,15 +19,26 @@ import (
 type args struct {
 	Path        string `json:"path" help:"Lock file or project folder"`
 	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical; unrated ones are kept"`
+	Package     string `json:"package,omitempty" help:"List this package's advisories, or all"`
 	Encoding    string `json:"encoding,omitempty"`
 	Offset      int    `json:"offset,omitempty" paging:"true"`
 }
 
+const tool = "audit_dependencies"
+
 func init() {
-	sdk.Tool("audit_dependencies", "Find known vulnerabilities in Go, npm, Python, Rust and NuGet lock files, from offline OSV data, each with its fixed version.", auditDependencies)
+	sdk.Tool(tool, "Find dependencies with known vulnerabilities, and the version that fixes each, "+
+		"from offline OSV data.", auditDependencies)
 	advisories.Prepare(prepare)
-	sdk.Warm[finding.Summary]()
-	sdk.Warm[finding.Finding]()
+	kev.Prepare(prepareCatalogue)
+	sdk.Warm[summary]()
+	sdk.Warm[listedFinding]()
+}
+
+// callForFindings writes the same call, for each advisory in place of each package.
+func (a args) callForFindings() string {
+	return sdk.CallOf(tool, "path", a.Path, "min_severity", a.MinSeverity, "encoding", a.Encoding,
+		"package", allPackages)
 }
 
 // An audit is one call's work.
@@ -42,7 +56,7 @@ type audit struct {
 	given    string
 	givenErr error
 
-	findings []finding.Finding
+	findings []osv.Finding
 	// packages has a hash of each version that was looked for.
 	packages map[osv.Ecosystem]map[uint64]struct{}
 	faults   map[string]bool
@@ -77,27 +91,40 @@ func auditDependencies(a args) (sdk.Text, error) {
 		return finding.Nothing(result)
 	}
 	job.reportAdvisories()
-
-	var checked []string
-	for _, ecosystem := range osv.Ecosystems {
-		data := job.index.Data(ecosystem)
-		packages := sdk.Count(len(job.packages[ecosystem]), string(ecosystem)+" package")
-		switch {
-		case job.packages[ecosystem] == nil:
-		case data.Advisories == 0:
-			result.NotChecked(fmt.Sprintf(noAdvisories, packages))
-		default:
-			known := strings.Replace(sdk.Count(data.Advisories, "advisory"), "ys", "ies", 1)
-			checked = append(checked, packages+" against "+known+" ("+age(data, result.Now())+")")
-		}
-	}
+	checked := job.reportEcosystems()
 	if len(checked) == 0 && len(job.findings) == 0 {
 		return finding.Nothing(result)
 	}
-	return finding.Summary{Checked: strings.Join(checked, "; ")}.List(result, job.findings, least)
+	return job.report(a, least, checked)
 }
 
-const noAdvisories = "%s. No advisories were read for it: the operator installs them with `cordon data update osv`"
+// reportEcosystems says what each ecosystem's packages were checked against. Those with no advisories are gaps.
+func (a *audit) reportEcosystems() (checked []string) {
+	inOrder := slices.SortedFunc(maps.Keys(a.packages), func(a, b osv.Ecosystem) int {
+		return cmp.Or(cmp.Compare(a.Set(), b.Set()), cmp.Compare(a, b))
+	})
+	for _, ecosystem := range inOrder {
+		data := a.index.Data(ecosystem)
+		packages := sdk.Count(len(a.packages[ecosystem]), string(ecosystem)+" package")
+		switch {
+		case data.Advisories > 0:
+			known := strings.Replace(sdk.Count(data.Advisories, "advisory"), "ys", "ies", 1)
+			checked = append(checked, packages+" against "+known+" ("+age(data, a.result.Now())+")")
+		case ecosystem.Set() == 0:
+			a.result.NotChecked(packages + ". This tool does not match that ecosystem")
+		case ecosystem.IsDistribution():
+			a.result.NotChecked(packages + noAdvisories + fmt.Sprintf(fromElsewhere, ecosystem.Family()))
+		default:
+			a.result.NotChecked(packages + noAdvisories)
+		}
+	}
+	return checked
+}
+
+const (
+	noAdvisories  = ". No advisories were read for it: the operator installs them with `cordon data update osv`"
+	fromElsewhere = " on %s, or elsewhere with `cordon data add osv` and OSV's %[1]s/all.zip"
+)
 
 // openIndex returns an empty index beside any error.
 func openIndex() (*osv.Index, error) {

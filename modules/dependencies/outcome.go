@@ -8,13 +8,12 @@ import (
 	"cordon/modules/dependencies/lockfile"
 	"cordon/modules/dependencies/osv"
 	"cordon/modules/sdk"
-	"cordon/modules/sdk/finding"
 	"cordon/modules/sdk/wire"
 )
 
 // An outcome is the audit of one lock file. It is far smaller than the list of the file's packages.
 type outcome struct {
-	findings []finding.Finding
+	findings []osv.Finding
 	// packages has a hash of each version of a package that was looked for.
 	packages []uint64
 	// own has the names of local packages, and faults the advisories that could not be evaluated.
@@ -112,16 +111,7 @@ func (o *outcome) encode() []byte {
 	for _, hash := range o.packages {
 		w.Int64(int64(hash))
 	}
-	w.Int(len(o.findings))
-	for _, f := range o.findings {
-		w.Int(int(f.Severity))
-		w.Text(f.Rule)
-		w.Int(f.Line)
-		w.Text(f.Subject)
-		w.Text(f.Message)
-		w.Texts(f.Aliases)
-		w.Text(f.Fix)
-	}
+	osv.EncodeFindings(&w, o.findings)
 	return w.Data
 }
 
@@ -132,12 +122,6 @@ func decodeOutcome(name string, encoded []byte) *outcome {
 	for i := range o.packages {
 		o.packages[i] = uint64(r.Int64())
 	}
-	o.findings = make([]finding.Finding, r.Int())
-	for i := range o.findings {
-		o.findings[i] = finding.Finding{
-			Severity: finding.Severity(r.Int()), Rule: r.Text(), Path: name, Line: r.Int(),
-			Subject: r.Text(), Message: r.Text(), Aliases: r.Texts(), Fix: r.Text(),
-		}
-	}
+	o.findings = osv.DecodeFindings(&r, name)
 	return o
 }

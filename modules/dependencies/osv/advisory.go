@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -23,6 +22,8 @@ import (
 type advisory struct {
 	ID        string
 	Aliases   []string
+	Upstream  []string
+	Related   []string
 	Withdrawn string
 	Summary   string
 	Details   string
@@ -41,6 +42,11 @@ type affected struct {
 		Type   string
 		Events []event
 	}
+	// Debian's advisories have an urgency, and Ubuntu's older ones a priority.
+	Specific struct {
+		Urgency  label
+		Priority label `json:"ubuntu_priority" yaml:"ubuntu_priority"`
+	} `json:"ecosystem_specific" yaml:"ecosystem_specific"`
 }
 
 type event struct {
@@ -73,72 +79,66 @@ func decode(text []byte) (*advisory, error) {
 	return &a, err
 }
 
-// covers evaluates the target for the version whose Order key is at. It gives
-// the version that ends the range that holds it, if there is one.
-func (t *target) covers(at string) (hit bool, fixed string, err error) {
-	for _, events := range t.ranges {
-		in, end, rangeErr := inRange(t.ecosystem, events, at)
-		if in {
-			return true, end, nil
+// orderedRanges leaves out those of commits, which cannot be ordered without the repository.
+func (entry *affected) orderedRanges() (ranges [][]event) {
+	for _, r := range entry.Ranges {
+		if r.Type != "GIT" {
+			ranges = append(ranges, r.Events)
 		}
-		err = cmp.Or(err, rangeErr)
 	}
-	if _, listed := slices.BinarySearch(t.versions, at); listed {
-		return true, "", nil
-	}
-	return false, "", err
+	return ranges
 }
 
-func inRange(ecosystem Ecosystem, events []event, at string) (in bool, fixed string, err error) {
-	type edge struct {
-		event
-		key  string
-		rank int // among edges at one version: a fix, a new start, then the last affected
+// upstreamCVEs returns the CVE ids that a distribution's advisory passes on. AlmaLinux's,
+// and all from before the schema had upstream, list them as related.
+func (a *advisory) upstreamCVEs() []string {
+	isOfDistribution := len(a.Affected) > 0 && Ecosystem(a.Affected[0].Package.Ecosystem).IsDistribution()
+	if isOfDistribution && len(a.Upstream) == 0 && len(a.Aliases) == 0 && !strings.HasPrefix(a.ID, "CVE-") {
+		return onlyCVEs(a.Related)
 	}
-	edges := make([]edge, 0, len(events))
-	for _, e := range events {
-		version := cmp.Or(e.Fixed, e.Introduced, e.LastAffected)
-		key, ok := ecosystem.Order(version)
-		switch {
-		case version == "":
-			continue
-		case e.Introduced == "0":
-			key = "" // before every version, pre-releases of 0 included
-		case !ok:
-			return false, "", fmt.Errorf("its range has %.40q, which is not a version", version)
-		}
-		edges = append(edges, edge{e, key, slices.Index([]string{e.Fixed, e.Introduced, e.LastAffected}, version)})
-	}
-	slices.SortFunc(edges, func(a, b edge) int { return cmp.Or(cmp.Compare(a.key, b.key), a.rank-b.rank) })
-	for _, e := range edges {
-		if e.key > at || e.key == at && e.LastAffected != "" {
-			if in && e.Introduced != "" {
-				continue
-			}
-			return in, e.Fixed, nil
-		}
-		in = e.Introduced != ""
-	}
-	return in, "", nil
+	return onlyCVEs(a.Upstream)
 }
 
 // isMalware reports whether an advisory is about a package that is itself malware.
 func isMalware(id string) bool { return strings.HasPrefix(id, "MAL-") }
 
-// severity is the highest CVSS rating, or else the database's own.
-func (a *advisory) severity(entry *affected) finding.Severity {
+// severity is the highest CVSS rating, or else the database's own word. Rating is that of a.Severity.
+// A distribution that calls a flaw harmless knows its own build, so that makes it low.
+func (a *advisory) severity(entry *affected, rating finding.Severity) finding.Severity {
 	if isMalware(a.ID) {
 		return finding.Critical
 	}
-	highest := finding.Unrated
+	words := []string{string(a.Database.Severity), string(entry.Specific.Urgency), string(entry.Specific.Priority)}
 	for _, s := range slices.Concat(a.Severity, entry.Severity) {
+		words = append(words, s.Score) // Ubuntu's score is a word
+	}
+	if word, _, found := strings.Cut(a.Summary, ":"); found && Ecosystem(entry.Package.Ecosystem).UsesRPM() {
+		words = append(words, word) // as in "Important: sudo security update"
+	}
+	own := finding.Unrated
+	for _, word := range words {
+		word = strings.ToLower(strings.TrimRight(word, "*")) // Debian's stars mark a rating taken from NVD
+		if word == "unimportant" || word == "negligible" {
+			return finding.Low
+		}
+		own = max(own, ratingWords[word])
+	}
+	return cmp.Or(max(rating, highestRating(entry.Severity)), own)
+}
+
+var ratingWords = map[string]finding.Severity{
+	"info": finding.Low, "low": finding.Low,
+	"medium": finding.Medium, "moderate": finding.Medium, "warning": finding.Medium,
+	"high": finding.High, "important": finding.High, "error": finding.High,
+	"critical": finding.Critical,
+}
+
+func highestRating(scores []score) (highest finding.Severity) {
+	for _, s := range scores {
 		if rating, err := cvss31.Rating(baseScore(s.Score)); err == nil {
 			severity, _ := finding.ParseSeverity(rating) // a score of zero rates nothing
 			highest = max(highest, severity)
 		}
-	}
-	if highest == finding.Unrated {
-		highest, _ = finding.ParseSeverity(string(a.Database.Severity))
 	}
 	return highest
 }

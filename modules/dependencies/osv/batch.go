@@ -3,6 +3,7 @@ package osv
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"cordon/modules/sdk"
@@ -20,22 +21,40 @@ type Data struct {
 type Summary struct {
 	// Skipped has the paths that were not read at all, which every audit must say.
 	Skipped sdk.Gaps
-	data    [len(Ecosystems)]Data
-	// faults is indexed by the Set of ecosystems that they concern.
-	faults [All + 1]sdk.Gaps
+	data    map[Ecosystem]*Data
+	// faults is keyed by the ecosystems that they concern.
+	faults map[Set]*sdk.Gaps
 }
 
-// Data describes one ecosystem's advisories.
-func (s *Summary) Data(e Ecosystem) *Data { return &s.data[slices.Index(Ecosystems[:], e)] }
+// Data describes the advisories of one registry, or of one release of a distribution.
+func (s *Summary) Data(e Ecosystem) *Data {
+	if s.data == nil {
+		s.data = map[Ecosystem]*Data{}
+	}
+	if s.data[e] == nil {
+		s.data[e] = new(Data)
+	}
+	return s.data[e]
+}
+
+func (s *Summary) faultsOf(concerning Set) *sdk.Gaps {
+	if s.faults == nil {
+		s.faults = map[Set]*sdk.Gaps{}
+	}
+	if s.faults[concerning] == nil {
+		s.faults[concerning] = new(sdk.Gaps)
+	}
+	return s.faults[concerning]
+}
 
 // Fault notes that a file of advisories for some ecosystems could not be used.
 func (s *Summary) Fault(concerning Set, source string, err error) {
-	NoteFault(&s.faults[concerning], source+": "+err.Error())
+	NoteFault(s.faultsOf(concerning), source+": "+err.Error())
 }
 
 // Report adds to gaps all that concerns any of some ecosystems.
 func (s *Summary) Report(installed Set, gaps *sdk.Gaps) {
-	for concerning := range All + 1 {
+	for _, concerning := range slices.Sorted(maps.Keys(s.faults)) {
 		if concerning&installed != 0 {
 			var w wire.Writer
 			s.faults[concerning].Encode(&w)
@@ -49,26 +68,31 @@ func (s *Summary) Report(installed Set, gaps *sdk.Gaps) {
 
 func (s *Summary) encode(w *wire.Writer) {
 	s.Skipped.Encode(w)
-	for _, data := range s.data {
+	w.Int(len(s.data))
+	for _, ecosystem := range slices.Sorted(maps.Keys(s.data)) {
+		data := s.data[ecosystem]
+		w.Text(string(ecosystem))
 		w.Int(data.Advisories)
 		w.Text(data.Modified)
 		w.Text(data.Saved)
 	}
-	for i := range s.faults {
-		s.faults[i].Encode(w)
+	w.Int(len(s.faults))
+	for _, concerning := range slices.Sorted(maps.Keys(s.faults)) {
+		w.Int(int(concerning))
+		s.faults[concerning].Encode(w)
 	}
 }
 
 func (s *Summary) merge(r *wire.Reader) {
 	s.Skipped.Merge(r)
-	for i := range s.data {
-		data := &s.data[i]
+	for range r.Int() {
+		data := s.Data(Ecosystem(r.Text()))
 		data.Advisories += r.Int()
 		data.Modified = max(data.Modified, r.Text())
 		data.Saved = max(data.Saved, r.Text())
 	}
-	for i := range s.faults {
-		s.faults[i].Merge(r)
+	for range r.Int() {
+		s.faultsOf(Set(r.Int())).Merge(r)
 	}
 }
 
@@ -100,11 +124,15 @@ func (b *Batch) Add(source string, text []byte, presumed Set, saved func() strin
 	if concerning == 0 {
 		return
 	}
-	a, err := decode(text)
+	read := decode
+	if concerning&registries == 0 {
+		read = decodeDistribution
+	}
+	a, err := read(text)
 	if err != nil {
 		b.Fault(concerning, source, err)
 	} else if a.Withdrawn == "" {
-		b.addRecord(recordOf(source, a))
+		b.addAdvisory(source, a)
 	}
 }
 
@@ -115,23 +143,37 @@ func isBrokenJSON(text []byte) bool {
 func (b *Batch) count(s *Skim, saved func() string) {
 	// An advisory about several ecosystems is in the download for each of
 	// them, so it is no sign that the others' data is here.
-	if len(s.ecosystems) != 1 || s.ecosystems[0].Set() == 0 {
+	if slices.ContainsFunc(s.ecosystems, func(e Ecosystem) bool { return e.Family() != s.ecosystems[0].Family() }) {
 		return
 	}
-	data := b.Data(s.ecosystems[0])
-	data.Advisories++
-	data.Modified = max(data.Modified, s.modified)
-	if data.Modified == "" {
-		data.Saved = max(data.Saved, saved())
+	for _, ecosystem := range s.ecosystems {
+		// Nor is one about a whole distribution a sign that any release is covered.
+		if ecosystem.Set() == 0 || ecosystem.IsDistribution() && ecosystem == ecosystem.Family() {
+			continue
+		}
+		data := b.Data(ecosystem)
+		data.Advisories++
+		data.Modified = max(data.Modified, s.modified)
+		if data.Modified == "" {
+			data.Saved = max(data.Saved, saved())
+		}
 	}
 }
 
-func (b *Batch) addRecord(r indexRecord) {
-	start := len(b.records.Data)
-	r.encode(&b.records)
-	for _, t := range r.targets {
-		b.rows = append(b.rows, row{t.key(), span{uint32(start), uint32(len(b.records.Data) - start)}})
+func (b *Batch) addAdvisory(source string, a *advisory) {
+	h := headingOf(source, a)
+	headingAt := b.write(h.encode)
+	for _, t := range targetsOf(a) {
+		at := b.write(func(w *wire.Writer) { t.encode(w, headingAt) })
+		b.rows = append(b.rows, row{t.key(), at})
 	}
+}
+
+// write adds a record, and places it.
+func (b *Batch) write(encode func(*wire.Writer)) span {
+	start := len(b.records.Data)
+	encode(&b.records)
+	return span{uint32(start), uint32(len(b.records.Data) - start)}
 }
 
 // Encode returns the batch in the form that IndexWriter.Add takes.

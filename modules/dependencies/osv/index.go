@@ -9,8 +9,8 @@ import (
 	"cordon/modules/sdk/wire"
 )
 
-// An index has the records, then a table that is sorted by key, then a Summary, and last the offsets of
-// the table and the summary. Only the build that wrote an index reads it, so it has no version.
+// An index has the records (headings and targets), then a table that is sorted by key, then a Summary, and last the
+// offsets of the table and the summary. Only the build that wrote an index reads it, so it has no version.
 
 const (
 	rowBytes     = 12
@@ -22,7 +22,7 @@ const (
 // A span places a record in the index, which the host holds to 1 GiB.
 type span struct{ offset, size uint32 }
 
-// A row of the table leads from a package to one record about it. Two packages may share a key.
+// A row of the table leads from a package to one target. Two packages may share a key.
 type row struct {
 	key uint32
 	span
@@ -106,7 +106,7 @@ type Index struct {
 	Summary
 	file        io.ReaderAt
 	table       table
-	cache       map[span]*indexRecord
+	cache       map[span]*target
 	cachedBytes uint32
 }
 
@@ -121,12 +121,12 @@ func OpenIndex(file *io.SectionReader) (*Index, error) {
 	if _, err := file.ReadAt(rest, tableAt); err != nil {
 		return nil, err
 	}
-	x := &Index{file: file, table: rest[:summaryAt-tableAt], cache: map[span]*indexRecord{}}
+	x := &Index{file: file, table: rest[:summaryAt-tableAt], cache: map[span]*target{}}
 	x.merge(&wire.Reader{Data: rest[summaryAt-tableAt:]})
 	return x, nil
 }
 
-// find places the records that may be about a package.
+// find places the targets that may be a package.
 func (x *Index) find(name packageName) (found []span) {
 	key := name.key()
 	i := sort.Search(x.table.len(), func(i int) bool { return le.Uint32(x.table[i*rowBytes:]) >= key })
@@ -136,18 +136,32 @@ func (x *Index) find(name packageName) (found []span) {
 	return found
 }
 
-func (x *Index) read(at span) (*indexRecord, error) {
-	if r := x.cache[at]; r != nil {
-		return r, nil
-	}
+func (x *Index) read(at span) (*wire.Reader, error) {
 	encoded := make([]byte, at.size)
-	if _, err := x.file.ReadAt(encoded, int64(at.offset)); err != nil {
+	_, err := x.file.ReadAt(encoded, int64(at.offset))
+	return &wire.Reader{Data: encoded}, err
+}
+
+func (x *Index) target(at span) (*target, error) {
+	if t := x.cache[at]; t != nil {
+		return t, nil
+	}
+	r, err := x.read(at)
+	if err != nil {
 		return nil, err
 	}
-	r := decodeRecord(&wire.Reader{Data: encoded})
+	t := decodeTarget(r, at.offset)
 	if x.cachedBytes+at.size <= maxCached {
-		x.cache[at] = r
+		x.cache[at] = t
 		x.cachedBytes += at.size
 	}
-	return r, nil
+	return t, nil
+}
+
+func (x *Index) heading(t *target) (heading, error) {
+	r, err := x.read(t.heading)
+	if err != nil {
+		return heading{}, err
+	}
+	return decodeHeading(r), nil
 }

@@ -1,11 +1,9 @@
 package osv
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/finding"
@@ -23,11 +21,13 @@ type Matcher struct {
 
 	index     *Index
 	ecosystem Ecosystem
-	// installed has only the packages that the index knows, and their versions by Order key.
-	installed map[packageName]map[string]*installed
-	// wanted has the records about them.
-	wanted   map[span]bool
-	findings int
+	// installed has only the packages that the index knows, by canonical name, and their versions by Order key.
+	installed map[string]map[string]installed
+	findings  []Finding
+	// isNoted has the Faults.
+	isNoted map[string]bool
+	// steps counts the work that was done, so that Match checks the time only now and then.
+	steps int
 }
 
 type packageName struct {
@@ -39,22 +39,13 @@ type packageName struct {
 type installed struct {
 	name, version string
 	line          int
-	flaws         []flaw
-}
-
-// flaw is one vulnerability, under all of its ids.
-type flaw struct {
-	id, headline, fixed string
-	aliases             []string
-	severity            finding.Severity
-	malicious           bool
 }
 
 // NewMatcher returns a matcher with no packages.
 func NewMatcher(index *Index, ecosystem Ecosystem) *Matcher {
 	return &Matcher{
 		index: index, ecosystem: ecosystem,
-		installed: map[packageName]map[string]*installed{}, wanted: map[span]bool{},
+		installed: map[string]map[string]installed{}, isNoted: map[string]bool{},
 	}
 }
 
@@ -64,127 +55,131 @@ func (m *Matcher) Install(name, version string, line int) bool {
 	if !ok {
 		return false
 	}
-	key := packageName{m.ecosystem, m.ecosystem.Canonical(name)}
-	m.Packages = append(m.Packages, hash(key.canonical, order))
-	if m.installed[key] == nil {
-		records := m.index.find(key)
-		if len(records) == 0 {
+	canonical := m.ecosystem.Canonical(name)
+	m.Packages = append(m.Packages, hash(canonical, order))
+	if m.installed[canonical] == nil {
+		if !slices.ContainsFunc(m.namesOf(canonical), func(n packageName) bool { return m.index.find(n) != nil }) {
 			return true
 		}
-		for _, at := range records {
-			m.wanted[at] = true
-		}
-		m.installed[key] = map[string]*installed{}
+		m.installed[canonical] = map[string]installed{}
 	}
-	if m.installed[key][order] == nil {
-		m.installed[key][order] = &installed{name: name, version: version, line: line}
+	if _, found := m.installed[canonical][order]; !found {
+		m.installed[canonical][order] = installed{name, version, line}
 	}
 	return true
 }
 
+// namesOf returns what advisories call a package. One that names no release is about them all.
+func (m *Matcher) namesOf(canonical string) []packageName {
+	if family := m.ecosystem.Family(); family != m.ecosystem {
+		return []packageName{{m.ecosystem, canonical}, {family, canonical}}
+	}
+	return []packageName{{m.ecosystem, canonical}}
+}
+
 // Match evaluates the advisories about the installed packages. It calls check now and then, and stops at its error.
 func (m *Matcher) Match(check func() error) error {
-	inOrder := slices.SortedFunc(maps.Keys(m.wanted), func(a, b span) int { return cmp.Compare(a.offset, b.offset) })
-	evaluated := 0
-	for _, at := range inOrder {
-		r, err := m.index.read(at)
+	step := func() error {
+		m.steps++
+		if m.steps%256 != 0 {
+			return nil
+		}
+		return check()
+	}
+	for _, canonical := range slices.Sorted(maps.Keys(m.installed)) {
+		targets, err := m.targetsOf(canonical, step)
 		if err != nil {
 			return err
 		}
-		var fault error
-		for i := range r.targets {
-			for order, p := range m.installed[r.targets[i].packageName] {
-				fault = cmp.Or(fault, m.evaluate(r, &r.targets[i], p, order))
-				if m.findings > MaxFindings {
-					return fmt.Errorf("refused: it has over %d findings", MaxFindings)
-				}
-				evaluated++
-				if evaluated%256 != 0 {
-					continue
-				}
-				if err := check(); err != nil {
-					return err
-				}
+		var fixes ladder
+		for order, p := range m.installed[canonical] {
+			hits, err := m.hitsOf(order, targets, step)
+			if err != nil {
+				return err
 			}
-		}
-		if fault != nil {
-			m.Faults = append(m.Faults, r.source+": "+fault.Error())
+			if len(hits) == 0 {
+				continue
+			}
+			if fixes == nil {
+				fixes = ladderOf(targets)
+			}
+			flaws := flawsOf(hits)
+			m.report(p, flaws, fixes.best(order, flaws, targets))
+			if len(m.findings) > MaxFindings {
+				return fmt.Errorf("refused: it has over %d findings", MaxFindings)
+			}
 		}
 	}
 	return nil
 }
 
-// evaluate records a flaw if the target covers p, whose Order key is given.
-func (m *Matcher) evaluate(r *indexRecord, t *target, p *installed, order string) error {
-	hit, fixed, err := t.covers(order)
-	if hit {
-		before := len(p.flaws)
-		p.add(m.ecosystem, flaw{r.id, r.headline, fixed, r.aliases, t.severity, isMalware(r.id)})
-		m.findings += len(p.flaws) - before
-	}
-	return err
-}
-
-// add records a flaw, merged with all that share an id with it.
-func (p *installed) add(ecosystem Ecosystem, f flaw) {
-	p.flaws = slices.DeleteFunc(p.flaws, func(other flaw) bool {
-		same := f.knownAs(other.id) || slices.ContainsFunc(other.aliases, f.knownAs)
-		if same {
-			f = merge(ecosystem, f, other)
-		}
-		return same
-	})
-	p.flaws = append(p.flaws, f)
-}
-
-func (f *flaw) knownAs(id string) bool { return id == f.id || slices.Contains(f.aliases, id) }
-
-// merge keeps the id of the more severe record, and the fix that satisfies both.
-func merge(ecosystem Ecosystem, a, b flaw) flaw {
-	if cmp.Or(cmp.Compare(b.severity, a.severity), cmp.Compare(a.id, b.id)) > 0 {
-		a, b = b, a
-	}
-	first, _ := ecosystem.Order(a.fixed)
-	if second, _ := ecosystem.Order(b.fixed); second > first {
-		a.fixed = b.fixed
-	}
-	a.malicious = a.malicious || b.malicious
-	a.aliases = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.aliases, b.aliases, []string{b.id}))))
-	return a
-}
-
-// Findings gives a finding for each flaw that Match found, placed in the lock file at path.
-func (m *Matcher) Findings(path string) []finding.Finding {
-	found := make([]finding.Finding, 0, m.findings)
-	for _, versions := range m.installed {
-		for _, p := range versions {
-			subject := sdk.Clip(p.name, 200) + "@" + p.version
-			for _, f := range p.flaws {
-				found = append(found, finding.Finding{
-					Severity: f.severity, Rule: sdk.Clip(f.id, 60), Path: path, Line: p.line,
-					Subject: subject, Message: f.headline, Aliases: f.cves(), Fix: f.advice(),
-				})
+func (m *Matcher) targetsOf(canonical string, step func() error) (targets []*target, err error) {
+	for _, name := range m.namesOf(canonical) {
+		for _, at := range m.index.find(name) {
+			if err := step(); err != nil {
+				return nil, err
+			}
+			t, err := m.index.target(at)
+			if err != nil {
+				return nil, err
+			}
+			if t.packageName == name {
+				targets = append(targets, t)
 			}
 		}
 	}
-	return found
+	return targets, nil
 }
 
-func (f *flaw) cves() (ids []string) {
-	for _, id := range f.aliases {
-		if strings.HasPrefix(id, "CVE-") && id != f.id && len(id) < 20 && len(ids) < 20 {
-			ids = append(ids, id)
+// hitsOf evaluates the targets for the version whose Order key is given, and notes the faults that leave it in doubt.
+func (m *Matcher) hitsOf(order string, targets []*target, step func() error) (hits []*hit, err error) {
+	for _, t := range targets {
+		if err := step(); err != nil {
+			return nil, err
+		}
+		in, covered := t.covers(order)
+		if !covered && t.fault == nil {
+			continue
+		}
+		h, err := m.index.heading(t)
+		if err != nil {
+			return nil, err
+		}
+		if covered {
+			hits = append(hits, &hit{h, t, in})
+		} else if fault := h.source + ": " + t.fault.Error(); !m.isNoted[fault] {
+			m.isNoted[fault] = true
+			m.Faults = append(m.Faults, fault)
 		}
 	}
-	return ids
+	return hits, nil
 }
 
-func (f *flaw) advice() string {
-	switch {
-	case f.malicious:
-		return "Malware: remove it, and replace the credentials of every machine that installed it"
-	case f.fixed == "":
-		return "No fixed version is listed"
+func (m *Matcher) report(p installed, flaws []flaw, u upgrade) {
+	const mostAliases = 20
+	affected := &Package{
+		Ecosystem: m.ecosystem, Name: sdk.Clip(p.name, 200), Version: p.version,
+		Upgrade: u.version, UpgradeIsAffected: u.hasOthers, IsMalware: slices.ContainsFunc(flaws, flaw.isMalware),
 	}
-	return "Upgrade to " + f.fixed
+	subject := affected.Name + "@" + p.version
+	for i, f := range flaws {
+		found := Finding{CVEs: f.cves(), IsFixed: u.fixes[i], Package: affected, Finding: finding.Finding{
+			Severity: f.severity(), Rule: sdk.Clip(f[0].id, 60), Line: p.line,
+			Subject: subject, Message: f[0].headline, Fix: f.advice(),
+		}}
+		for _, id := range found.CVEs {
+			if id != found.Rule && len(found.Aliases) < mostAliases {
+				found.Aliases = append(found.Aliases, id)
+			}
+		}
+		m.findings = append(m.findings, found)
+	}
+}
+
+// Findings gives a finding for each flaw that Match found, placed in the lock file at path.
+func (m *Matcher) Findings(path string) []Finding {
+	for i := range m.findings {
+		m.findings[i].Path = path
+	}
+	return m.findings
 }

@@ -25,6 +25,14 @@ func TestVersionOrder(t *testing.T) {
 		NuGet: "1.0-beta=1.0.0-BETA 1.0=1.0.0.0 1.0.0.1",
 		PyPI: "trunk 0.9 1.0.dev1 1.0a1.dev1 1.0a1=1.0-ALPHA.1 1.0a1.post1 1.0b1 1.0rc1=1.0c1=1.0pre1 1.0=1.0.0=v1 1.0+a 1.0+1 " +
 			"1.0.post1.dev1 1.0.post1=1.0-1=1.0r1 1.0.1 2024.1 1!0.1",
+		Maven: "1-alpha=1.0-ALPHA 1-a1=1.0.alpha1 1-b2 1-M3 1.0.0.RC1=1-cr-1 1-SNAPSHOT 1=1.0.0.RELEASE=1.Final=1-ga " +
+			"1-sp1 1-android 1-jre 1-1 1.0.1 1.9 1.10",
+		RubyGems:  "0.9 1.0.a9=1.a.9 1.0.a10 1.0.0-1=1.0.0.pre.1 1.0.rc1 1=1.0.0 1.0.0.1 1.10",
+		Packagist: "1.0-dev 1.0a1=1.0.0-ALPHA1 1.0-beta2 1.0RC1 1.0=v1.0.0=1.0.0.0 1.0.0-p1=1.0-patch1 1.0.1 1.10",
+		"Debian:12": "1.0~~ 1.0~rc1-1 1.0=0:1.0-0 1.0-1~deb12u1 1.0-1 1.0-1ubuntu1 1.0-1+b1 1.0-1+deb12u9 " +
+			"1.0-1+deb12u10 1.0a 1.0+dfsg-1 1.0.0 1:0.1",
+		"Alpine:v3.19": "1.0_alpha 1.0_rc1-r5 1.0=1.0-r0 1.0-r9 1.0-r10 1.0_git20240101 1.0_p1 1.0a 1.0.0 1.01 1.1",
+		"Red Hat:9":    "1.0~rc1-1 1.0-1.el9=0:1.0-1.el9 1.0-1.el9_4 1.0-1.1 1.0-10 1.0^git1-1 1.0a-1 1.0.1-1 1:0.1-1",
 	} {
 		previous := ""
 		for _, same := range strings.Fields(rising) {
@@ -37,8 +45,15 @@ func TestVersionOrder(t *testing.T) {
 			previous = first
 		}
 	}
-	_, ok := NPM.Order("latest")
-	assert.False(t, ok)
+	for ecosystem, others := range map[Ecosystem]string{
+		NPM: "latest", Maven: "[1,2) ${v} 1.+ LATEST latest.release", RubyGems: "~>1", Packagist: "dev-main 2.x-dev",
+		Debian: "<unfixed>", Alpine: "edge 1_x",
+	} {
+		for _, text := range strings.Fields(others) {
+			_, ok := ecosystem.Order(text)
+			assert.False(t, ok, text)
+		}
+	}
 }
 
 func record(id, extra, events string) string {
@@ -92,7 +107,11 @@ func audit(t *testing.T, version string, advisories ...string) []finding.Finding
 	m := match(t, index, version)
 	require.Empty(t, gapsFor(index, All))
 	require.Empty(t, m.Faults)
-	return m.Findings("requirements.txt")
+	var found []finding.Finding
+	for _, f := range m.Findings("requirements.txt") {
+		found = append(found, f.Finding)
+	}
+	return found
 }
 
 func TestRanges(t *testing.T) {
@@ -315,7 +334,7 @@ func FuzzAdvisory(f *testing.F) {
 			return
 		}
 		var unskimmed Batch
-		unskimmed.addRecord(recordOf("", a))
+		unskimmed.addAdvisory("", a)
 		require.Equal(t, match(t, indexOf(t, &unskimmed), "1").Findings(""), found)
 	})
 }

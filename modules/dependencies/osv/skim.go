@@ -27,15 +27,24 @@ func (s *Skim) Add(text []byte) {
 		}
 		switch key := text[:end]; {
 		case endsWith(key, "ecosystem"):
-			if e := Ecosystem(s.value(text[at:])); len(s.ecosystems) < 100 && !slices.Contains(s.ecosystems, e) {
-				s.ecosystems = append(s.ecosystems, e)
-			}
+			s.addEcosystem(s.value(text[at:]))
 		case endsWith(key, "modified"):
 			// The Go database's own files say 0001-01-01.
 			if date := s.value(text[at:]); len(date) >= len(time.DateOnly) && date[0] == '2' {
 				s.modified = max(s.modified, date[:len(time.DateOnly)])
 			}
 		}
+	}
+}
+
+func (s *Skim) addEcosystem(name string) {
+	const most = 100
+	ecosystem, isMatched := parseEcosystem(name)
+	if !isMatched {
+		ecosystem = ecosystem.Family()
+	}
+	if len(s.ecosystems) < most && !slices.Contains(s.ecosystems, ecosystem) {
+		s.ecosystems = append(s.ecosystems, ecosystem)
 	}
 }
 
@@ -53,15 +62,15 @@ func endsWith(text []byte, key string) bool {
 	return start == 0 || text[start-1] <= ',' || text[start-1] == '{'
 }
 
-// value returns the first word of the value that text starts with.
+// value returns the value that text starts with, as far as it is plain words.
 func (s *Skim) value(text []byte) string {
 	text = bytes.TrimLeft(text[:min(len(text), 400)], " \t\"'")
 	for i, c := range text {
 		if c == '\\' || i == 0 && (c <= '*' || c == '>' || c == '|') {
 			s.unsure = true // an escape, an alias, or a value on another line
 		}
-		if c <= '\'' || c == ',' || c == '}' {
-			return string(text[:i])
+		if c <= '\'' && c != ' ' || c == ',' || c == '}' {
+			return string(bytes.TrimRight(text[:i], " "))
 		}
 	}
 	s.unsure = true // it may have been cut short

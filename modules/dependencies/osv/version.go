@@ -11,7 +11,20 @@ func (e Ecosystem) Order(version string) (string, bool) {
 	if version == "" || len(version) > maxVersion {
 		return "", false
 	}
-	switch e {
+	if e.UsesRPM() {
+		return rpmOrder(version), true
+	}
+	switch e.Family() {
+	case Debian, Ubuntu:
+		return debianOrder(version)
+	case Alpine:
+		return alpineOrder(version)
+	case Maven:
+		return mavenOrder(strings.ToLower(version))
+	case RubyGems:
+		return rubyOrder(version)
+	case Packagist:
+		return composerOrder(strings.ToLower(version))
 	case PyPI:
 		return pythonOrder(strings.ToLower(version)), true
 	case NuGet:

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"cordon/modules/internal/tabletest"
+	"cordon/modules/sdk/finding"
+)
+
+type page struct {
+	summary
+	tabletest.Table
+	Findings []listedFinding
+}
+
+// advisory has no fix if fixed is empty.
+func advisory(id, ecosystem, name, rating, fixed, extra string) string {
+	return fmt.Sprintf(`{"id":%q,%s"modified":"2025-01-01T00:00:00Z","database_specific":{"severity":%q},`+
+		`"affected":[{"package":{"ecosystem":%q,"name":%q},"ranges":[{"events":[{"introduced":"0"},{"fixed":%q}]}]}]}`,
+		id, extra, rating, ecosystem, name, fixed)
+}
+
+func shop(t *testing.T) tabletest.Tool[page] {
+	x := tabletest.New[page](t, tool, map[string]string{
+		"requirements.txt": "Django==3.0\nsix==1\nevil==1\nsafe==1\n", "api/requirements.txt": "django==3.0.0\n",
+	})
+	for i, text := range []string{
+		advisory("GHSA-1", "PyPI", "django", "HIGH", "3.0.7", `"aliases":["CVE-2020-1"],`),
+		advisory("PYSEC-1", "PyPI", "django", "", "3.0.7", `"aliases":["CVE-2020-1"],`),
+		advisory("GHSA-2", "PyPI", "django", "LOW", "3.0.14", ""),
+		advisory("GHSA-3", "PyPI", "django", "MODERATE", "", ""),
+		advisory("GHSA-4", "PyPI", "six", "LOW", "2", `"aliases":["CVE-2020-4"],`),
+		advisory("MAL-5", "PyPI", "evil", "", "2", ""),
+	} {
+		x.Data[fmt.Sprint(i, ".yaml")] = text // the fake host gives every set the same files
+	}
+	return x
+}
+
+func (p page) rules() (ids []string) {
+	for _, f := range p.Findings {
+		ids = append(ids, f.Rule)
+	}
+	return ids
+}
+
+func TestEachPackageHasOneRow(t *testing.T) {
+	got := shop(t).Ask("path=.")
+	assert.Equal(t, []string{
+		"evil|1|critical|MAL-5|requirements.txt:3|" +
+			"Malware: remove it, and replace the credentials of every machine that installed it",
+		"django|3|high|GHSA-1, GHSA-3, GHSA-2|api/requirements.txt:1, requirements.txt:1|" +
+			"Upgrade to 3.0.14, which fixes 2 (worst: high); no fix for 1",
+		"six|1|low|GHSA-4|requirements.txt:2|Upgrade to 2",
+	}, tabletest.Rows(got.Table, "package", "count", "severity", "advisories", "where", "fix"))
+	assert.Equal(t, finding.Totals{Findings: 8, Critical: 1, High: 2, Medium: 2, Low: 3}, got.Totals)
+	assert.Equal(t, 3, got.Packages)
+	assert.Equal(t, []string{"exploited flaws are not marked: that needs `cordon data update kev`"}, got.NotChecked)
+	assert.Nil(t, got.Exploited)
+	assert.NotContains(t, got.Columns, "exploited")
+}
+
+func TestEachAdvisoryCanBeReached(t *testing.T) {
+	x := shop(t)
+	next := x.Ask("path=.", "min_severity=high").Next
+	require.Equal(t, "audit_dependencies path=. min_severity=high package=all", next)
+	assert.Equal(t, []string{"MAL-5", "GHSA-1", "GHSA-1"}, x.Ask(strings.Fields(next)[1:]...).rules())
+	for _, name := range []string{"DJANGO", "django@3.0"} {
+		assert.Equal(t, []string{"GHSA-1", "GHSA-3", "GHSA-2"}, x.Ask("path=requirements.txt", "package="+name).rules())
+	}
+	x.Refuses(`no row is for the package "djnago"`, "path=.", "package=djnago")
+}
+
+func TestMinSeverityDoesNotLowerTheUpgrade(t *testing.T) {
+	got := shop(t).Ask("path=api", "min_severity=high")
+	assert.Equal(t, []string{"1|Upgrade to 3.0.14"}, tabletest.Rows(got.Table, "count", "fix"))
+	assert.Equal(t, 2, got.Totals.BelowMinimum)
+}
+
+func TestWhatIsExploitedComesFirst(t *testing.T) {
+	for name, text := range map[string]string{
+		"kev.json": `{"vulnerabilities":[{"cveID":"CVE-2020-4","dateAdded":"2024-02-03"},{"cveID":"CVE-2019-9"}]}`,
+		"kev.csv":  "\"cveID\",notes,dateAdded\r\nCVE-2020-4,\"a,\r\nb\",2024-02-03\r\nCVE-2019-9,,2/3/2025\r\n",
+	} {
+		x := shop(t)
+		x.Data[name] = text
+		got := x.Ask("path=.")
+		assert.Equal(t, []string{"six|CVE-2020-4", "evil|", "django|"}, tabletest.Rows(got.Table, "package", "exploited"))
+		assert.Equal(t, new(1), got.Exploited)
+		assert.Contains(t, got.Checked, "CISA's exploited list (newest 2024-02-03")
+		assert.Empty(t, got.NotChecked)
+		assert.Equal(t, []string{"CVE-2020-4"}, x.Ask("path=.", "package=all").Findings[0].Exploited)
+	}
+}
+
+func TestAnyOfAnAdvisorysIDsMayBeExploited(t *testing.T) {
+	var many []string
+	for i := range 30 {
+		many = append(many, fmt.Sprintf(`"CVE-2019-%d"`, i))
+	}
+	for id, extra := range map[string]string{
+		"CVE-2020-4": "",
+		"ALIAS":      `"aliases":["CVE-2020-4"],`,
+		"UPSTREAM":   `"upstream":["CVE-2020-4"],`,
+		"BUNDLE":     `"upstream":[` + strings.Join(many, ",") + `,"CVE-2020-4"],`,
+	} {
+		x := tabletest.New[page](t, tool, map[string]string{"requirements.txt": "six==1"})
+		x.Data["a.yaml"], x.Data["kev.csv"] = advisory(id, "PyPI", "six", "", "2", extra), "cveID\nCVE-2020-4"
+		assert.Equal(t, []string{"CVE-2020-4"}, tabletest.Rows(x.Ask("path=.").Table, "exploited"), id)
+	}
+}
+
+func TestACatalogueThatCannotBeReadIsNamed(t *testing.T) {
+	for _, text := range []string{"", `{"vulnerabilities":[{"cveID":"CVE-2020-4"}`, "{}", "a,b\n1,2\n", "cveID,a\n1\n"} {
+		x := shop(t)
+		x.Data["kev.csv"] = text
+		got := x.Ask("path=.")
+		assert.Contains(t, got.Gaps(), "1 file of exploited flaws that could not be read: kev.csv", text)
+		assert.Nil(t, got.Exploited, text)
+	}
+}
