@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"sync"
@@ -84,6 +85,7 @@ func TestAFailedUpdateLeavesTheOldSet(t *testing.T) {
 	server := s.server()
 	before, listed := audit(server), s.ok("list")
 	require.Contains(t, before, "OLD-0")
+	downloads := len(regexp.MustCompile(`(?m)^osv +\S.*/all\.zip`).FindAllString(listed, -1))
 	fresh := zipOf(t, advisories("NEW", 2000))
 	sendHalf := func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", strconv.Itoa(len(fresh)))
@@ -97,7 +99,7 @@ func TestAFailedUpdateLeavesTheOldSet(t *testing.T) {
 		assert.Contains(t, string(out), cause)
 		assert.Equal(t, before, audit(server))
 		assert.Equal(t, listed, s.ok("list"))
-		assert.Len(t, storeFolders(t, s), 5)
+		assert.Len(t, storeFolders(t, s), downloads)
 	}
 
 	s.answer(sendHalf)
@@ -144,7 +146,7 @@ func TestAFailedUpdateLeavesTheOldSet(t *testing.T) {
 	s.serve(zipOf(t, advisories("NEXT", 1)))
 	s.ok("update", "osv")
 	assert.Contains(t, audit(server), "NEXT-0")
-	assert.Len(t, storeFolders(t, s), 5)
+	assert.Len(t, storeFolders(t, s), downloads)
 }
 
 func storeFolders(t *testing.T, s *site) []string {

@@ -3,6 +3,7 @@ package datasets
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ var (
 		regexp.MustCompile(`(?m)((^|\r)id|"id")\s*:`),
 		regexp.MustCompile(`(?m)((^|\r)(affected|withdrawn)|"(affected|withdrawn)")\s*:`),
 	}
+	// kevHeader is the first line of the catalogue as CSV, and the start of a row.
+	kevHeader = regexp.MustCompile(`^("?\w+"?,)*"?cveID"?(,"?\w+"?)*\r?\n\S`)
 	// indicator is loose: a digest, a name or address with a dot, or an IPv6 address.
 	indicator     = regexp.MustCompile(`[[:xdigit:]]{32}|[\pL\d]\[?\.\]?[\pL\d]|[[:xdigit:]]:[[:xdigit:]]*:`)
 	paperwork     = regexp.MustCompile(`(?i)^(readme|licen[cs]e|copying|changelog)(\.txt)?$|\.md$`)
@@ -46,6 +49,10 @@ func isAdvisory(text []byte) bool {
 }
 
 func checkKEV(text []byte) error {
+	if kevHeader.Match(text) {
+		_, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+		return err
+	}
 	var catalogue struct{ Vulnerabilities []struct{ CVEID string } }
 	if err := json.Unmarshal(text, &catalogue); err != nil {
 		return err

@@ -23,6 +23,8 @@ type Set struct {
 	Publisher, Licence string
 
 	downloads []download
+	// localDownloads, if set, returns those that depend on the machine.
+	localDownloads func() []download
 	// extensions are those of its files. With none, any will do.
 	extensions []string
 	// opening, if set, also takes a file of any other name whose text starts with it.
@@ -69,12 +71,13 @@ var Sets = []*Set{
 		Publisher: "OSV",
 		Licence: "that of each source database, such as CC-BY 4.0, CC0 or Apache 2.0; " +
 			"https://google.github.io/osv.dev/data",
-		downloads:  osvDownloads("Go", "npm", "PyPI", "crates.io", "NuGet"),
+		downloads:  osvDownloads("Go", "npm", "PyPI", "crates.io", "NuGet", "Maven", "RubyGems", "Packagist"),
 		extensions: []string{".json", ".yaml", ".yml", ".zip"}, recognises: isAdvisory, keepsZips: true,
+		localDownloads: func() []download { return distributionDownloads("/etc/os-release") },
 	},
 	{
 		Name: "kev", Subject: "kev",
-		Holds:     "catalogue of known exploited vulnerabilities (.json)",
+		Holds:     "catalogue of known exploited vulnerabilities (.json, .csv)",
 		Without:   "Cordon cannot tell which vulnerabilities are being exploited",
 		Publisher: "CISA",
 		Licence:   "CC0 1.0, https://www.cisa.gov/sites/default/files/licenses/kev/license.txt",
@@ -82,7 +85,7 @@ var Sets = []*Set{
 			"known_exploited_vulnerabilities.json",
 			"https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json",
 		}},
-		extensions: []string{".json"}, check: checkKEV,
+		extensions: []string{".json", ".csv"}, check: checkKEV,
 	},
 	{
 		Name: "semgrep", Subject: "code rules",
@@ -98,14 +101,6 @@ var Sets = []*Set{
 		Holds:   "threat feeds (STIX, CSV or plain lists)",
 		Without: "match_threat_intel needs a feed to be named", recognises: isFeed,
 	},
-}
-
-func osvDownloads(ecosystems ...string) (downloads []download) {
-	for _, ecosystem := range ecosystems {
-		name := ecosystem + "/all.zip"
-		downloads = append(downloads, download{name, "https://osv-vulnerabilities.storage.googleapis.com/" + name})
-	}
-	return downloads
 }
 
 // Names lists the sets' names.
@@ -131,6 +126,14 @@ func (s *Set) Command() string {
 		return "cordon data add " + s.Name + " PATH"
 	}
 	return "cordon data update " + s.Name
+}
+
+// wanted returns all that an update downloads.
+func (s *Set) wanted() []download {
+	if s.localDownloads == nil {
+		return s.downloads
+	}
+	return slices.Concat(s.downloads, s.localDownloads())
 }
 
 // takes reports whether a file may be of the set, by its name.

@@ -38,7 +38,7 @@ func (in *Installer) Update(ctx context.Context, names []string) error {
 		if current > 0 {
 			usable = append(usable, set)
 		}
-		if err != nil || current < len(set.downloads) {
+		if err != nil || current < len(set.wanted()) {
 			failed = append(failed, set.Name)
 		}
 	}
@@ -83,7 +83,7 @@ func (in *Installer) update(ctx context.Context, set *Set, mirror *url.URL) (cur
 	}
 	defer st.close(ctx)
 	var sources, fresh []source
-	for _, wanted := range set.downloads {
+	for _, wanted := range set.wanted() {
 		s := source{Name: wanted.name, From: wanted.url}
 		if mirror != nil {
 			s.From = mirror.JoinPath(set.Name, wanted.name).String()
