@@ -140,7 +140,7 @@ type Package struct {
 	Version string `json:"version,omitempty"` // with its epoch, if it has one
 	// Source is the package that this one was built from, which is what most advisories name.
 	Source        string `json:"source,omitempty"`
-	SourceVersion string `json:"source_version,omitempty"`
+	SourceVersion string `json:"source_version,omitempty"` // rpm does not record its epoch
 }
 
 // Updates is the answer of system_updates: what the system knows without asking its servers.

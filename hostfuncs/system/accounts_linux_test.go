@@ -116,8 +116,8 @@ func TestPackagesOfEachManager(t *testing.T) {
 	m.run = func(program string, _ ...string) ([]byte, error) {
 		return []byte(map[string]string{
 			"/usr/bin/dpkg-query": "installed\tlibc6\t2-1+b1\tglibc\t2-1\nconfig-files\tgone\t1\tgone\t1\n",
-			"/usr/bin/rpm": "installed\tvim-common\t2:8-1.el9\tvim-x-8-1.el9.src.rpm\t2:8-1.el9\n" +
-				"installed\tgpg-pubkey\t1-2\t(none)\t1-2\n",
+			"/usr/bin/rpm": "installed\tvim-common\t2:8-1.el9\tvim-x-9-3.el9.src.rpm\t\n" +
+				"installed\tgpg-pubkey\t1-2\t(none)\t\n",
 		}[program]), nil
 	}
 	found, err := m.installed()
@@ -125,7 +125,7 @@ func TestPackagesOfEachManager(t *testing.T) {
 	assert.Equal(t, abi.Installed{Platform: "linux", Distribution: "rocky", Release: "9.4", Rows: []abi.Package{
 		{Manager: "apk", Name: "libssl3", Version: "3.1.4-r5", Source: "openssl", SourceVersion: "3.1.4-r5"},
 		{Manager: "dpkg", Name: "libc6", Version: "2-1+b1", Source: "glibc", SourceVersion: "2-1"},
-		{Manager: "rpm", Name: "vim-common", Version: "2:8-1.el9", Source: "vim-x", SourceVersion: "2:8-1.el9"},
+		{Manager: "rpm", Name: "vim-common", Version: "2:8-1.el9", Source: "vim-x", SourceVersion: "9-3.el9"},
 	}}, found)
 
 	m = machineOf(t, map[string]string{"/usr/bin/rpm": ""})

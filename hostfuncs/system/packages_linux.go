@@ -21,7 +21,7 @@ var packageQueries = []struct {
 		"--show", `--showformat=${db:Status-Status}\t${Package}\t${Version}\t${source:Package}\t${source:Version}\n`,
 	}},
 	{"rpm", "/usr/bin/rpm", []string{
-		"--query", "--all", `--queryformat=installed\t%{NAME}\t%{EVR}\t%{SOURCERPM}\t%{EVR}\n`,
+		"--query", "--all", `--queryformat=installed\t%{NAME}\t%{EVR}\t%{SOURCERPM}\t\n`,
 	}},
 }
 
@@ -56,15 +56,19 @@ func readPackages(manager, output string) (rows []abi.Package) {
 		if f[name] == "gpg-pubkey" { // rpm keeps its keys as packages
 			continue
 		}
-		rows = append(rows, abi.Package{
-			Manager: manager, Name: f[name], Version: f[version],
-			Source: sourceRPMEnding().ReplaceAllString(f[source], ""), SourceVersion: f[sourceVersion],
-		})
+		p := abi.Package{Manager: manager, Name: f[name], Version: f[version]}
+		if manager != "rpm" {
+			p.Source, p.SourceVersion = f[source], f[sourceVersion]
+		} else if parts := sourceRPM().FindStringSubmatch(f[source]); parts != nil {
+			p.Source, p.SourceVersion = parts[1], parts[2]
+		}
+		rows = append(rows, p)
 	}
 	return rows
 }
 
-var sourceRPMEnding = lazyRegexp(`-[^-]+-[^-]+\.(no)?src\.rpm$|^\(none\)$`)
+// sourceRPM matches the name of a source package's file, which has its name and its version, but not its epoch.
+var sourceRPM = lazyRegexp(`^(.+)-([^-]+-[^-]+)\.(?:no)?src\.rpm$`)
 
 // apkPackages reads apk's database, in which a line is a letter, a colon and a value, and P opens a package.
 func (m *machine) apkPackages() (rows []abi.Package) {
