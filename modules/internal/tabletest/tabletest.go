@@ -52,8 +52,9 @@ func arguments(pairs []string) string {
 	members := make([]string, len(pairs))
 	for i, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
-		if _, err := strconv.Atoi(value); err != nil ||
-			!slices.Contains([]string{"offset", "min_level", "limit"}, name) {
+		_, err := strconv.Atoi(value)
+		isNumber := err == nil && slices.Contains([]string{"offset", "min_level", "limit"}, name)
+		if !isNumber && pair != "installed=true" {
 			quoted, _ := json.Marshal(value) // a string always encodes
 			value = string(quoted)
 		}
