@@ -1,5 +1,5 @@
-// Command dependencies is the module of audit_dependencies. It matches lock
-// files against advisories on this machine, and trusts neither.
+// Command dependencies is the module of audit_dependencies. It matches lock files, or
+// the installed packages, against advisories on this machine, and trusts neither.
 package main
 
 import (
@@ -17,7 +17,8 @@ import (
 )
 
 type args struct {
-	Path        string `json:"path" help:"Lock file or project folder"`
+	Path        string `json:"path,omitempty" help:"Lock file, SBOM or project folder"`
+	Installed   bool   `json:"installed,omitempty" help:"Check this machine's packages, in place of path"`
 	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical; unrated ones are kept"`
 	Package     string `json:"package,omitempty" help:"List this package's advisories, or all"`
 	Encoding    string `json:"encoding,omitempty"`
@@ -37,7 +38,11 @@ func init() {
 
 // callForFindings writes the same call, for each advisory in place of each package.
 func (a args) callForFindings() string {
-	return sdk.CallOf(tool, "path", a.Path, "min_severity", a.MinSeverity, "encoding", a.Encoding,
+	subject, value := "path", a.Path
+	if a.Installed {
+		subject, value = "installed", "true"
+	}
+	return sdk.CallOf(tool, subject, value, "min_severity", a.MinSeverity, "encoding", a.Encoding,
 		"package", allPackages)
 }
 
@@ -63,6 +68,9 @@ type audit struct {
 }
 
 func auditDependencies(a args) (sdk.Text, error) {
+	if a.Installed == (a.Path != "") {
+		return nil, sdk.Errorf(sdk.Invalid, "give path, or installed=true for this machine's packages, and not both")
+	}
 	if err := sdk.UseEncoding(a.Encoding); err != nil {
 		return nil, err
 	}
@@ -81,6 +89,9 @@ func auditDependencies(a args) (sdk.Text, error) {
 	}
 	job.result = result
 	job.index, job.indexErr = openIndex()
+	if a.Installed {
+		return job.auditMachine(a, least)
+	}
 	coverage, err := job.readProject(a.Path)
 	if err != nil {
 		return nil, err
@@ -88,14 +99,21 @@ func auditDependencies(a args) (sdk.Text, error) {
 	finding.Skip(result, coverage)
 	if len(job.packages) == 0 {
 		result.NotChecked("found no pinned package. This tool reads " + lockfile.Names)
-		return finding.Nothing(result)
 	}
-	job.reportAdvisories()
-	checked := job.reportEcosystems()
-	if len(checked) == 0 && len(job.findings) == 0 {
-		return finding.Nothing(result)
+	return job.conclude(a, least)
+}
+
+// conclude ends the result, once all packages have been matched.
+func (a *audit) conclude(request args, least finding.Severity) (sdk.Text, error) {
+	if len(a.packages) == 0 {
+		return finding.Nothing(a.result)
 	}
-	return job.report(a, least, checked)
+	a.reportAdvisories()
+	checked := a.reportEcosystems()
+	if len(checked) == 0 && len(a.findings) == 0 {
+		return finding.Nothing(a.result)
+	}
+	return a.report(request, least, checked)
 }
 
 // reportEcosystems says what each ecosystem's packages were checked against. Those with no advisories are gaps.

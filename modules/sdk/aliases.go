@@ -525,7 +525,7 @@ type ModuleView = abi.ModuleView
 //		Version string // with its epoch, if it has one
 //		// Source is the package that this one was built from, which is what most advisories name.
 //		Source        string
-//		SourceVersion string
+//		SourceVersion string // rpm does not record its epoch
 //	}
 type Package = abi.Package
 
