@@ -97,7 +97,8 @@ func TestPackagesAreRankedByExploitationAndThenSeverity(t *testing.T) {
 		"3.json": advisory("CVE-2020-1", "npm", "b", "LOW"),
 	})
 	root := harness.Tree(t, map[string]string{"yarn.lock": "a@1:\n  version \"1.0.0\"\nb@1:\n  version \"1.0.0\"\n"})
-	got := serve(t, root, osvPolicy(data)+kevPolicy(t, "CVE-2020-1")).OK("audit_dependencies", harness.Args{"path": "."})
+	s := serve(t, root, osvPolicy(data)+kevPolicy(t, "CVE-2020-1"))
+	got := s.OK("audit_dependencies", harness.Args{"path": "."})
 	assert.Contains(t, got, `"rows":[["b","1.0.0",1,"low","Upgrade to 2.0.0","CVE-2020-1","yarn.lock:3","CVE-2020-1"],`+
 		`["a","1.0.0",2,"critical","Upgrade to 2.0.0","A-1, A-2","yarn.lock:1",""]]`)
 }

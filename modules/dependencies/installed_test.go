@@ -35,7 +35,8 @@ func on(t *testing.T, machine sdk.Installed, advisories ...string) tabletest.Too
 
 func TestWhatAnUpgradeFixesComesBeforeWhatHasNoFixYet(t *testing.T) {
 	x := on(t, linux("debian", "12",
-		"dpkg libc6 2.36-9 glibc 2.36-9", "dpkg libssl3 3.0.9-1+b1 openssl 3.0.9-1", "dpkg openssl 3.0.9-1 openssl 3.0.9-1",
+		"dpkg libc6 2.36-9 glibc 2.36-9",
+		"dpkg libssl3 3.0.9-1+b1 openssl 3.0.9-1", "dpkg openssl 3.0.9-1 openssl 3.0.9-1",
 		"dpkg zlib1g 1:1.2-1 zlib 1:1.2-1", "dpkg tar 1.34-1 tar 1.34-1", "dpkg bash 5.2-2+b9 bash 5.2-2"),
 		advisory("GLIBC", "Debian:12", "glibc", "CRITICAL", "", ""),
 		advisory("SSL", "Debian:12", "openssl", "HIGH", "3.0.11-1~deb12u1", ""),
@@ -99,12 +100,12 @@ func TestEachDistributionsPackagesGoByTheNamesInItsAdvisories(t *testing.T) {
 func TestAMachineThatIsNotMatchedNeverReadsAsClean(t *testing.T) {
 	const bash = "dpkg bash 5-1 bash 5-1"
 	for want, machine := range map[string]sdk.Installed{
-		"NOT CHECKED: 1 package of linuxmint 21.3, not matched":        linux("linuxmint", "21.3", bash),
-		"NOT CHECKED: 1 package of debian with no release number":      linux("debian", "", bash),
-		"NOT CHECKED: 1 Debian:13 package. No advisories":              linux("debian", "13", bash),
-		"1 package of another package manager than the distribution's": linux("debian", "12", "rpm a 1 a 1"),
-		"1 package with a version that cannot be ordered: a ?":         linux("debian", "12", "dpkg a ? a ?"),
-		"1 package from a module stream, not matched: nodejs":          linux("rocky", "9", "rpm nodejs 1-1.module+el9  "),
+		"NOT CHECKED: 1 package of linuxmint 21.3, not matched": linux("linuxmint", "21.3", bash),
+		"1 package of debian with no release number":            linux("debian", "", bash),
+		"NOT CHECKED: 1 Debian:13 package. No advisories":       linux("debian", "13", bash),
+		"1 package of another package manager":                  linux("debian", "12", "rpm a 1 a 1"),
+		"1 package with a version that cannot be ordered: a ?":  linux("debian", "12", "dpkg a ? a ?"),
+		"1 package from a module stream, not matched: nodejs":   linux("rocky", "9", "rpm nodejs 1-1.module+el9  "),
 		"dpkg timed out": {Platform: "linux", Gaps: []string{"dpkg timed out"}},
 	} {
 		got := on(t, machine, advisory("A", "Debian:12", "bash", "HIGH", "6", "")).Ask("installed=true")

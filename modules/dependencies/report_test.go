@@ -90,7 +90,8 @@ func TestWhatIsExploitedComesFirst(t *testing.T) {
 		x := shop(t)
 		x.Data[name] = text
 		got := x.Ask("path=.")
-		assert.Equal(t, []string{"six|CVE-2020-4", "evil|", "django|"}, tabletest.Rows(got.Table, "package", "exploited"))
+		assert.Equal(t, []string{"six|CVE-2020-4", "evil|", "django|"},
+			tabletest.Rows(got.Table, "package", "exploited"))
 		assert.Equal(t, new(1), got.Exploited)
 		assert.Contains(t, got.Checked, "CISA's exploited list (newest 2024-02-03")
 		assert.Empty(t, got.NotChecked)
@@ -116,7 +117,9 @@ func TestAnyOfAnAdvisorysIDsMayBeExploited(t *testing.T) {
 }
 
 func TestACatalogueThatCannotBeReadIsNamed(t *testing.T) {
-	for _, text := range []string{"", `{"vulnerabilities":[{"cveID":"CVE-2020-4"}`, "{}", "a,b\n1,2\n", "cveID,a\n1\n"} {
+	for _, text := range []string{
+		"", `{"vulnerabilities":[{"cveID":"CVE-2020-4"}`, "{}", "a,b\n1,2\n", "cveID,a\n1\n",
+	} {
 		x := shop(t)
 		x.Data["kev.csv"] = text
 		got := x.Ask("path=.")

@@ -135,7 +135,8 @@ func TestADistributionsOwnRating(t *testing.T) {
 		{"AlmaLinux:9", `"summary":"Important: p security update",`, "", finding.High},
 		{"npm", `"summary":"Low: a title",`, "", finding.Unrated},
 	} {
-		found := findingsOf(t, Ecosystem(c.ecosystem), "1", advisoryOf("A", c.extra, entry(c.ecosystem, "", c.entryExtra)))
+		text := advisoryOf("A", c.extra, entry(c.ecosystem, "", c.entryExtra))
+		found := findingsOf(t, Ecosystem(c.ecosystem), "1", text)
 		assert.Equal(t, c.want, found[0].Severity, c)
 	}
 }
@@ -147,7 +148,8 @@ func TestAModuleStreamsFixIsNotThatOfThePlainPackage(t *testing.T) {
 
 func TestListedVersionsCountWhereADistributionGivesNoRange(t *testing.T) {
 	const listed = `{"package":{"name":"p","ecosystem":"Debian:12"},"versions": ["1-1"]}`
-	for _, text := range []string{advisoryOf("A", "", listed), advisoryOf("A", "", entry("Debian:11", "", ""), listed)} {
+	other := entry("Debian:11", "", "")
+	for _, text := range []string{advisoryOf("A", "", listed), advisoryOf("A", "", other, listed)} {
 		assert.Len(t, findingsOf(t, "Debian:12", "1-1", text), 1)
 		assert.Empty(t, findingsOf(t, "Debian:12", "1-2", text))
 	}
