@@ -173,7 +173,7 @@ func (o soakOperator) churn(round int) {
 		o.run("module", "remove", "passing")
 		return
 	}
-	i := slices.IndexFunc(hostile.Cases, func(c hostile.Case) bool { return c.Name == passingModule })
+	i := slices.IndexFunc(hostile.Cases, func(c hostile.Case) bool { return c.Name == "exit" })
 	o.addModule("passing", hostile.Cases[i])
 }
 

@@ -84,8 +84,9 @@ func TestMinSeverityDoesNotLowerTheUpgrade(t *testing.T) {
 
 func TestWhatIsExploitedComesFirst(t *testing.T) {
 	for name, text := range map[string]string{
-		"kev.json": `{"vulnerabilities":[{"cveID":"CVE-2020-4","dateAdded":"2024-02-03"},{"cveID":"CVE-2019-9"}]}`,
-		"kev.csv":  "\"cveID\",notes,dateAdded\r\nCVE-2020-4,\"a,\r\nb\",2024-02-03\r\nCVE-2019-9,,2/3/2025\r\n",
+		"kev.json":  `{"vulnerabilities":[{"cveID":"CVE-2020-4","dateAdded":"2024-02-03"},{"cveID":"CVE-2019-9"}]}`,
+		"kev.csv":   "\"cveID\",notes,dateAdded\r\nCVE-2020-4,\"a,\r\nb\",2024-02-03\r\nCVE-2019-9,,2/3/2025\r\n",
+		"saved.csv": "A title\rCVEID ; dateAdded;\r;;\r \rCVE-2020-4; 2024-02-03\r",
 	} {
 		x := shop(t)
 		x.Data[name] = text
@@ -118,7 +119,7 @@ func TestAnyOfAnAdvisorysIDsMayBeExploited(t *testing.T) {
 
 func TestACatalogueThatCannotBeReadIsNamed(t *testing.T) {
 	for _, text := range []string{
-		"", `{"vulnerabilities":[{"cveID":"CVE-2020-4"}`, "{}", "a,b\n1,2\n", "cveID,a\n1\n",
+		"", `{"vulnerabilities":[{"cveID":"CVE-2020-4"}`, "{}", "a,b\n1,2\n", "a,cveID\n1\n", "cveID,a\nCVE-1,\"b",
 	} {
 		x := shop(t)
 		x.Data["kev.csv"] = text

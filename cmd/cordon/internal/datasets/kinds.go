@@ -3,7 +3,6 @@ package datasets
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,8 +30,8 @@ var (
 		regexp.MustCompile(`(?m)((^|\r)id|"id")\s*:`),
 		regexp.MustCompile(`(?m)((^|\r)(affected|withdrawn)|"(affected|withdrawn)")\s*:`),
 	}
-	// kevHeader is the first line of the catalogue as CSV, and the start of a row.
-	kevHeader = regexp.MustCompile(`^("?\w+"?,)*"?cveID"?(,"?\w+"?)*\r?\n\S`)
+	// kevTable is the catalogue as CSV: the name of its column, and later an id.
+	kevTable = regexp.MustCompile(`(?is)\bcveID[" ]*[,;\t\r\n].*CVE-\d`)
 	// indicator is loose: a digest, a name or address with a dot, or an IPv6 address.
 	indicator     = regexp.MustCompile(`[[:xdigit:]]{32}|[\pL\d]\[?\.\]?[\pL\d]|[[:xdigit:]]:[[:xdigit:]]*:`)
 	paperwork     = regexp.MustCompile(`(?i)^(readme|licen[cs]e|copying|changelog)(\.txt)?$|\.md$`)
@@ -49,9 +48,11 @@ func isAdvisory(text []byte) bool {
 }
 
 func checkKEV(text []byte) error {
-	if kevHeader.Match(text) {
-		_, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
-		return err
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		if !kevTable.Match(text) {
+			return errors.New("it is neither JSON, nor CSV with a cveID column and a row")
+		}
+		return nil
 	}
 	var catalogue struct{ Vulnerabilities []struct{ CVEID string } }
 	if err := json.Unmarshal(text, &catalogue); err != nil {
