@@ -154,7 +154,7 @@ func TestDependencies(t *testing.T) {
 		"web/package.json":        `{"workspaces":["apps/*"]}`,
 		"web/apps/a/package.json": "{}",
 		"old/package-lock.json":   "{",
-		"java/pom.xml":            "",
+		"scala/build.sbt":         "",
 	}), osvPolicy(data))
 
 	report := review(s, "audit_dependencies", harness.Args{"path": "."})
@@ -162,14 +162,15 @@ func TestDependencies(t *testing.T) {
 	assert.Regexp(t, `2 PyPI packages against 2 advisories \(newest 2024-05-06, \d+ days old: update them\)`, report.Checked)
 	for _, want := range []string{
 		"NOT CHECKED: 2 npm packages", "NOT CHECKED: 1 crates.io package", "zip bomb", "GO-2.json", "requests (requirements.txt:2)",
-		"old/package-lock.json: not valid JSON", "1 project with no lock file that this tool reads: java/pom.xml", "standard library", ".env",
+		"old/package-lock.json: not valid JSON", "1 project with no lock file that this tool reads: scala/build.sbt",
+		"standard library", ".env",
 	} {
 		assert.Contains(t, gaps(report), want)
 	}
 
 	report = review(s, "audit_dependencies", harness.Args{"path": ".", "min_severity": "high"})
 	assert.Equal(t, finding.Totals{Findings: 2, High: 1, Unrated: 1, BelowMinimum: 1}, report.Totals)
-	assert.Contains(t, s.Fail("audit_dependencies", harness.Args{"path": "java/pom.xml"}), "not a lock file")
+	assert.Contains(t, s.Fail("audit_dependencies", harness.Args{"path": "scala/build.sbt"}), "not a lock file")
 }
 
 func TestNothingCheckedNeverReadsAsNothingFound(t *testing.T) {

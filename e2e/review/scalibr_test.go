@@ -84,6 +84,12 @@ func TestConformanceLockFiles(t *testing.T) {
 		"javascript/pnpmlock": "pnpm-lock.yaml", "python/requirements": "requirements.txt", "python/poetrylock": "poetry.lock",
 		"python/uvlock": "uv.lock", "python/pdmlock": "pdm.lock", "python/pipfilelock": "Pipfile.lock", "rust/cargolock": "Cargo.lock",
 		"dotnet/packageslockjson": "packages.lock.json", "dotnet/packagesconfig": "packages.config",
+		"java/pomxml": "pom.xml", "java/gradlelockfile": "gradle.lockfile",
+		"java/gradleverificationmetadataxml": "verification-metadata.xml",
+		"java/gradleversioncatalog":          "libs.versions.toml", "ruby/gemfilelock": "Gemfile.lock",
+		"php/composerlock": "composer.lock", "javascript/bunlock": "bun.lock",
+		"python/pylock": "pylock.toml",
+		"../sbom/cdx":   "bom.json", "../sbom/spdx": "sbom.spdx",
 	} {
 		format, _ := lockfile.FormatOf(name)
 		var count agreement
@@ -93,6 +99,13 @@ func TestConformanceLockFiles(t *testing.T) {
 				continue // a case about a missing file
 			}
 			file, err := format.Parse(content, func() error { return nil })
+			if format.Ecosystem == "" { // of a package in an SBOM, osv-scalibr may keep only the last part of the name
+				for i, p := range file.Packages {
+					if !slices.Contains(c.packages, p.Name+"@"+p.Version) {
+						file.Packages[i].Name = p.Name[strings.LastIndexAny(p.Name, "/:")+1:]
+					}
+				}
+			}
 			difference := differ(c.packages, file.Packages)
 			if c.fails != (err != nil) {
 				difference = fmt.Sprint("error: ", err)
@@ -136,6 +149,11 @@ const (
 	namedNotRefused = "the odd entry is named as not checked; osv-scalibr fails the file"
 	goLine          = "the go line is a minimum, so the standard library is named as not checked"
 	goCommand       = "the go command is checked too"
+	managedToo      = "a managed version is checked too, as it is that of any transitive dependency"
+	parentToo       = "the parent is a package too"
+	damagedRefused  = "a damaged file is named as not read; osv-scalibr passes over the line"
+	notThisForm     = "SPDX in YAML or RDF is named as not read"
+	emptyIsAnError  = "an empty file is an error, not an empty list"
 )
 
 var knownDifferences = map[string]string{
@@ -153,5 +171,21 @@ var knownDifferences = map[string]string{
 	"go.mod indirect-1.16.mod":                   goLine + ", as are modules that only go.sum lists",
 	"go.mod toolchain.mod":                       goCommand,
 	"go.mod toolchain-with-suffix.mod":           goCommand,
-	"Pipfile.lock empty-file":                    "an empty file is an error, not an empty list",
+	"Pipfile.lock empty-file":                    emptyIsAnError,
+
+	"pom.xml with-dependency-management.xml": managedToo,
+	"pom.xml transitive.xml":                 managedToo,
+	"pom.xml interpolation.xml":              namedNotGuessed,
+	"pom.xml profiles.xml":                   parentToo,
+	"pom.xml with-parent.xml":                "this test reads one file, so it takes the parent for a package",
+	"pom.xml multi-version.xml":              "both versions of a repeated dependency are checked",
+	"gradle.lockfile with-bad-pkg":           damagedRefused,
+	"Gemfile.lock invalid.lock":              damagedRefused,
+	"bun.lock bad-tuple.json5":               namedNotRefused,
+	"bun.lock empty.json5":                   emptyIsAnError,
+	"pylock.toml empty.toml":                 emptyIsAnError,
+	"sbom.spdx sbom.spdx.yml":                notThisForm,
+	"sbom.spdx sbom.spdx.rdf":                notThisForm,
+
+	"verification-metadata.xml missing-attribute.xml": "a component with half a name is named as not checked",
 }

@@ -22,24 +22,11 @@ type outcome struct {
 	gaps []byte
 }
 
-// formatOf is for a file that is known to be a lock file. Only pip's can have any name.
-func formatOf(name string) lockfile.Format {
-	if format, ok := lockfile.FormatOf(name); ok {
-		return format
-	}
-	return lockfile.Requirements
-}
-
-// auditText parses a lock file, and matches its packages. It gives up when time is short.
-func auditText(name string, text []byte, index *osv.Index) (*outcome, error) {
-	format := formatOf(name)
-	file, err := format.Parse(toLineFeeds(text), checkTime)
-	if err != nil {
-		return nil, aboutFile(name, sdk.Invalid, err)
-	}
+// auditPackages matches a file's packages, which are of one ecosystem. It gives up when time is short.
+func auditPackages(name string, file lockfile.File, ecosystem osv.Ecosystem, index *osv.Index) (*outcome, error) {
 	o := &outcome{includes: file.Includes}
 	var gaps sdk.Gaps
-	matcher := osv.NewMatcher(index, format.Ecosystem)
+	matcher := osv.NewMatcher(index, ecosystem)
 	for i, p := range file.Packages {
 		if i%1024 == 0 && sdk.TimeIsShort() {
 			return nil, aboutFile(name, sdk.Timeout, errLate)
@@ -50,6 +37,8 @@ func auditText(name string, text []byte, index *osv.Index) (*outcome, error) {
 		case p.Local:
 		case p.Name == "":
 			gaps.Item("package", "with no name", fmt.Sprintf("%s:%d", name, p.Line))
+		case p.Unmatched != "":
+			gaps.Item("package", p.Unmatched, fmt.Sprintf("%s (%s:%d)", p.Name, name, p.Line))
 		case !matcher.Install(p.Name, p.Version, p.Line):
 			gaps.Item("package", "not pinned to one version", fmt.Sprintf("%s (%s:%d)", p.Name, name, p.Line))
 		}

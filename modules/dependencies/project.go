@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -30,42 +31,56 @@ type largeFile struct {
 // readProject audits every lock file under root.
 func (a *audit) readProject(root string) (sdk.Coverage, error) {
 	if entry, err := sdk.Stat(root); err == nil && entry.Kind == sdk.KindFile {
-		root = entry.Path // as it is really spelt
-		_, ok := lockfile.FormatOf(root)
-		if extension := strings.ToLower(path.Ext(root)); !ok && extension != ".txt" && extension != ".in" {
-			return sdk.Coverage{}, sdk.Errorf(sdk.Invalid,
-				"%s is not a lock file. Give the project's folder, or one of %s", entry.Path, lockfile.Names)
-		}
-		a.given = entry.Path
-		a.readLockFile(entry.Path)
-		a.readLargeFiles()
-		return sdk.Coverage{}, a.givenErr
+		return sdk.Coverage{}, a.readGiven(entry.Path) // as it is really spelt
 	}
 
-	var manifests []string
+	var manifests []string // they wait for the lock files that may cover them
 	selection := sdk.Selection{Path: root, Exclude: finding.Vendored, SkipVCS: true, NamesOnly: true}
 	selection.SkipArchives = true // a build or a backup would repeat the project's findings
 	stopped := sdk.Coverage{}
 	coverage, err := sdk.Walk(selection, func(e sdk.Entry) bool {
-		if _, ok := lockfile.FormatOf(e.Path); ok && e.Kind != sdk.KindFolder {
+		if e.Kind == sdk.KindFolder {
+			return true
+		}
+		format, isRead := lockfile.FormatOf(e.Path)
+		if isRead && !format.IsManifest() {
 			if sdk.TimeIsShort() {
 				stopped = sdk.Coverage{TimedOut: true, Reached: e.Path}
 				return false
 			}
 			a.readLockFile(e.Path)
-		} else if _, ok := lockfile.Declares(e.Path); ok {
+		} else if _, isDeclared := lockfile.Declares(e.Path); isRead || isDeclared {
 			manifests = append(manifests, e.Path)
+		} else if noun, advice, ok := lockfile.Unread(e.Path); ok {
+			a.result.Item(noun, advice, e.Path)
 		}
 		return true
 	})
 	a.readLargeFiles()
-	for _, manifest := range manifests {
-		if !a.isLocked(manifest) {
-			a.result.Item("project", "with no lock file that this tool reads", manifest)
-		}
-	}
+	a.readManifests(manifests)
 	coverage.Add(stopped)
 	return coverage, err
+}
+
+// readGiven audits the file that is the tool's path. One of no known name must be an SBOM or a requirements file.
+func (a *audit) readGiven(name string) error {
+	a.given = name
+	format, isKnown := lockfile.FormatOf(name)
+	switch {
+	case isBinaryBunLock(name):
+		return sdk.Errorf(sdk.Invalid, "%s is %s", name, convertBunLock)
+	case format.IsManifest():
+		a.readManifests([]string{name})
+	default:
+		a.readLockFile(name)
+		a.readLargeFiles()
+	}
+	if !isKnown && a.givenErr != nil && strings.Contains(a.givenErr.Error(), lockfile.ErrNotSBOM.Error()) {
+		return sdk.Errorf(sdk.Invalid,
+			"%s is not a lock file, and %v. Give the project's folder, or one of %s",
+			name, lockfile.ErrNotSBOM, lockfile.Names)
+	}
+	return a.givenErr
 }
 
 // readLockFile audits a small file now, and leaves a large one for readLargeFiles.
@@ -74,7 +89,7 @@ func (a *audit) readLockFile(name string) {
 		return
 	}
 	a.read[name] = true
-	a.noteLock(name, formatOf(name).Ecosystem)
+	a.noteLock(name)
 	file, err := sdk.OpenText(name)
 	if err != nil {
 		a.fail(name, err)
@@ -150,7 +165,7 @@ func (a *audit) mergeLargeFile(piece, encoded []byte, err error) (more bool) {
 	name := (&wire.Reader{Data: piece}).Text()
 	switch {
 	case err == nil:
-		a.merge(name, decodeOutcome(name, encoded))
+		a.merge(name, decodeFileOutcome(name, encoded))
 	case strings.Contains(err.Error(), name):
 		a.fail(name, err)
 	default:
@@ -173,24 +188,30 @@ func (a *audit) fail(name string, err error) {
 }
 
 // merge adds a lock file's outcome to the audit, and reads the files that it includes.
-func (a *audit) merge(name string, o *outcome) {
-	if len(a.findings)+len(o.findings) > osv.MaxFindings {
+func (a *audit) merge(name string, file *fileOutcome) {
+	findings := len(a.findings)
+	for _, o := range file.outcomes {
+		findings += len(o.findings)
+	}
+	if findings > osv.MaxFindings {
 		a.fail(name, sdk.Errorf(sdk.TooLarge,
 			"%s: its findings would take the call past %d; give it alone as path", name, osv.MaxFindings))
 		return
 	}
+	a.noteListed(name, file)
+	for _, ecosystem := range slices.Sorted(maps.Keys(file.outcomes)) {
+		a.mergeEcosystem(name, ecosystem, file.outcomes[ecosystem])
+	}
+}
+
+func (a *audit) mergeEcosystem(name string, ecosystem osv.Ecosystem, o *outcome) {
 	a.findings = append(a.findings, o.findings...)
-	ecosystem := formatOf(name).Ecosystem
 	if len(o.packages) > 0 && a.packages[ecosystem] == nil {
 		a.packages[ecosystem] = make(map[uint64]struct{}, len(o.packages))
 	}
 	seen := a.packages[ecosystem]
 	for _, hash := range o.packages {
 		seen[hash] = struct{}{}
-	}
-	lock := a.locks[scope{path.Dir(name), ecosystem}]
-	for _, own := range o.own {
-		lock.own[own] = true
 	}
 	a.result.Merge(&wire.Reader{Data: o.gaps})
 	for _, fault := range o.faults {
@@ -209,7 +230,7 @@ func (a *audit) readInclude(from, include string) {
 		include = path.Join(path.Dir(from), include)
 	}
 	// Any other file's lines would be quoted as the names of packages.
-	if slices.Contains([]string{".txt", ".in", ".pip"}, strings.ToLower(path.Ext(include))) {
+	if lockfile.MayBeRequirements(include) {
 		a.readLockFile(include)
 	} else {
 		a.result.Item("included file", "not named .txt, .in or .pip", include)

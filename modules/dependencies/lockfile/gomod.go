@@ -35,7 +35,8 @@ func parseGoMod(text []byte, _ *guard) (File, error) {
 		if by := cmp.Or(replaced[used], replaced[module.Version{Path: used.Path}]); by != nil {
 			used, line = by.New, by.Syntax.Start.Line
 		}
-		file.Packages = append(file.Packages, Package{used.Path, used.Version, line, used.Version == ""})
+		p := Package{Name: used.Path, Version: used.Version, Line: line, Local: used.Version == ""}
+		file.Packages = append(file.Packages, p)
 	}
 	// The go line is only a minimum: it does not say which release builds the module.
 	if mod.Toolchain != nil && version.IsValid(mod.Toolchain.Name) {

@@ -68,6 +68,23 @@ func (r *jsonReader) members(visit func(key string, line int)) {
 	r.token()
 }
 
+// elements reads an array, or null. Each call of visit must read or skip one value.
+func (r *jsonReader) elements(visit func()) {
+	switch open := r.token(); {
+	case open == nil:
+		return
+	case open != json.Delim('['):
+		r.err = errors.New("expected an array")
+	}
+	for r.err == nil && r.decoder.More() {
+		visit()
+		if !r.guard.allows(r.listed) {
+			r.err = r.guard.err
+		}
+	}
+	r.token()
+}
+
 func (r *jsonReader) read(into any) {
 	if r.err == nil {
 		r.err = r.decoder.Decode(into)

@@ -7,8 +7,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path"
-	"strings"
 	"unicode/utf8"
 
 	"cordon/modules/dependencies/osv"
@@ -20,6 +18,10 @@ type Package struct {
 	Version string // empty if the file pins none
 	Line    int
 	Local   bool // the project's own code, which no registry has advisories for
+	// Ecosystem is set by an SBOM. Any other file's packages are of the file's ecosystem.
+	Ecosystem osv.Ecosystem
+	// Unmatched, if set, says why the package cannot be looked for. It follows "2 packages".
+	Unmatched string
 }
 
 // File is what a lock file lists.
@@ -29,10 +31,42 @@ type File struct {
 	Caveat   string   // what the file is without, if that limits the audit
 }
 
+// directOnly is the Caveat of a manifest.
+const directOnly = "transitive dependencies, which were not checked"
+
 // Format is a kind of lock file.
 type Format struct {
+	// Ecosystem is empty for an SBOM.
 	Ecosystem osv.Ecosystem
+	Role      Role
 	parse     func(text []byte, g *guard) (File, error)
+}
+
+// A Role is how much of a project a format speaks for.
+type Role int
+
+// The roles.
+const (
+	// Lock lists all that the project in its folder uses.
+	Lock Role = iota
+	// BuildLock lists all that the projects in and below its folder use.
+	BuildLock
+	// List may be for anything, so it speaks for no manifest that it does not name.
+	List
+	// Manifest lists direct dependencies, which a lock file may cover.
+	Manifest
+	// POM is a Maven manifest, which may need others of its Reactor.
+	POM
+	// Inventory speaks for nothing but itself.
+	Inventory
+)
+
+// IsManifest reports whether a file of this format is to be read after the other files of its project.
+func (f Format) IsManifest() bool { return f.Role == Manifest || f.Role == POM }
+
+// CoversManifests reports whether a file of this format may stand for a Manifest's dependencies.
+func (f Format) CoversManifests() bool {
+	return f.Role != Inventory && (f.Ecosystem == osv.PyPI || f.Ecosystem == Maven)
 }
 
 // Parse reads a file of this format. It calls check now and then, and stops with its error.
@@ -43,69 +77,6 @@ func (f Format) Parse(text []byte, check func() error) (File, error) {
 		return File{}, cmp.Or(g.err, errTooMany)
 	}
 	return file, err
-}
-
-var (
-	// Requirements is the format of pip.
-	Requirements = Format{osv.PyPI, parseRequirements}
-
-	formats = map[string]Format{
-		"go.mod":              {osv.Go, parseGoMod},
-		"package-lock.json":   {osv.NPM, parsePackageLock},
-		"npm-shrinkwrap.json": {osv.NPM, parsePackageLock},
-		"yarn.lock":           {osv.NPM, parseYarn},
-		"pnpm-lock.yaml":      {osv.NPM, parsePnpm},
-		"poetry.lock":         {osv.PyPI, parsePythonLock},
-		"uv.lock":             {osv.PyPI, parsePythonLock},
-		"pdm.lock":            {osv.PyPI, parsePythonLock},
-		"pipfile.lock":        {osv.PyPI, parsePipfileLock},
-		"cargo.lock":          {osv.Crates, parseCargoLock},
-		"packages.lock.json":  {osv.NuGet, parseNuGetLock},
-		"packages.config":     {osv.NuGet, parsePackagesConfig},
-	}
-)
-
-// Names lists the formats for a person.
-const Names = "go.mod, package-lock.json, yarn.lock, pnpm-lock.yaml, requirements.txt, poetry.lock, uv.lock, " +
-	"pdm.lock, Pipfile.lock, Cargo.lock, packages.lock.json and packages.config"
-
-// FormatOf recognises a lock file by its path, in any case.
-func FormatOf(file string) (Format, bool) {
-	folder, name := path.Split(strings.ToLower(file))
-	switch {
-	case path.Ext(name) == ".txt" && (strings.Contains(name, "requirements") || path.Base(folder) == "requirements"):
-		return Requirements, true
-	case strings.HasPrefix(name, "packages.") && strings.HasSuffix(name, ".lock.json"):
-		name = "packages.lock.json" // NuGet also takes packages.PROJECT.lock.json
-	}
-	format, ok := formats[name]
-	return format, ok
-}
-
-// Declares recognises a file that names dependencies but is not read here. It
-// returns the ecosystem whose lock file would cover it, or "" if none could.
-func Declares(file string) (osv.Ecosystem, bool) {
-	name := strings.ToLower(path.Base(file))
-	switch name {
-	case "package.json":
-		return osv.NPM, true
-	case "pyproject.toml", "pipfile", "setup.py":
-		return osv.PyPI, true
-	case "cargo.toml":
-		return osv.Crates, true
-	case "pom.xml", "build.gradle", "build.gradle.kts", "gemfile.lock", "composer.lock", "bun.lock", "bun.lockb",
-		"deno.lock", "pubspec.lock", "mix.lock", "package.resolved", "podfile.lock", "conan.lock", "pylock.toml", "paket.lock",
-		"environment.yml", "environment.yaml", "conda-lock.yml", "pixi.lock":
-		return "", true
-	}
-	switch path.Ext(name) {
-	case ".csproj", ".fsproj", ".vbproj":
-		return osv.NuGet, true
-	case ".in": // what pip-compile makes a requirements file from
-		format, ok := FormatOf(file[:len(file)-len(path.Ext(file))] + ".txt")
-		return format.Ecosystem, ok
-	}
-	return "", false
 }
 
 // lineCounter turns offsets, given in rising order, into line numbers in one pass.

@@ -12,7 +12,9 @@ import (
 )
 
 // Each wanted package is name@version:line, with a * if it is the project's own.
-var samples = []struct{ name, text, want string }{
+type sample struct{ name, text, want string }
+
+var samples = []sample{
 	{"go.mod", `module m
 go 1.22
 toolchain go1.23rc1
@@ -160,6 +162,16 @@ func TestEveryParserThatStreamsCanBeStopped(t *testing.T) {
 		"Pipfile.lock":          {`{"default": {`, `"a": {},`, `"b": {}}}`},
 		"packages.lock.json":    {`{"dependencies": {"net8.0": {`, `"a": {},`, `"b": {}}}}`},
 		"packages.config":       {"<packages>", "<package/>", "</packages>"},
+		"bun.lock":              {`{"packages": {`, `"a": [],`, `}}`},
+		"pylock.toml":           {"", "[[packages]]\n", ""},
+		"pyproject.toml":        {"", "[[a]]\n", ""},
+		"pom.xml":               {"<project>", "<a/>", "</project>"},
+		"gradle.lockfile":       {"", "a:b:1=c\n", ""},
+		"build.gradle":          {"", "a ", ""},
+		"Gemfile.lock":          {"GEM\n", "    a (1)\n", ""},
+		"composer.lock":         {`{"packages": [`, `{},`, `{}]}`},
+		"bom.json":              {`{"components": [`, `{},`, `{}]}`},
+		"a.spdx":                {"SPDXVersion: SPDX-2.3\n", "PackageName: a\n", ""},
 	} {
 		format, _ := FormatOf(name)
 		_, err := format.Parse([]byte(parts[0]+strings.Repeat(parts[1], 1000)+parts[2]), func() error { return late })
@@ -190,7 +202,8 @@ func TestAPnpmFileOfManySlicesKeepsItsPackagesAndLines(t *testing.T) {
 	for i := range count {
 		local := map[bool]string{true: ", directory: d"}[i%2 == 0]
 		text = fmt.Appendf(text, entry, i, local)
-		want = append(want, Package{fmt.Sprint("p", i), "1.0.0", 3 + i*entryLines, local != ""})
+		p := Package{Name: fmt.Sprint("p", i), Version: "1.0.0", Line: 3 + i*entryLines, Local: local != ""}
+		want = append(want, p)
 	}
 	require.Greater(t, len(slices.Collect(pnpmSlices(text))), 2)
 	file, err := parse(t, "pnpm-lock.yaml", string(text))

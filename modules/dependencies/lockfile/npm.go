@@ -48,7 +48,8 @@ func npmPackages(r *jsonReader) (packages []Package) {
 			name = folder[at+len(modules):]
 		}
 		isLocal := at < 0 || isFolder(entry.Resolved)
-		packages = r.list(packages, Package{cmp.Or(entry.Name, name), entry.Version, line, isLocal})
+		p := Package{Name: cmp.Or(entry.Name, name), Version: entry.Version, Line: line, Local: isLocal}
+		packages = r.list(packages, p)
 	})
 	return packages
 }
@@ -69,7 +70,7 @@ func npmDependencies(r *jsonReader, packages []Package) []Package {
 		if alias, ok := strings.CutPrefix(version, "npm:"); ok {
 			name, version = splitAt(alias)
 		}
-		packages = r.list(packages, Package{name, exact(version), line, isFolder(version)})
+		packages = r.list(packages, Package{Name: name, Version: exact(version), Line: line, Local: isFolder(version)})
 	})
 	return packages
 }

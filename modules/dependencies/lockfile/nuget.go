@@ -1,7 +1,6 @@
 package lockfile
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -23,7 +22,8 @@ func parseNuGetLock(text []byte, g *guard) (File, error) {
 				var entry struct{ Type, Resolved string }
 				r.read(&entry)
 				isProject := strings.EqualFold(entry.Type, "Project")
-				file.Packages = r.list(file.Packages, Package{name, entry.Resolved, line, isProject})
+				p := Package{Name: name, Version: entry.Resolved, Line: line, Local: isProject}
+				file.Packages = r.list(file.Packages, p)
 			})
 		})
 	})
@@ -35,9 +35,7 @@ func parseNuGetLock(text []byte, g *guard) (File, error) {
 
 // parsePackagesConfig reads the list that .NET Framework projects keep.
 func parsePackagesConfig(text []byte, g *guard) (File, error) {
-	decoder := xml.NewDecoder(guardedReader{bytes.NewReader(validUTF8(text)), g})
-	// The text is UTF-8 by now, whatever its declaration says.
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	decoder := newXMLDecoder(text, g)
 	var file File
 	for known := false; g.allows(len(file.Packages)); {
 		line, _ := decoder.InputPos()

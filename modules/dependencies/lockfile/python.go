@@ -11,7 +11,7 @@ import (
 var (
 	requirement = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*($|[<>=!~(;@-].*)`)
 	pin         = regexp.MustCompile(`(?:^|[,(])\s*===?\s*([\w.!+-]+)\s*(?:$|[,)]|\s-)`)
-	include     = regexp.MustCompile(`^(?:-r|--requirement)[\s=]*["']?([^"']+)`)
+	include     = regexp.MustCompile(`^(?:-r|--requirement|-c|--constraint)[\s=]*["']?([^"']+)`)
 	comment     = regexp.MustCompile(`(?:^|\s)#.*`)
 )
 
@@ -73,7 +73,7 @@ func (f *File) addRequirement(text string, line int) {
 		}
 	}
 	if text == "" || text[0] == '-' {
-		return // an option, such as an index or a constraints file, installs nothing
+		return // an option, such as an index, installs nothing
 	}
 	// What has no name is never quoted, since a URL can hold a password.
 	p := Package{Name: "(unnamed)", Line: line, Local: text[0] == '.' && !strings.Contains(text, ".whl") && !strings.Contains(text, ".tar")}
@@ -98,7 +98,8 @@ func parsePipfileLock(text []byte, g *guard) (File, error) {
 			var entry struct{ Version, Path string }
 			r.read(&entry)
 			version := strings.TrimLeft(entry.Version, "=")
-			file.Packages = r.list(file.Packages, Package{name, version, line, entry.Path != ""})
+			p := Package{Name: name, Version: version, Line: line, Local: entry.Path != ""}
+			file.Packages = r.list(file.Packages, p)
 		})
 	})
 	return file, err

@@ -56,10 +56,15 @@ func parsePackageTables(text []byte, g *guard, localByDefault bool) (File, error
 			}
 		}
 	}
+	return file, tomlError(&parser, &lines)
+}
+
+// tomlError adds the line to the parser's error, if it has one.
+func tomlError(parser *unstable.Parser, lines *lineCounter) error {
 	if syntax := (*unstable.ParserError)(nil); errors.As(parser.Error(), &syntax) {
-		return File{}, fmt.Errorf("not valid TOML at line %d: %w", lines.at(int(parser.Range(syntax.Highlight).Offset)), syntax)
+		return fmt.Errorf("not valid TOML at line %d: %w", lines.at(int(parser.Range(syntax.Highlight).Offset)), syntax)
 	}
-	return file, parser.Error()
+	return parser.Error()
 }
 
 func dottedKey(n *unstable.Node) (key string, offset int) {

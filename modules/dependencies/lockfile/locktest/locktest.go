@@ -2,6 +2,7 @@
 package locktest
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -14,12 +15,14 @@ type Format struct {
 	head, entry, tail string
 	// lines is the format's own limit on them, if it has one.
 	lines int
+	// bytes is the format's own limit on them, if it is below MaxBytes.
+	bytes int
 }
 
 // MaxBytes is the limit on a lock file.
 const MaxBytes = 32 << 20
 
-// Formats has one for each parser.
+// Formats has one for each way of parsing a lock file.
 var Formats = []Format{
 	{
 		Name: "package-lock.json", Ecosystem: "npm", head: `{"lockfileVersion": 3, "packages": {"": {}`, tail: "}}",
@@ -77,6 +80,40 @@ var Formats = []Format{
 		Name: "go.mod", Ecosystem: "Go", head: "module m\ngo 1.22\nrequire (\n", tail: ")\n", lines: 100_000,
 		entry: "\tpackage-%d v1.2.3 // indirect%.0s\n",
 	},
+	{
+		Name: "bun.lock", Ecosystem: "npm", bytes: 8 << 20, head: `{"lockfileVersion": 1, "packages": {`, tail: "}}",
+		entry: `
+    "package-%d": ["package-%[1]d@1.2.3", "", { "dependencies": { "package-1": "^1.0.0" } }, "sha512-%s"],
+`,
+	},
+	{
+		Name: "pylock.toml", Ecosystem: "PyPI", head: "lock-version = \"1.0\"\n",
+		entry: "[[packages]]\nname = \"package-%d\"\nversion = \"1.2.3\"\n" +
+			"wheels = [{ url = \"https://example.com/%[1]d.whl\", hashes = { sha512 = \"%s\" } }]\n\n",
+	},
+	{
+		Name: "bom.json", Ecosystem: "npm", tail: "]}",
+		head: `{"bomFormat": "CycloneDX", "components": [{"type": "file"}`,
+		entry: `,
+    {
+      "type": "library", "name": "package-%d", "version": "1.2.3", "purl": "pkg:npm/package-%[1]d@1.2.3",
+      "hashes": [{"alg": "SHA-512", "content": "%s"}]
+    }`,
+	},
+	{
+		Name: "bom.xml", Ecosystem: "npm", tail: "</components></bom>",
+		head: `<bom xmlns="http://cyclonedx.org/schema/bom/1.6"><components>`,
+		entry: `
+    <component type="library">
+      <name>package-%d</name><version>1.2.3</version><purl>pkg:npm/package-%[1]d@1.2.3</purl>
+      <hashes><hash alg="SHA-512">%s</hash></hashes>
+    </component>`,
+	},
+	{
+		Name: "sbom.spdx", Ecosystem: "npm", head: "SPDXVersion: SPDX-2.3\n",
+		entry: "PackageName: package-%d\nExternalRef: PACKAGE-MANAGER purl pkg:npm/package-%[1]d@1.2.3\n" +
+			"PackageChecksum: SHA512: %s\n\n",
+	},
 }
 
 // Text returns a file that is 1/divisor of the most that the format's limits allow, and its number of packages.
@@ -87,7 +124,7 @@ func (f Format) Text(divisor int) (text []byte, packages int) {
 	for text = []byte(f.head); ; packages++ {
 		longer := fmt.Appendf(text, f.entry, packages, checksum)
 		lines += entryLines
-		if len(longer)+len(f.tail) > MaxBytes/divisor || f.lines > 0 && lines > f.lines/divisor {
+		if len(longer)+len(f.tail) > cmp.Or(f.bytes, MaxBytes)/divisor || f.lines > 0 && lines > f.lines/divisor {
 			return append(text, f.tail...), packages
 		}
 		text = longer
