@@ -21,7 +21,7 @@ const samples = "testdata/samples"
 // "path:line rule".
 func marked(t *testing.T, mark string) (list []string) {
 	t.Helper()
-	comment := regexp.MustCompile(`^\s*(?:#|//) ` + mark + `: (.*)`)
+	comment := regexp.MustCompile(`^\s*(?:#|//|<!--) ` + mark + `: (.*\w)`)
 	entries, err := os.ReadDir(samples)
 	require.NoError(t, err)
 	for _, entry := range entries {
@@ -36,6 +36,23 @@ func marked(t *testing.T, mark string) (list []string) {
 		}
 	}
 	return list
+}
+
+// cweOf gives the CWE that a word in a rule's id stands for. Findings are merged by
+// CWE, so two rules for one kind of flaw must agree on it.
+func cweOf(id string) (cwe string, known bool) {
+	kinds := map[string]string{
+		"sql": "CWE-89", "mybatis": "CWE-89", "nosql": "CWE-943", "ldap": "CWE-90", "xpath": "CWE-643",
+		"command": "CWE-78", "shell": "CWE-78", "code": "CWE-95", "eval": "CWE-95",
+		"path": "CWE-22", "ssrf": "CWE-918", "redirect": "CWE-601", "xml": "CWE-611", "mass": "CWE-915",
+		"xss": "CWE-79", "html": "CWE-79", "unescaped": "CWE-79", "deserialize": "CWE-502", "pickle": "CWE-502",
+	}
+	for word := range strings.SplitSeq(id, "-") {
+		if cwe, known := kinds[word]; known {
+			return cwe, true
+		}
+	}
+	return "", false
 }
 
 func TestEveryRuleHasItsAdviceAndBothSamples(t *testing.T) {
@@ -55,8 +72,11 @@ func TestEveryRuleHasItsAdviceAndBothSamples(t *testing.T) {
 		require.NoError(t, yaml.Unmarshal(text, &file))
 		for _, rule := range file.Rules {
 			assert.Regexp(t, `^CWE-\d+$`, rule.Metadata.CWE, rule.ID)
+			if cwe, known := cweOf(rule.ID); known {
+				assert.Equal(t, cwe, rule.Metadata.CWE, rule.ID)
+			}
 			assert.NotEmpty(t, rule.Metadata.Remediation, rule.ID)
-			assert.Contains(t, []string{"HIGH", "MEDIUM"}, rule.Metadata.Confidence, rule.ID)
+			assert.Contains(t, []string{"HIGH", "MEDIUM", "LOW"}, rule.Metadata.Confidence, rule.ID)
 			assert.True(t, strings.Contains(vulnerable, " "+rule.ID+"\n"), "%s has no vulnerable sample", rule.ID)
 			assert.True(t, strings.Contains(safe, " "+rule.ID+"\n"), "%s has no safe sample", rule.ID)
 			if rule.Metadata.Confidence == "HIGH" {
@@ -81,7 +101,9 @@ func TestAScanOfTheSamplesFindsExactlyTheMarkedLines(t *testing.T) {
 	require.NoError(t, os.CopyFS(f.root, os.DirFS(samples)))
 	response := f.scan("")
 	assert.ElementsMatch(t, marked(t, "ruleid"), places(response))
-	assert.Equal(t, 6, response.Scanned)
+	entries, err := os.ReadDir(samples)
+	require.NoError(t, err)
+	assert.Equal(t, len(entries), response.Scanned)
 	assert.Empty(t, response.Failed)
 	assert.Empty(t, response.Problems)
 }

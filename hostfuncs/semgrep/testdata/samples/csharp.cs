@@ -3,7 +3,7 @@ public class SamplesController : Controller
     public IActionResult FindUser(string name)
     {
         var query = "SELECT * FROM users WHERE name = '" + name + "'";
-        // ruleid: csharp-sql-injection
+        // ruleid: csharp-sql-injection, csharp-sql-concatenated
         var unsafeCommand = new SqlCommand(query, connection);
         // ok: csharp-sql-injection
         var command = new SqlCommand("SELECT * FROM users WHERE name = @name", connection);
@@ -24,7 +24,7 @@ public class SamplesController : Controller
     void Ping()
     {
         var host = Request.Query["host"];
-        // ruleid: csharp-command-injection
+        // ruleid: csharp-command-injection, csharp-shell-variable
         Process.Start("cmd.exe", "/c ping " + host);
         // ok: csharp-command-injection
         var start = new ProcessStartInfo("ping");
@@ -33,7 +33,7 @@ public class SamplesController : Controller
 
     public IActionResult Download(string name)
     {
-        // ruleid: csharp-path-traversal
+        // ruleid: csharp-path-traversal, csharp-path-parameter
         System.IO.File.ReadAllBytes(Path.Combine("uploads", name));
         // ok: csharp-path-traversal
         System.IO.File.ReadAllBytes(Path.Combine("uploads", Path.GetFileName(name)));
@@ -78,5 +78,99 @@ public class SamplesController : Controller
         MD5.HashData(data);
         // ok: csharp-weak-hash
         SHA256.HashData(data);
+    }
+}
+
+public class PeopleController : ControllerBase
+{
+    public async Task<IActionResult> Search([FromBody] SearchRequest search, int page)
+    {
+        // ruleid: csharp-sql-injection
+        await connection.QueryAsync<Person>("SELECT * FROM people WHERE " + search.Filter);
+        // ok: csharp-sql-injection
+        await connection.QueryAsync<Person>("SELECT * FROM people LIMIT " + page);
+        // ruleid: csharp-nosql-injection
+        BsonDocument.Parse(search.Filter);
+        // ok: csharp-nosql-injection
+        Builders<Person>.Filter.Eq("name", search.Name);
+        // ruleid: csharp-code-injection
+        await CSharpScript.EvaluateAsync(search.Filter);
+        // ok: csharp-code-injection
+        await CSharpScript.EvaluateAsync("Name.Length", globals: search);
+        // ruleid: csharp-template-injection
+        Template.Parse(search.Title);
+        // ok: csharp-template-injection
+        Template.Parse("{{ title }}").Render(search);
+        // ruleid: csharp-deserialize-request
+        new XmlSerializer(Type.GetType(search.Kind));
+        // ok: csharp-deserialize-request
+        new XmlSerializer(typeof(Person));
+    }
+
+    public async Task<IActionResult> Follow(string url)
+    {
+        // ruleid: csharp-ssrf, csharp-ssrf-parameter
+        await client.GetStringAsync(url);
+        // ok: csharp-ssrf
+        await client.GetStringAsync($"https://example.com/items/{url}");
+        // ruleid: csharp-reflected-xss
+        Content($"<p>{url}</p>", "text/html");
+        // ok: csharp-reflected-xss
+        Content($"<p>{WebUtility.HtmlEncode(url)}</p>", "text/html");
+        // ruleid: csharp-open-redirect
+        Redirect(url);
+        if (Url.IsLocalUrl(url))
+        {
+            // ok: csharp-open-redirect
+            return Redirect(url);
+        }
+    }
+
+    public IActionResult Register(Person person)
+    {
+        // ruleid: csharp-mass-assignment
+        _context.People.Add(person);
+        // ok: csharp-mass-assignment
+        _context.People.Add(new Person(person.Name));
+    }
+}
+
+class People
+{
+    void Download(string url, string name)
+    {
+        // ruleid: csharp-ssrf-parameter
+        client.GetStringAsync(url);
+        // ok: csharp-ssrf-parameter
+        client.GetStringAsync("https://example.com/?q=" + url);
+        // ruleid: csharp-path-parameter
+        File.ReadAllText(Path.Combine(uploads, name));
+        // ok: csharp-path-parameter
+        File.ReadAllText(Path.Combine(uploads, Path.GetFileName(name)));
+    }
+
+    void Find(string name)
+    {
+        var query = string.Format("SELECT * FROM people WHERE name = '{0}'", name);
+        // ruleid: csharp-sql-concatenated
+        context.People.FromSqlRaw(query);
+        // ok: csharp-sql-concatenated
+        context.People.FromSqlRaw("SELECT * FROM people WHERE name = {0}", name);
+        // ruleid: csharp-shell-variable
+        var start = new ProcessStartInfo { FileName = "sh", Arguments = $"-c \"finger {name}\"" };
+        // ok: csharp-shell-variable
+        Process.Start("finger", "-l");
+        // ruleid: csharp-xml-dtd-enabled
+        settings.DtdProcessing = DtdProcessing.Parse;
+        // ok: csharp-xml-dtd-enabled
+        settings.DtdProcessing = DtdProcessing.Prohibit;
+        // ruleid: csharp-ldap-injection
+        searcher.Filter = "(uid=" + name + ")";
+        // ok: csharp-ldap-injection
+        searcher.Filter = "(uid=" + Encoder.LdapFilterEncode(name) + ")";
+        // ruleid: csharp-xpath-injection
+        document.SelectNodes("//person[@name='" + name + "']");
+        // ok: csharp-xpath-injection
+        document.SelectNodes("//person");
     }
 }

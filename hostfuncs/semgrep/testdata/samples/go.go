@@ -22,7 +22,7 @@ import (
 
 func findUser(db *sql.DB, r *http.Request) {
 	name := r.URL.Query().Get("name")
-	// ruleid: go-sql-injection
+	// ruleid: go-sql-injection, go-sql-concatenated
 	db.Query(fmt.Sprintf("SELECT * FROM users WHERE name = '%s'", name))
 	// ok: go-sql-injection
 	db.QueryContext(r.Context(), "SELECT * FROM users WHERE name = ?", name)
@@ -82,4 +82,79 @@ func protect(key, data []byte) {
 	md5.Sum(data)
 	// ok: go-weak-hash
 	sha256.Sum256(data)
+}
+
+func (s *store) byName(name, table string, id int) {
+	query := "SELECT * FROM users WHERE name = '" + name + "'"
+	// ruleid: go-sql-concatenated
+	s.db.Query(query)
+	// ruleid: go-sql-concatenated
+	s.db.Where(fmt.Sprintf("name LIKE '%%%s%%'", name))
+	// ok: go-sql-concatenated
+	s.db.Query("SELECT * FROM "+table+" WHERE name = ?", name)
+	// ok: go-sql-concatenated
+	s.db.Query(fmt.Sprintf("SELECT * FROM users WHERE id = %d", id))
+}
+
+func search(c *gin.Context) {
+	var body filter
+	c.ShouldBindJSON(&body)
+	// ruleid: go-sql-injection
+	db.Order(body.Sort)
+	// ok: go-sql-injection
+	db.Where(&user{Name: body.Name})
+	// ruleid: go-mass-assignment
+	db.Save(&body)
+	// ok: go-mass-assignment
+	db.Save(&user{Name: body.Name})
+	// ruleid: go-nosql-injection
+	users.Find(c, bson.M{"$where": body.Name})
+	// ok: go-nosql-injection
+	users.Find(c, bson.M{"name": body.Name})
+	// ruleid: go-ldap-injection
+	ldap.NewSearchRequest(base, 2, 0, 0, 0, false, "(uid="+body.Name+")", nil, nil)
+	// ok: go-ldap-injection
+	ldap.NewSearchRequest(base, 2, 0, 0, 0, false, "(uid="+ldap.EscapeFilter(body.Name)+")", nil, nil)
+	// ruleid: go-template-injection
+	template.New("page").Parse(c.Query("title"))
+	// ok: go-template-injection
+	template.New("page").Parse("{{.Title}}")
+}
+
+func follow(w http.ResponseWriter, r *http.Request) {
+	target := r.FormValue("url")
+	// ruleid: go-ssrf
+	http.Get(target)
+	// ok: go-ssrf
+	http.Get(fmt.Sprintf("https://example.com/items/%s", target))
+	// ruleid: go-open-redirect
+	http.Redirect(w, r, target, http.StatusFound)
+	// ok: go-open-redirect
+	http.Redirect(w, r, "/items/"+target, http.StatusFound)
+	// ruleid: go-reflected-xss
+	fmt.Fprintf(w, "<p>%s</p>", target)
+	// ok: go-reflected-xss
+	fmt.Fprintf(w, "<p>%s</p>", html.EscapeString(target))
+}
+
+func fetch(url, name string) {
+	// ruleid: go-ssrf-parameter
+	http.Get(url)
+	// ok: go-ssrf-parameter
+	http.Get("https://example.com/?q=" + url)
+	// ruleid: go-path-parameter
+	os.Open(filepath.Join(uploads, name))
+	// ok: go-path-parameter
+	os.Open(filepath.Join(uploads, filepath.Base(name)))
+}
+
+func show(c comment) {
+	// ruleid: go-html-variable
+	_ = template.HTML(c.Text)
+	// ok: go-html-variable
+	_ = template.HTML(policy.Sanitize(c.Text))
+	// ruleid: go-xml-external-entities
+	parser.New(parser.XMLParseNoEnt)
+	// ok: go-xml-external-entities
+	parser.New(parser.XMLParseNoNet)
 }

@@ -7,7 +7,7 @@ const path = require("path");
 
 app.get("/user", (req, res) => {
   const { name } = req.query;
-  // ruleid: js-sql-injection
+  // ruleid: js-sql-injection, js-sql-concatenated
   pool.query(`SELECT * FROM users WHERE name = '${name}'`);
   // ok: js-sql-injection
   pool.query("SELECT * FROM users WHERE name = $1", [name]);
@@ -95,3 +95,115 @@ crypto.createCipheriv("aes-256-gcm", key, nonce);
 crypto.createHash("md5");
 // ok: js-weak-hash
 crypto.createHash("sha256");
+
+function byVariable(db, name, table) {
+  const query = "SELECT * FROM users WHERE name = '" + name + "'";
+  // ruleid: js-sql-concatenated
+  db.query(query);
+  // ok: js-sql-concatenated
+  db.query(`SELECT * FROM ${table} WHERE name = ?`, [name]);
+  const command = "du " + name;
+  // ruleid: js-shell-variable
+  exec(command);
+}
+
+const byId = (id) => {
+  // ruleid: js-sql-concatenated
+  db.all(`SELECT * FROM users WHERE id = ${id}`);
+  // ok: js-sql-concatenated
+  db.all(`SELECT * FROM users WHERE id = ${Number(id)}`);
+  // ruleid: js-nosql-where
+  users.find({ $where: `this.id == ${id}` });
+  // ok: js-nosql-where
+  users.find({ $where: "this.paid > this.owed" });
+};
+
+app.post("/people", (req, res) => {
+  const name = req.body.name;
+  // ruleid: js-nosql-injection
+  User.findOne({ name: name });
+  // ok: js-nosql-injection
+  User.findOne({ name: String(name) });
+  // ok: js-nosql-injection
+  User.findOne({ where: { name: name } });
+  // ruleid: js-ldap-injection
+  ldap.search(base, { filter: `(uid=${name})` });
+  // ok: js-ldap-injection
+  ldap.search(base, { filter: new EqualityFilter({ attribute: "uid", value: name }) });
+  // ruleid: js-xpath-injection
+  xpath.select(`//user[@name='${name}']`, people);
+  // ok: js-xpath-injection
+  xpath.select("//user", people);
+  // ruleid: js-template-injection, js-template-variable
+  ejs.render("<p>" + name + "</p>");
+  // ok: js-template-injection, js-template-variable
+  ejs.render("<p><%= name %></p>", { name });
+  // ruleid: js-mass-assignment
+  User.create(req.body);
+  // ok: js-mass-assignment
+  User.create({ name: name, email: req.body.email });
+});
+
+router.get("/preview", async (ctx) => {
+  // ruleid: js-ssrf
+  await axios.get(ctx.query.url);
+  // ok: js-ssrf
+  await axios.get(`https://example.com/items/${ctx.query.id}`);
+  const page = `<h1>${ctx.query.title}</h1>`;
+  // ruleid: js-reflected-xss
+  ctx.body = page;
+  // ok: js-reflected-xss
+  ctx.body = { title: ctx.query.title };
+});
+
+app.get("/report", ({ params }, res) => {
+  // ruleid: js-path-traversal
+  res.sendFile(path.resolve("reports", params.name));
+  // ok: js-path-traversal
+  res.sendFile(params.name, { root: "reports" });
+});
+
+const run = util.promisify(proc.exec);
+
+function download(url, name) {
+  // ruleid: js-ssrf-parameter
+  fetch(url);
+  // ok: js-ssrf-parameter
+  fetch("https://example.com/?q=" + url);
+  // ruleid: js-path-parameter
+  fs.readFileSync(path.join(uploads, name));
+  // ok: js-path-parameter
+  fs.readFileSync(path.join(uploads, path.basename(name)));
+  // ruleid: js-shell-variable
+  run(`du ${name}`);
+}
+
+function restore(text) {
+  // ruleid: js-unsafe-deserialize
+  serialize.unserialize(text);
+  // ok: js-unsafe-deserialize
+  JSON.parse(text);
+  // ruleid: js-xml-external-entities
+  libxml.parseXml(text, { noent: true });
+  // ok: js-xml-external-entities
+  libxml.parseXml(text, { noent: false });
+}
+
+function showComment(node, comment) {
+  // ruleid: js-html-variable
+  node.innerHTML = `<p>${comment.text}</p>`;
+  // ok: js-html-variable
+  node.innerHTML = `<p>${escapeHtml(comment.text)}</p>`;
+}
+
+function Comment(props) {
+  // ruleid: js-escaping-bypassed
+  const unsafe = <p dangerouslySetInnerHTML={{ __html: props.text }} />;
+  // ok: js-escaping-bypassed
+  const safe = <p dangerouslySetInnerHTML={{ __html: DOMPurify.sanitize(props.text) }} />;
+}
+
+// ruleid: js-autoescape-off
+nunjucks.configure("views", { autoescape: false });
+// ok: js-autoescape-off
+nunjucks.configure("views", { autoescape: true });

@@ -10,7 +10,7 @@ app = Flask(__name__)
 def find_user(db):
     name = request.args.get("name")
     query = "SELECT * FROM users WHERE name = '" + name + "'"
-    # ruleid: python-sql-injection
+    # ruleid: python-sql-injection, python-sql-formatted
     db.execute(query)
     # ok: python-sql-injection
     db.execute("SELECT * FROM users WHERE name = ?", (name,))
@@ -19,7 +19,7 @@ def find_user(db):
 @app.route("/orders/<order>")
 def show_order(order):
     query = "SELECT * FROM orders WHERE id = " + order
-    # ruleid: python-sql-injection
+    # ruleid: python-sql-injection, python-sql-formatted
     store.execute(query)
 
 
@@ -76,7 +76,7 @@ def setting(text, model):
 
 def greet():
     name = request.args["name"]
-    # ruleid: python-template-injection
+    # ruleid: python-template-injection, python-template-variable
     render_template_string(f"<p>Hello {name}</p>")
     # ok: python-template-injection
     render_template_string("<p>Hello {{ name }}</p>", name=name)
@@ -106,11 +106,11 @@ def configure(text):
     yaml.load(text, Loader=yaml.SafeLoader)
 
 
-def fetch(url):
+def fetch():
     # ruleid: python-tls-unverified
-    requests.get(url, verify=False)
+    requests.get(FEED, verify=False)
     # ok: python-tls-unverified
-    requests.get(url, verify="ca.pem")
+    requests.get(FEED, verify="ca.pem")
 
 
 def claims(token, key):
@@ -138,3 +138,140 @@ def scratch():
 app.run(debug=True)
 # ok: python-flask-debug
 app.run(port=8000)
+
+
+def by_variable(cur, name, table, ids):
+    query = "SELECT * FROM users WHERE name = '" + name + "'"
+    # ruleid: python-sql-formatted
+    cur.execute(query)
+    query = "SELECT * FROM users WHERE 1 = 1"
+    query += f" AND name LIKE '%{name}%'"
+    # ruleid: python-sql-formatted
+    cur.execute(query).fetchall()
+    query = ("INSERT INTO users (name) "
+             "VALUES ('%(name)s')" % {"name": name})
+    # ruleid: python-sql-formatted
+    cur.execute(query)
+    template = "SELECT * FROM users WHERE name = '{}'"
+    # ruleid: python-sql-formatted
+    cur.execute(template.format(name))
+    number = int(name)
+    # ok: python-sql-formatted
+    cur.execute(f"SELECT * FROM users WHERE id = {number}")
+    marks = ", ".join("?" for _ in ids)
+    # ok: python-sql-formatted
+    cur.execute(f"SELECT * FROM {table} WHERE id IN ({marks})", ids)
+
+
+@app.get("/search")
+async def search(term: str, page: int):
+    # ruleid: python-sql-injection
+    await session.execute("SELECT * FROM items WHERE " + term)
+    # ok: python-sql-injection
+    await session.execute("SELECT * FROM items LIMIT " + str(page))
+
+
+class Search(tornado.web.RequestHandler):
+    def get(self):
+        name = self.get_argument("name")
+        # ruleid: python-reflected-xss
+        self.write("<p>" + name + "</p>")
+        # ok: python-reflected-xss
+        self.write({"name": name})
+
+
+def hello():
+    name = request.args["name"]
+    if name:
+        # ruleid: python-reflected-xss
+        return f"<p>Hello {name}</p>"
+    # ok: python-reflected-xss
+    return f"<p>Hello {html.escape(name)}</p>"
+
+
+def directory(request):
+    name = request.POST["name"]
+    # ruleid: python-nosql-injection
+    db.users.find_one({"name": request.json["name"]})
+    # ok: python-nosql-injection
+    db.users.find_one({"name": str(request.json["name"])})
+    # ruleid: python-ldap-injection
+    people.search_s(BASE, SCOPE, f"(uid={name})")
+    # ok: python-ldap-injection
+    people.search_s(BASE, SCOPE, f"(uid={escape_filter_chars(name)})")
+    # ruleid: python-xpath-injection
+    tree.xpath(f"//user[@name='{name}']")
+    # ok: python-xpath-injection
+    tree.xpath("//user[@name=$name]", name=name)
+
+
+def follow(request):
+    url = request.GET.get("url")
+    # ruleid: python-ssrf
+    requests.get(url)
+    # ok: python-ssrf
+    requests.get("https://example.com/?q=" + url)
+    # ruleid: python-open-redirect
+    redirect(url)
+    # ok: python-open-redirect
+    redirect(f"/items/{url}")
+    if url_has_allowed_host_and_scheme(url, hosts):
+        # ok: python-open-redirect
+        redirect(url)
+
+
+def register(request):
+    # ruleid: python-mass-assignment
+    User.objects.create(**request.data)
+    # ok: python-mass-assignment
+    User.objects.create(name=request.data["name"])
+
+
+def parse(request):
+    # ruleid: python-xml-external-entities
+    lxml.etree.XMLParser(resolve_entities=True)
+    # ok: python-xml-external-entities
+    parser = lxml.etree.XMLParser(resolve_entities=False)
+    # ruleid: python-xml-request
+    lxml.etree.fromstring(request.body)
+    # ok: python-xml-request
+    lxml.etree.fromstring(request.body, parser)
+
+
+def download(url, name):
+    # ruleid: python-ssrf-parameter
+    requests.get(url)
+    # ok: python-ssrf-parameter
+    requests.get("https://example.com/?q=" + url)
+    # ruleid: python-path-parameter
+    open(os.path.join(UPLOADS, name))
+    # ok: python-path-parameter
+    open(os.path.join(UPLOADS, os.path.basename(name)))
+
+
+def describe(name):
+    # ruleid: python-template-variable
+    render_template_string("<p>%s</p>" % name)
+    # ok: python-template-variable
+    render_template_string("<p>{{ name }}</p>", name=name)
+    # ruleid: python-html-variable
+    mark_safe(f"<b>{name}</b>")
+    # ok: python-html-variable
+    mark_safe(f"<b>{escape(name)}</b>")
+    # ruleid: python-nosql-where
+    db.users.find({"$where": f"this.name == '{name}'"})
+    # ok: python-nosql-where
+    db.users.find({"$where": "this.paid > this.owed"})
+
+
+def thaw(cookie):
+    # ruleid: python-pickle-parameter
+    pickle.loads(base64.b64decode(cookie))
+    # ok: python-pickle-parameter
+    pickle.load(open("model.bin", "rb"))
+
+
+# ruleid: python-autoescape-off
+jinja2.Environment(autoescape=False)
+# ok: python-autoescape-off
+jinja2.Environment(autoescape=True)
