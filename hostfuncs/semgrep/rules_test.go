@@ -96,6 +96,19 @@ func TestRulesPassSemgrepsOwnTest(t *testing.T) {
 	assert.Regexp(t, `[1-9]\d+/\d+: . All tests passed`, string(output))
 }
 
+// Semgrep also tries a rule's regular expressions on the whole of a file, where one
+// that backtracks over a long line would use up the deadline.
+func TestALongLineDoesNotStallTheRules(t *testing.T) {
+	long := strings.Repeat("x", 500_000) + strings.Repeat(" a.b(c)", 70_000) + "\n"
+	tree := map[string]string{
+		"a.py": "# " + long, "a.rb": "# " + long, "a.php": "<?php // " + long, "a.html": long,
+		"a.ts": "// " + long, "a.go": "package a // " + long, "a.java": "// " + long, "a.cs": "// " + long,
+	}
+	response := newFixture(t, installed(t), tree).scan("")
+	assert.Equal(t, len(tree), response.Scanned)
+	assert.Empty(t, response.Failed)
+}
+
 func TestAScanOfTheSamplesFindsExactlyTheMarkedLines(t *testing.T) {
 	f := newFixture(t, installed(t), nil)
 	require.NoError(t, os.CopyFS(f.root, os.DirFS(samples)))

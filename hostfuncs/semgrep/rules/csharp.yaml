@@ -26,7 +26,7 @@ rules:
                   regex: \b(Query|QueryString|Form|Params|Headers|Cookies|Body|InputStream|Files|RouteValues)\b$
               - metavariable-regex:
                   metavariable: $OBJECT
-                  regex: ^(.*\.)?([Rr]equest|req)$
+                  regex: ^\b([\w()]+\.){0,4}([Rr]equest|req)$
           - pattern: Request[...]
           # A Web Forms text box.
           - patterns:
@@ -36,7 +36,7 @@ rules:
                   regex: \bText\b$
               - metavariable-regex:
                   metavariable: $OBJECT
-                  regex: (?i)^(txt|tb|.*textbox)
+                  regex: (?i)^\b(txt|tb|\w*textbox)
           - patterns:
               - pattern-inside: "class $CLASS : $BASE { ... }"
               - metavariable-regex:
@@ -356,8 +356,8 @@ rules:
                   - metavariable-regex:
                       metavariable: $CALL
                       regex: |-
-                        (?x)^((System\.IO\.)?(File|Directory)\.(Read|Write|Append|Open|Create|Delete|Copy|Move
-                        |GetFiles)\w*|PhysicalFile|.*\.(WriteFile|TransmitFile|SaveAs))$
+                        (?x)^\b((System\.IO\.)?(File|Directory)\.(Read|Write|Append|Open|Create|Delete|Copy|Move
+                        |GetFiles)\w*|PhysicalFile|[\w()]+(\.[\w()]+){0,4}\.(WriteFile|TransmitFile|SaveAs))$
               - patterns:
                   - pattern: new $CALL($PATH, ...)
                   - metavariable-regex:
@@ -486,7 +486,7 @@ rules:
                   - pattern: $CALL($URL, ...)
                   - metavariable-regex:
                       metavariable: $CALL
-                      regex: ^(.*\.)?Redirect(Permanent)?$
+                      regex: ^\b([\w()]+\.){0,4}Redirect(Permanent)?$
               - pattern: new RedirectResult($URL, ...)
           - focus-metavariable: $URL
 
@@ -508,7 +508,7 @@ rules:
           - pattern: $CALL(...)
           - metavariable-regex:
               metavariable: $CALL
-              regex: ^[\w.]*(Encode|Sanitize|Escape)\w*$
+              regex: ^\b(\w+\.){0,4}\w*(Encode|Sanitize|Escape)\w*$
     pattern-sinks:
       - patterns:
           - pattern-either:
@@ -516,7 +516,7 @@ rules:
                   - pattern: $CALL($HTML, ...)
                   - metavariable-regex:
                       metavariable: $CALL
-                      regex: ^(.*\.)?(Response\.Write(Async)?|Html\.Raw)$
+                      regex: ^\b([\w()]+\.){0,4}(Response\.Write(Async)?|Html\.Raw)$
               - patterns:
                   - pattern: new $CALL($HTML)
                   - metavariable-regex:
@@ -536,7 +536,7 @@ rules:
                       regex: \bText\b$
                   - metavariable-regex:
                       metavariable: $OBJECT
-                      regex: (?i)^(lbl|lit|.*label)
+                      regex: (?i)^\b(lbl|lit|\w*label)
           - focus-metavariable: $HTML
 
   - id: csharp-deserialize-request
@@ -589,7 +589,7 @@ rules:
                   regex: \b(Add|AddAsync|Update|Attach|SetValues)\b$
               - metavariable-regex:
                   metavariable: $OBJECT
-                  regex: (?i)^_?(db|\w*context)
+                  regex: (?i)^\b_?(db|\w*context)
           - focus-metavariable: $FIELDS
 
   - id: csharp-xml-dtd-enabled

@@ -206,7 +206,7 @@ rules:
                       - pattern: exec.CommandContext($CTX, "$SHELL", "$FLAG", $COMMAND, ...)
                   - metavariable-regex:
                       metavariable: $SHELL
-                      regex: ^(.*/)?((ba|z|da)?sh|cmd|powershell)(\.exe)?$
+                      regex: .*\b((ba|z|da)?sh|cmd|powershell)(\.exe)?$
                   - metavariable-regex:
                       metavariable: $FLAG
                       regex: (?i)^[-/]c(ommand)?$
@@ -367,7 +367,7 @@ rules:
                       regex: \b(Get|Head|Post|PostForm)\b$
                   - metavariable-regex:
                       metavariable: $OBJECT
-                      regex: ^(http|(.*\.)?(http|Default)?[cC]lient)$
+                      regex: ^\b(http|(\w+\.){0,4}(http|Default)?[cC]lient)$
               - pattern: http.NewRequest($METHOD, $URL, ...)
               - pattern: http.NewRequestWithContext($CTX, $METHOD, $URL, ...)
               - pattern: net.Dial($NETWORK, $URL)
@@ -413,7 +413,7 @@ rules:
           - pattern: $CALL(...)
           - metavariable-regex:
               metavariable: $CALL
-              regex: (?i)^[\w.]*(safe|valid|escape|route\.Path)\w*$
+              regex: (?i)^\b(\w+\.){0,4}\w*(safe|valid|escape|route\.Path)\w*$
     pattern-sinks:
       - patterns:
           - pattern-either:
@@ -442,7 +442,7 @@ rules:
           - pattern: $CALL(...)
           - metavariable-regex:
               metavariable: $CALL
-              regex: (?i)^[\w.]*(escape|sanitize|marshal)\w*$
+              regex: (?i)^\b(\w+\.){0,4}\w*(escape|sanitize|marshal)\w*$
     pattern-sinks:
       - &trusted
         patterns:
@@ -551,7 +551,10 @@ rules:
                   regex: \b(Save|Updates|Create)\b$
           - metavariable-regex:
               metavariable: $DB
-              regex: (?i)(?!.*Select\().*(db|tx|orm)\b
+              regex: (?i).*(db|tx|orm)\b
+          - metavariable-regex:
+              metavariable: $DB
+              regex: (?!.*Select\()
           - focus-metavariable: $FIELDS
 
   - id: go-tls-unverified

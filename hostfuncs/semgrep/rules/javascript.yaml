@@ -247,7 +247,7 @@ rules:
                           ...
                   - metavariable-regex:
                       metavariable: $EXEC
-                      regex: (.*\.)?exec$
+                      regex: .*\bexec$
                   - pattern: $RUN($COMMAND, ...)
               - patterns:
                   - pattern-either:
@@ -262,7 +262,7 @@ rules:
               - pattern: $CALL($COMMAND, ...)
               - metavariable-regex:
                   metavariable: $CALL
-                  regex: ^(\w+\.)?(spawn|execFile)(Sync)?$
+                  regex: ^\b(\w+\.)?(spawn|execFile)(Sync)?$
           - focus-metavariable: $COMMAND
 
   - id: js-shell-variable
@@ -469,7 +469,7 @@ rules:
                   - metavariable-regex:
                       metavariable: $CALL
                       regex: |-
-                        (?x)^((fs|fse|fsp|fsPromises)(\.promises)?\.(open|rm|rename|copyFile)|([\w.]+\.)?((read
+                        (?x)^\b((fs|fse|fsp|fsPromises)(\.promises)?\.(open|rm|rename|copyFile)|(\w+\.){0,4}((read
                         |write|append)File|readdir|unlink|create(Read|Write)Stream))(Sync)?$
           - pattern-not: "$RESPONSE.$SEND($PATH, {..., root: $ROOT, ...}, ...)"
           - focus-metavariable: $PATH
@@ -615,7 +615,7 @@ rules:
           - pattern: $CALL(...)
           - metavariable-regex:
               metavariable: $CALL
-              regex: (?i)^[\w.]*(escape|sanitize|encode|xss|render|compile|stringify)\w*$
+              regex: (?i)^\b(\w+\.){0,4}\w*(escape|sanitize|encode|xss|render|compile|stringify)\w*$
     pattern-sinks:
       - requires: TEXT
         patterns:
@@ -825,7 +825,7 @@ rules:
                   - pattern: new $CALL($FIELDS)
                   - metavariable-regex:
                       metavariable: $CALL
-                      regex: ^(?!\w*(Error|Exception|Date|URL|Params|Response|Buffer|Map|Set)$)([\w.]+\.)?[A-Z]\w*$
+                      regex: \b(?!\w*(Error|Exception|Date|URL|Params|Response|Buffer|Map|Set)$)(\w+\.){0,4}[A-Z]\w*$
               - patterns:
                   - pattern: $MODEL.$NAME($FIELDS, ...)
                   - metavariable-regex:

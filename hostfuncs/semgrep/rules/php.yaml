@@ -700,7 +700,7 @@ rules:
               - pattern: new $PARSE(..., $FLAGS, ...)
           - metavariable-regex:
               metavariable: $FLAGS
-              regex: '[\w\s|]*LIBXML_NOENT'
+              regex: .*LIBXML_NOENT
       - pattern: $DOCUMENT->substituteEntities = true;
 
   - id: php-mass-assignment

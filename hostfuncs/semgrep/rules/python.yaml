@@ -288,7 +288,7 @@ rules:
                   - pattern: $CALL($SOURCE, ...)
                   - metavariable-regex:
                       metavariable: $CALL
-                      regex: ^(\w+\.)*(render_template_string|from_string)$
+                      regex: ^\b(\w+\.){0,4}(render_template_string|from_string)$
               - pattern: jinja2.Template($SOURCE, ...)
               - pattern: django.template.Template($SOURCE, ...)
               - pattern: mako.template.Template($SOURCE, ...)
@@ -507,7 +507,7 @@ rules:
                   - pattern: $CALL($URL, ...)
                   - metavariable-regex:
                       metavariable: $CALL
-                      regex: ^(\w+\.)*(urlopen|urlretrieve|HTTPS?Connection)$
+                      regex: ^\b(\w+\.){0,4}(urlopen|urlretrieve|HTTPS?Connection)$
               - pattern: AsyncHTTPClient().fetch($URL, ...)
               - pattern: http_client.fetch($URL, ...)
               - patterns:
@@ -585,7 +585,7 @@ rules:
                   - metavariable-regex:
                       metavariable: $CALL
                       regex: |-
-                        (?x)^(\w+\.)?(redirect|HttpResponse(Permanent)?Redirect|RedirectResponse|HTTPFound
+                        (?x)^\b(\w+\.)?(redirect|HttpResponse(Permanent)?Redirect|RedirectResponse|HTTPFound
                         |HTTPSeeOther)$
               - pattern: RedirectResponse(url=$URL, ...)
           - focus-metavariable: $URL
@@ -619,8 +619,8 @@ rules:
           - metavariable-regex:
               metavariable: $CALL
               regex: |-
-                (?x)(?i)^[\w.]*(escape|clean|sanitize|quote|format_html|render|jsonify|dumps|json_?response|redirect
-                |url_for|reverse)\w*$
+                (?x)(?i)^\b(\w+\.){0,4}\w*(escape|clean|sanitize|quote|format_html|render|jsonify|dumps
+                |json_?response|redirect|url_for|reverse)\w*$
     pattern-sinks:
       - requires: REQUEST
         patterns:
@@ -629,7 +629,7 @@ rules:
                   - pattern: $CALL($HTML, ...)
                   - metavariable-regex:
                       metavariable: $CALL
-                      regex: ^(\w+\.)?(mark_safe|Markup|SafeString|HTMLResponse)$
+                      regex: ^\b(\w+\.)?(mark_safe|Markup|SafeString|HTMLResponse)$
               - pattern: HttpResponse($HTML)
               - pattern: django.http.HttpResponse($HTML)
           - focus-metavariable: $HTML
@@ -808,7 +808,7 @@ rules:
                   - pattern: $CALL(..., **$FIELDS)
                   - metavariable-regex:
                       metavariable: $CALL
-                      regex: ^([A-Z]\w*|.*\.(create|create_user|update|update_or_create))$
+                      regex: ^\b([A-Z]\w*|[\w()]+(\.[\w()]+){0,4}\.(create|create_user|update|update_or_create))$
               - pattern: setattr($RECORD, $FIELDS, $VALUE)
               - pattern: $RECORD.__dict__.update($FIELDS)
           - focus-metavariable: $FIELDS

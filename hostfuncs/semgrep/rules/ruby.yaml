@@ -48,7 +48,7 @@ rules:
                   - pattern: $TABLE[...]
               - metavariable-regex:
                   metavariable: $TABLE
-                  regex: "[A-Z_]+$"
+                  regex: \b[A-Z_]+$
       - &quoted
         patterns:
           - pattern-either:
@@ -93,7 +93,7 @@ rules:
                   # Text, not a hash or an array, whose values are bound.
                   - metavariable-regex:
                       metavariable: $SQL
-                      regex: '["''%<]|\w*(sql|query|condition|clause)s?$'
+                      regex: '["''%<]|\b\w*(sql|query|condition|clause)s?$'
               - patterns:
                   - patterns:
                       - pattern: $MODEL.$NAME($SQL, ...)
@@ -603,4 +603,4 @@ rules:
                   regex: \b(new|create|update|update_attributes|assign_attributes)\b[!?]?$
           - metavariable-regex:
               metavariable: $FIELDS
-              regex: ^params(\[:\w+\](?<!id\]))?\.to_unsafe_h|^params\[:(user|account|profile)\]$
+              regex: ^\bparams(\[:\w+\](?<!id\]))?\.to_unsafe_h|^params\[:(user|account|profile)\]$
