@@ -141,6 +141,8 @@ rules:
               - focus-metavariable: $PARAM
           # Struts and JSF put request data in fields.
           - patterns:
+              - pattern-inside:
+                  pattern-regex: (?s)\A.*?(Action(Support)?\b|@(ManagedBean|Named)).*
               - pattern-inside: class $CLASS { ... private String $FIELD; ... }
               - pattern: $FIELD
           - patterns:
@@ -398,13 +400,16 @@ rules:
       - requires: JOINED
         patterns:
           - patterns:
-              - pattern: $OBJECT.$NAME($BASE, $FILTER, ...)
-              - metavariable-regex:
-                  metavariable: $NAME
-                  regex: \bsearch\b$
-              - metavariable-regex:
-                  metavariable: $OBJECT
-                  regex: (?i).*(ldap|ctx|context|dir|idc)
+              - pattern-inside:
+                  pattern-regex: (?s)\A.*?(?i)(ldap|naming|DirContext|uid=).*
+              - patterns:
+                  - pattern: $OBJECT.$NAME($BASE, $FILTER, ...)
+                  - metavariable-regex:
+                      metavariable: $NAME
+                      regex: \bsearch\b$
+                  - metavariable-regex:
+                      metavariable: $OBJECT
+                      regex: (?i).*(ldap|ctx|context|dir|idc)
           - focus-metavariable: $FILTER
 
   - id: java-xpath-injection
@@ -657,6 +662,8 @@ rules:
           - focus-metavariable: $HTML
       - requires: REQUEST and MARKUP
         patterns:
+          - pattern-inside:
+              pattern-regex: (?s)\A.*?"[^"\n]*</?[a-zA-Z]\w*[\s>/][^\n]*".*
           - pattern: return $HTML;
           - focus-metavariable: $HTML
 

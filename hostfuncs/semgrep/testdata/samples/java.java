@@ -77,6 +77,15 @@ class TrustSystem implements X509TrustManager {
     }
 }
 
+class LoginAction extends ActionSupport {
+    private String login;
+
+    public String execute() {
+        // ruleid: java-sql-concatenated
+        entities.createQuery("FROM Person p WHERE p.login = '" + login + "'");
+    }
+}
+
 class People {
     List<Person> byName(String name, String table, int id) {
         String query = "SELECT * FROM people WHERE name = '" + name + "'";
