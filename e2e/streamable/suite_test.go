@@ -31,7 +31,7 @@ var fixtures = strings.NewReplacer(
 	`"test_simple_prompt"`, `"security-analyst"`,
 )
 
-// TestTheOfficialSuite runs @modelcontextprotocol/conformance. docs/http.md
+// TestTheOfficialSuite runs @modelcontextprotocol/conformance. docs/serving.md
 // must list each of its scenarios, as passing or with why it does not apply.
 func TestTheOfficialSuite(t *testing.T) {
 	suite := harness.Need(t, "mcp-conformance")
@@ -52,7 +52,7 @@ func TestTheOfficialSuite(t *testing.T) {
 	// It exits 1 because of the scenarios that do not apply.
 	output, _ := exec.Command(suite, "server", "--url", proxy.URL+"/mcp", "--suite", "all", "--output-dir", results).CombinedOutput()
 
-	page, err := os.ReadFile(filepath.Join(harness.Checkout(t), "docs", "http.md"))
+	page, err := os.ReadFile(filepath.Join(harness.Checkout(t), "docs", "serving.md"))
 	require.NoError(t, err)
 	_, section, _ := strings.Cut(string(page), "## Conformance")
 	passing, excused, _ := strings.Cut(section, "| does not apply |")
@@ -73,7 +73,7 @@ func TestTheOfficialSuite(t *testing.T) {
 		if strings.Contains(passing, "`"+scenario+"`") {
 			assert.True(t, passed, "%s: %s", scenario, text)
 		} else {
-			assert.True(t, strings.Contains(excused, "`"+scenario+"`"), "docs/http.md does not list %s", scenario)
+			assert.True(t, strings.Contains(excused, "`"+scenario+"`"), "docs/serving.md does not list %s", scenario)
 		}
 	}
 }
