@@ -29,6 +29,7 @@ type SemgrepResponse struct {
 	// Uncovered counts the files that no rule applies to.
 	Uncovered int `json:"uncovered,omitempty"`
 	// Kinds counts the scanned and the uncovered files by extension, in lower case with its dot.
+	// A file that was scanned as a language, such as PHP in a.inc, counts under that language's extension.
 	Kinds map[string]SemgrepKind `json:"kinds,omitempty"`
 	// Languages lists those that the rules name, in lower case.
 	Languages []string `json:"languages,omitempty"`
