@@ -89,6 +89,23 @@ func TestRunSemgrepSaysWhatItLeftOutAndMergesAFlawsMatches(t *testing.T) {
 	}
 }
 
+func TestRunSemgrepDoesNotCountATemplateAsCheckedInFull(t *testing.T) {
+	harness.Need(t, "semgrep")
+	root := harness.Tree(t, map[string]string{
+		"a.jsp":    `<% Runtime.getRuntime().exec(request.getParameter("c")); %>`,
+		"b.module": `<?php system($_GET["c"]);`, "notes.md": "Notes",
+	})
+	s := harness.Start(t, harness.Options{Args: []string{"--root", root}})
+	r := harness.JSON[semgrepResult](s, "run_semgrep", harness.Args{})
+	assert.Equal(t, 1, r.Scanned)
+	assert.Equal(t, []string{
+		"NOT CHECKED: the code embedded in 1 file got only text rules, which find only the plainest flaws: .jsp (1)",
+		"1 file of kinds that no rule covers: .md (1)",
+	}, r.NotChecked)
+	require.Len(t, r.Findings, 2)
+	assert.Equal(t, []string{"b.module", "a.jsp"}, []string{r.Findings[0].Path, r.Findings[1].Path})
+}
+
 func TestRunSemgrepRunsThePolicysRules(t *testing.T) {
 	harness.Need(t, "semgrep")
 	rules := harness.Tree(t, map[string]string{

@@ -113,7 +113,8 @@ func (s *stage) account(batches []batch) error {
 	for _, file := range s.files[:done] {
 		switch {
 		case file.failure == "" && file.scanned:
-			s.count(file.path, abi.SemgrepKind{Scanned: 1})
+			// The copy's name ends in the extension of the language that it was scanned as.
+			s.count(file.name, abi.SemgrepKind{Scanned: 1})
 		case file.failure == "" && file.language == language{}:
 			s.count(file.path, abi.SemgrepKind{Uncovered: 1})
 		default:

@@ -39,14 +39,49 @@ var languages = map[string]language{
 	".go":   {"go", ".go"},
 	".java": {"java", ".java"},
 	".cs":   {"csharp", ".cs"},
-	".php":  php, ".phtml": php,
-	".rb": ruby, ".rake": ruby,
+	".php":  php, ".phtml": php, ".pht": php, ".ctp": php,
+	".php3": php, ".php4": php, ".php5": php, ".php7": php, ".php8": php,
+	".rb": ruby, ".rbw": ruby, ".rake": ruby, ".jbuilder": ruby, ".thor": ruby,
 }
 
-// scriptLanguage goes by a file's #! line.
+// rubyNames are the Ruby programs that have no extension. A Gemfile keeps its name, which local rules ask for.
+var rubyNames = []string{"Rakefile", "Capfile", "Guardfile", "Fastfile"}
+
+// namedLanguage goes by a file's name alone.
+func namedLanguage(name string) language {
+	if slices.Contains(rubyNames, path.Base(name)) {
+		return ruby
+	}
+	return languages[strings.ToLower(path.Ext(name))]
+}
+
+// sharedExtensions are those that code shares with other kinds of file, so that only the text can tell.
+var sharedExtensions = []string{
+	".inc", ".module", ".install", ".theme", ".profile", ".engine", ".test", ".tpl", ".ru", ".cgi", ".fcgi",
+}
+
+var (
+	phpTag     = lazyRegexp(`<\?((?i:php)\s|=|\s+\$|\s+\w+\s*[($])`)
+	rackupLine = lazyRegexp(`(?m)^\s*(run|use|map|require|require_relative)[ (]`)
+)
+
+// sharedLanguage goes by the text of a file that has one of sharedExtensions and no #! line that we know.
+func sharedLanguage(extension string, text []byte) language {
+	switch {
+	case extension == ".ru" && rackupLine().Match(text):
+		return ruby
+	case extension != ".ru" && phpTag().Match(text):
+		return php
+	}
+	return language{}
+}
+
+// scriptLanguage goes by a file's first line: a #! line, or PHP's opening tag.
 func scriptLanguage(head []byte) language {
 	line, _, _ := bytes.Cut(head, []byte{'\n'})
 	switch {
+	case bytes.HasPrefix(line, []byte("<?php")):
+		return php
 	case !bytes.HasPrefix(line, []byte("#!")):
 	case bytes.Contains(line, []byte("python")):
 		return python

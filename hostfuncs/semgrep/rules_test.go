@@ -3,16 +3,20 @@ package semgrep
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
+
+	"cordon/hostfuncs/abi"
 )
 
 const samples = "testdata/samples"
@@ -107,6 +111,49 @@ func TestALongLineDoesNotStallTheRules(t *testing.T) {
 	response := newFixture(t, installed(t), tree).scan("")
 	assert.Equal(t, len(tree), response.Scanned)
 	assert.Empty(t, response.Failed)
+}
+
+func TestALongLineOfOpeningMarksDoesNotStallTheTextRules(t *testing.T) {
+	const marks = `{{ a !{ {@html a Html.Raw("") out.print( a.html( eval( system( "select a from ${ `
+	long := strings.Repeat(marks, 4000) + "\n"
+	assignments := strings.Repeat(`a = params[:a]; b = location.hash; `, 4000) + "\n"
+	tree := map[string]string{}
+	for _, name := range []string{"a.jsp", "a.html", "a.cshtml", "a.pug"} {
+		tree[name] = long + assignments
+	}
+	tree["a.jsp"] += `<% Runtime.getRuntime().exec(request.getParameter("c")); %>`
+	response := newFixture(t, installed(t), tree).scan("")
+	assert.Empty(t, response.Failed)
+	assert.Contains(t, places(response), "a.jsp:3 embedded-command-injection")
+}
+
+func TestCodeUnderAnotherExtensionIsScannedAsItsLanguage(t *testing.T) {
+	const phpCode, rubyCode = "<?php\nsystem($_GET['c']);\n", "require 'sinatra'\nsystem(params[:c])\n"
+	tree := map[string]string{
+		"late.inc": strings.Repeat("<p>", headBytes) + phpCode, "short.inc": "\n<?= system($_GET['c']) ?>\n",
+		"a.cgi": "#!/usr/bin/ruby\nsystem(params[:c])\n",
+	}
+	for _, name := range []string{"a.module", "a.INC", "a.install", "a.theme", "a.phtml", "a.php5", "tool"} {
+		tree[name] = phpCode
+	}
+	for _, name := range []string{"a.rake", "config.ru", "a.jbuilder", "Rakefile"} {
+		tree[name] = rubyCode
+	}
+	code := slices.Collect(maps.Keys(tree))
+	maps.Copy(tree, map[string]string{
+		"macros.inc": "%define ONE 1\n", "a.profile": "<?xml version='1.0'?>\n", "README.ru": "Привет\n",
+		"notes.md": phpCode,
+	})
+	response := newFixture(t, installed(t), tree).scan("")
+	var found []string
+	for _, match := range response.Matches {
+		found = append(found, match.Path)
+	}
+	assert.ElementsMatch(t, code, slices.Compact(found))
+	assert.Equal(t, map[string]abi.SemgrepKind{
+		".php": {Scanned: 9}, ".rb": {Scanned: 5},
+		".inc": {Uncovered: 1}, ".profile": {Uncovered: 1}, ".ru": {Uncovered: 1}, ".md": {Uncovered: 1},
+	}, response.Kinds)
 }
 
 func TestAScanOfTheSamplesFindsExactlyTheMarkedLines(t *testing.T) {

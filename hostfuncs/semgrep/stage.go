@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -92,7 +93,7 @@ func (s *stage) count(name string, as abi.SemgrepKind) {
 // add stages one file, or notes why not. An error ends the scan.
 func (s *stage) add(e *files.Entry) error {
 	file := stagedFile{folder: sourceFolder, path: e.Path}
-	file.language = s.covered(languages[strings.ToLower(path.Ext(e.Path))])
+	file.language = s.covered(namedLanguage(e.Path))
 	text, err := s.read(&file, e)
 	switch {
 	case errors.Is(err, errUncovered):
@@ -123,10 +124,12 @@ func (s *stage) add(e *files.Entry) error {
 var errUncovered = errors.New("no rule covers it")
 
 // read returns a file's text in the one form that Semgrep reads correctly:
-// UTF-8 with plain newlines. It settles the language of a script.
+// UTF-8 with plain newlines. It settles the language of a file whose name does not.
 func (s *stage) read(file *stagedFile, e *files.Entry) ([]byte, error) {
 	anyText := s.localRules > 0 || s.isTemplate(e.Path)
-	if file.language == (language{}) && path.Ext(e.Path) != "" && !anyText {
+	extension := strings.ToLower(path.Ext(e.Path))
+	shared := slices.Contains(sharedExtensions, extension)
+	if file.language == (language{}) && extension != "" && !anyText && !shared {
 		return nil, errUncovered
 	}
 	raw, err := e.Open()
@@ -142,7 +145,7 @@ func (s *stage) read(file *stagedFile, e *files.Entry) ([]byte, error) {
 	if file.language == (language{}) {
 		file.language = s.covered(scriptLanguage(head))
 	}
-	if file.language == (language{}) && (!anyText || bytes.IndexByte(head, 0) >= 0) {
+	if file.language == (language{}) && (!anyText && !shared || bytes.IndexByte(head, 0) >= 0) {
 		return nil, errUncovered
 	}
 	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
@@ -154,6 +157,12 @@ func (s *stage) read(file *stagedFile, e *files.Entry) ([]byte, error) {
 	case bytes.Count(text, []byte{0}) > len(text)/4:
 		// Semgrep would call it scanned, and find nothing.
 		return nil, errors.New("not text, or UTF-16 without a byte-order mark")
+	}
+	if file.language == (language{}) && shared {
+		file.language = s.covered(sharedLanguage(extension, text))
+	}
+	if file.language == (language{}) && !anyText {
+		return nil, errUncovered
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	// A lone CR ends a line, and so a comment, in every language here but Go.

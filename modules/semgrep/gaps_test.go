@@ -22,8 +22,42 @@ func TestLanguagesWithoutRulesAndBundlesAreNamed(t *testing.T) {
 	assert.Equal(t, []string{
 		"NOT CHECKED: no rule in use covers Rust (5 files), C (3 files)",
 		"2 JavaScript files skipped as bundled, minified or vendored (give one as path to scan it): a.js, b.js",
-		"3 files of kinds that no rule covers",
+		"3 files of kinds that no rule covers: .md (3)",
 	}, call(t, host, `{}`).NotChecked)
+}
+
+func TestFilesThatOnlyTextRulesSawNeverReadAsClean(t *testing.T) {
+	const templates = "NOT CHECKED: the code embedded in 3 files got only text rules, " +
+		"which find only the plainest flaws: .jsp (2), .html (1)"
+	scan := abi.SemgrepResponse{
+		Scanned: 3, Languages: []string{"generic", "html", "python", "yaml"},
+		Kinds: map[string]abi.SemgrepKind{".html": {Scanned: 1}, ".jsp": {Scanned: 2}},
+	}
+	host, _ := serve(scan)
+	r := call(t, host, `{}`)
+	assert.Zero(t, r.FilesScanned)
+	assert.Equal(t, []string{
+		"NOT CHECKED: no file was checked in full, so this says nothing about whether the code is safe", templates,
+	}, r.NotChecked)
+
+	for _, extension := range []string{".py", ".yml", ".rs"} {
+		scan.Kinds[extension] = abi.SemgrepKind{Scanned: 1}
+		scan.Scanned++
+	}
+	host, _ = serve(scan)
+	r = call(t, host, `{}`)
+	assert.Equal(t, 2, r.FilesScanned)
+	assert.Equal(t, []string{"NOT CHECKED: no rule in use covers Rust (1 file)", templates}, r.NotChecked)
+}
+
+func TestTheCommonestUncoveredExtensionsAreNamed(t *testing.T) {
+	scan := abi.SemgrepResponse{Uncovered: 65, Kinds: map[string]abi.SemgrepKind{"": {Uncovered: 20}}}
+	for files := 1; files <= 9; files++ {
+		scan.Kinds[fmt.Sprintf(".x%d", files)] = abi.SemgrepKind{Uncovered: files}
+	}
+	host, _ := serve(scan)
+	assert.Contains(t, call(t, host, `{}`).NotChecked, "65 files of kinds that no rule covers: no extension (20), "+
+		".x9 (9), .x8 (8), .x7 (7), .x6 (6), .x5 (5), .x4 (4), .x3 (3), and 2 other kinds")
 }
 
 func TestResumeAlwaysGetsFurther(t *testing.T) {

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"cordon/modules/sdk"
@@ -54,40 +57,110 @@ var languages = []struct{ name, inRules, extensions string }{
 	{"Zig", "", ".zig"},
 }
 
-// addLanguages names the languages with files that no rule for the language covered, the most files first.
-// It returns how many of the scan's uncovered files it has spoken for.
-func addLanguages(result *sdk.Result, scan sdk.SemgrepResponse) (named int) {
-	type gap struct {
-		language string
-		files    int
-	}
-	var gaps []gap
+// dataFormats gives the name in rules of each format that Semgrep parses and that is no programming language.
+// HTML and XML are left out, since Semgrep does not parse the code in them.
+var dataFormats = map[string]string{".json": "json", ".yaml": "yaml", ".yml": "yaml", ".dockerfile": "dockerfile"}
+
+// A group is the files of one language or extension.
+type group struct {
+	name  string
+	files int
+}
+
+// unparsed sorts the files that no rule for their language saw. Each list has the most files first.
+type unparsed struct {
+	// languages is by programming language. The others are by extension, and hold the rest.
+	languages, textOnly, uncovered []group
+	// scanned counts those that Semgrep calls scanned, as it does when only a rule for any text has seen a file.
+	scanned int
+	// uncoveredElsewhere counts the scan's uncovered files that are not in languages.
+	uncoveredElsewhere int
+}
+
+func findUnparsed(scan sdk.SemgrepResponse) unparsed {
+	u := unparsed{uncoveredElsewhere: scan.Uncovered}
+	inUse := func(name string) bool { return slices.Contains(scan.Languages, name) }
+	rest := maps.Clone(scan.Kinds)
 	for _, language := range languages {
-		hasRules := slices.ContainsFunc(strings.Fields(language.inRules), func(name string) bool {
-			return slices.Contains(scan.Languages, name)
-		})
+		hasRules := slices.ContainsFunc(strings.Fields(language.inRules), inUse)
 		files := 0
 		for extension := range strings.FieldsSeq(language.extensions) {
-			kind := scan.Kinds[extension]
-			named += kind.Uncovered
+			kind := rest[extension]
+			delete(rest, extension)
+			u.uncoveredElsewhere -= kind.Uncovered
 			files += kind.Uncovered
 			if !hasRules {
-				// Semgrep calls a file scanned when only a rule for any text has seen it.
+				u.scanned += kind.Scanned
 				files += kind.Scanned
 			}
 		}
-		if files > 0 {
-			gaps = append(gaps, gap{language.name, files})
+		u.languages = addGroup(u.languages, language.name, files)
+	}
+	for _, extension := range slices.Sorted(maps.Keys(rest)) {
+		kind := rest[extension]
+		name := cmp.Or(sdk.Clip(extension, 20), "no extension")
+		u.uncovered = addGroup(u.uncovered, name, kind.Uncovered)
+		if !inUse(dataFormats[extension]) {
+			u.scanned += kind.Scanned
+			u.textOnly = addGroup(u.textOnly, name, kind.Scanned)
 		}
 	}
-	slices.SortStableFunc(gaps, func(a, b gap) int { return b.files - a.files })
+	for _, groups := range [][]group{u.languages, u.textOnly, u.uncovered} {
+		slices.SortStableFunc(groups, func(a, b group) int { return b.files - a.files })
+	}
+	return u
+}
+
+func addGroup(groups []group, name string, files int) []group {
+	if files == 0 {
+		return groups
+	}
+	return append(groups, group{name, files})
+}
+
+// addLanguages names every programming language with files that no rule for it covered.
+func (u unparsed) addLanguages(result *sdk.Result) {
 	const perSentence = 12
-	for some := range slices.Chunk(gaps, perSentence) {
+	for some := range slices.Chunk(u.languages, perSentence) {
 		var list []string
 		for _, g := range some {
-			list = append(list, g.language+" ("+sdk.Count(g.files, "file")+")")
+			list = append(list, g.name+" ("+sdk.Count(g.files, "file")+")")
 		}
 		result.NotChecked("no rule in use covers " + strings.Join(list, ", "))
 	}
-	return named
+}
+
+// addTextOnly counts the templates and other files that only text rules saw.
+func (u unparsed) addTextOnly(result *sdk.Result) {
+	files := 0
+	for _, g := range u.textOnly {
+		files += g.files
+	}
+	if files > 0 {
+		result.NotChecked("the code embedded in " + sdk.Count(files, "file") +
+			" got only text rules, which find only the plainest flaws" + commonest(u.textOnly))
+	}
+}
+
+// addUncovered counts the files that no rule saw, but for those that addLanguages names.
+func (u unparsed) addUncovered(result *sdk.Result) {
+	if u.uncoveredElsewhere > 0 {
+		result.Add(sdk.Count(u.uncoveredElsewhere, "file") + " of kinds that no rule covers" + commonest(u.uncovered))
+	}
+}
+
+// commonest ends a sentence with the first few groups, as ": .md (3), .png (1)".
+func commonest(groups []group) string {
+	const most = 8
+	if len(groups) == 0 {
+		return ""
+	}
+	var list []string
+	for _, g := range groups[:min(len(groups), most)] {
+		list = append(list, g.name+" ("+strconv.Itoa(g.files)+")")
+	}
+	if len(groups) > most {
+		list = append(list, "and "+sdk.Count(len(groups)-most, "other kind"))
+	}
+	return ": " + strings.Join(list, ", ")
 }

@@ -59,9 +59,10 @@ func runSemgrep(a args) (sdk.Text, error) {
 		return nil, err
 	}
 	addProgress(result, scan, start)
-	addGaps(result, scan)
+	partial := findUnparsed(scan)
+	addGaps(result, scan, partial)
 	ranked, totals := finding.Rank(findings(scan), least)
-	lead := summary{FilesScanned: scan.Scanned, FilesFailed: len(scan.Failed), Totals: totals}
+	lead := summary{FilesScanned: scan.Scanned - partial.scanned, FilesFailed: len(scan.Failed), Totals: totals}
 	if scan.RulesModified != 0 {
 		newest := time.Unix(0, scan.RulesModified).UTC()
 		days := max(0, int(result.Now().Sub(newest).Hours()/24))
@@ -133,12 +134,13 @@ func snippet(text string) string {
 }
 
 // addGaps says what the findings do not speak for.
-func addGaps(result *sdk.Result, scan sdk.SemgrepResponse) {
-	if scan.Scanned == 0 {
+func addGaps(result *sdk.Result, scan sdk.SemgrepResponse, partial unparsed) {
+	if scan.Scanned == partial.scanned {
 		result.NotChecked("no file was checked in full, so this says nothing about whether the code is safe")
 	}
 	result.Skip(scan.Coverage)
-	unnamed := scan.Uncovered - addLanguages(result, scan)
+	partial.addLanguages(result)
+	partial.addTextOnly(result)
 	for _, bundle := range scan.Bundles {
 		result.Item("JavaScript file", "skipped as bundled, minified or vendored (give one as path to scan it)",
 			sdk.Clip(bundle, 120))
@@ -152,9 +154,7 @@ func addGaps(result *sdk.Result, scan sdk.SemgrepResponse) {
 	for _, problem := range scan.Problems {
 		result.Add("Semgrep reported: " + brief(problem))
 	}
-	if unnamed > 0 {
-		result.Add(sdk.Count(unnamed, "file") + " of kinds that no rule covers")
-	}
+	partial.addUncovered(result)
 }
 
 func main() {}
