@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -38,22 +40,24 @@ func semgrepSuite() {
 		write(filepath.Join(root, ".semgrepignore"), nil) // or Semgrep alone would skip the tests
 		c := serve(nil, "--root", root)
 		var ours struct {
-			Scanned int `json:"files_scanned"`
-			Failed  int `json:"files_failed"`
+			Scanned int      `json:"files_scanned"`
+			Failed  int      `json:"files_failed"`
+			Gaps    []string `json:"not_checked"`
 		}
 		rules := whileStaged(func() { check(json.Unmarshal([]byte(c.call("run_semgrep", args{"path": "."})), &ours)) })
+		files := ours.Scanned + ours.Failed + textOnlyFiles(ours.Gaps)
 		alone := func(more ...string) func() time.Duration {
 			return whole(func() {
 				cmd := exec.Command(program, append([]string{"scan", "--json", "--quiet", "--metrics=off", "--disable-version-check", "--config=" + rules, root}, more...)...)
 				var theirs struct{ Paths struct{ Scanned []string } }
 				check(json.Unmarshal(must(cmd.Output()), &theirs))
-				if len(theirs.Paths.Scanned) != ours.Scanned+ours.Failed {
+				if len(theirs.Paths.Scanned) != files {
 					panic(fmt.Sprintf("Semgrep alone scanned %d files, and run_semgrep %+v", len(theirs.Paths.Scanned), ours))
 				}
 			})
 		}
 		times := sideBySide(tree.runs, c.job("run_semgrep", args{"path": "."}), alone("--experimental"), c.job("run_semgrep", args{"path": ".", "offset": 1}))
-		fmt.Printf("| %s | %d | %s | %s | %+.1f%% | %s | %s |\n", tree.name, ours.Scanned+ours.Failed,
+		fmt.Printf("| %s | %d | %s | %s | %+.1f%% | %s | %s |\n", tree.name, files,
 			ms(times[0]), ms(times[1]), 100*(times[0].Seconds()/times[1].Seconds()-1), ms(times[2]), ms(alone()()))
 		c.close()
 	}
@@ -84,4 +88,13 @@ func whileStaged(scan func()) (rules string) {
 		write(filepath.Join(rules, name), text)
 	}
 	return rules
+}
+
+// textOnlyFiles counts the files that only text rules saw. Semgrep calls them scanned, and run_semgrep does not.
+func textOnlyFiles(notChecked []string) (total int) {
+	count := regexp.MustCompile(`embedded in (\d+) file|\((\d+) files?\)`)
+	for _, found := range count.FindAllStringSubmatch(strings.Join(notChecked, "\n"), -1) {
+		total += must(strconv.Atoi(found[1] + found[2]))
+	}
+	return total
 }
