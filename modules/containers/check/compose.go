@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -72,13 +71,7 @@ func (s subject) service(n yamltree.Node) {
 		}
 	}
 	for volume := range n.Get("volumes").Items() {
-		source := cmp.Or(setting(volume.Get("source")), sourceOf(setting(volume)))
-		switch isBind := volume.IsMap() || strings.Contains(volume.Text(), ":"); {
-		case isBind && exposesRuntime(source):
-			s.flag(runtimeSocket, volume.Line, "Mounts %s, and with it the container runtime's socket", source)
-		case isBind && (isOneOf(path.Clean(source), sensitiveFolders...) || isWindowsSystem(source)):
-			s.flag(sensitiveMount, volume.Line, "Mounts the host's %s", source)
-		}
+		s.mount(volume)
 	}
 	s.publishedPorts(n.Get("ports"))
 	s.variables(n.Get("environment"))
