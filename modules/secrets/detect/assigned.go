@@ -13,13 +13,14 @@ import (
 const AssignedPattern = `(?i:key|token|secret|cred|auth|api|access|bearer|pass|pwd)` + nameEnd +
 	`([ \t]*((:[ \t]*(str|[sS]tring)|string|value)?[ \t]*[:?]?=>?|[:,(>])|[ \t])[ \t]*\\?([@bru]?["'\x60])?([Tt]oken )?[\w+/=.~-]*\d|` +
 	`(?i:pass|pwd|secret|(crypto|encryption|signing|hmac|jwt)[_.-]*key)` + nameEnd +
-	`[ \t]*([:=>?]|string|value|,[ \t]*["'])|ENV[ \t]`
+	`[ \t]*([:=>?]|string|value|,[ \t]*["'])|ENV[ \t]|` + defaultPattern
 
-const nameEnd = `[\w.-]*[\\"'\]]*`
+const nameEnd = `[\w.-]*[\\"'\]]*( \])?`
 
 // findAssigned finds values that are given to a name such as api_key.
 func findAssigned(line Line) (found []Secret) {
 	text := line.Text
+	hasDefaults := mayHoldDefault(text)
 	for at := 0; at < len(text); {
 		n := nameBytes.span(text[at:])
 		if n == 0 {
@@ -31,7 +32,16 @@ func findAssigned(line Line) (found []Secret) {
 		if n < 3 || n > 80 {
 			continue
 		}
-		v, ok := valueAfter(text, at, name)
+		var v value
+		var ok bool
+		if hasDefaults {
+			v, ok = defaultAfter(text, at, name)
+		}
+		if ok {
+			ok = len(v.text) >= minValue
+		} else {
+			v, ok = valueAfter(text, at, name)
+		}
 		if !ok {
 			continue
 		}
@@ -56,15 +66,20 @@ type value struct {
 	spaced bool   // there is space after the joiner, as in code and unlike in a connection string
 	// connects says that it is one setting of a database's connection string.
 	connects bool
+	// isDefault says that it is used when nothing sets the name.
+	isDefault bool
 }
 
 // maxValue bounds the work at each name. A longer value is judged by its start.
 const maxValue = 512
 
+// minValue is the length of the shortest value that is judged.
+const minValue = 6
+
 func valueAfter(text string, at int, name string) (v value, ok bool) {
 	rest := text[at:min(len(text), at+2*maxValue)]
 	end := at + len(rest)
-	rest = rest[closerBytes.span(rest):]
+	rest = strings.TrimPrefix(rest[closerBytes.span(rest):], " ]")
 	before := len(rest)
 	rest = skipType(rest[blankBytes.span(rest):])
 	for _, joiner := range [...]string{"==", "=>", ":=", "?=", "=", ":", ",", "(", ">"} {
@@ -101,15 +116,19 @@ func valueAfter(text string, at int, name string) (v value, ok bool) {
 		v.text = rest[:passwordSpan(rest[:min(len(rest), maxValue)])]
 	}
 	if v.quoted {
+		if strings.HasPrefix(rest[len(v.text):], " ") && mayTakePhrase(name) {
+			v.text, ok = quotedAt(text, end-len(rest)-1)
+			return v, ok
+		}
 		// With a space, it is a message or a command and not a value.
-		return v, len(v.text) >= 6 && !strings.HasPrefix(rest[len(v.text):], " ")
+		return v, len(v.text) >= minValue && !strings.HasPrefix(rest[len(v.text):], " ")
 	}
 	if cut := strings.IndexAny(v.text, ";,&<"); cut >= 0 {
 		v.text = v.text[:cut]
 	}
 	v.text = strings.TrimRight(v.text, ")]}")
 	v.connects = v.joiner == "=" && !v.spaced && isInConnectionString(text, at-len(name))
-	return v, len(v.text) >= 6 && !strings.ContainsAny(v.text, "([{")
+	return v, len(v.text) >= minValue && !strings.ContainsAny(v.text, "([{")
 }
 
 // connectionKeys are in connection strings, and hardly anywhere else.
@@ -127,7 +146,7 @@ func isInConnectionString(text string, at int) bool {
 
 // settingCalls take a setting's name, and then its value or the value to use without it.
 var settingCalls = strings.Fields(`getenv environ.get environ.setdefault env.fetch env.get env
-	define setenv setenvironmentvariable setproperty getproperty`)
+	define setenv setenvironmentvariable setproperty getproperty getordefault getenvordefault envordefault`)
 
 // isDefault reports whether a name and a value are the arguments in getenv("NAME", "value") or define('NAME', 'value').
 func isDefault(before, after string) bool {
@@ -161,10 +180,16 @@ func skipType(text string) string {
 }
 
 func judge(name string, v value, inCode bool) (Secret, bool) {
+	if strings.Contains(v.text, " ") {
+		return judgePhrase(name, v, inCode)
+	}
 	// A digit or a sign is what sets a value apart from the words and names that fill most files.
 	hasDigit := hasOwnDigit(v.text)
 	if !hasDigit && signBytes.count(v.text) == 0 {
-		return judgeWords(name, v)
+		if s, ok := judgeWords(name, v); ok {
+			return s, true
+		}
+		return judgePhrase(name, v, inCode)
 	}
 	kind := KindOf(name)
 	assigned := v.joiner != "" && v.joiner != "," && v.joiner != "("
@@ -208,6 +233,29 @@ func judgeWords(name string, v value) (Secret, bool) {
 	saysMore := slices.ContainsFunc(splitWords(v.text), func(word string) bool { return !slices.Contains(own, word) })
 	s.Rule, s.Confidence = "assigned-secret", finding.LowConfidence
 	return s, saysMore && lowerBytes.count(v.text) > 0 && !IsPlaceholder(v.text) && isChosen(v.text)
+}
+
+// judgePhrase takes plain words, such as 'keyboard cat', where a program signs with them or falls back on them.
+// A label or a message has a capital, a sign or more words.
+func judgePhrase(name string, v value, inCode bool) (Secret, bool) {
+	const shortest, mostSpaces = 8, 5
+	spaces := strings.Count(v.text, " ")
+	isPlain := lowerBytes.count(v.text)+digitBytes.count(v.text)+spaces == len(v.text) && spaces <= mostSpaces
+	isAssigned := v.quoted && v.joiner != "" && v.joiner != "," && v.joiner != "("
+	if !isPlain || !isAssigned || len(v.text) < shortest || strings.TrimSpace(v.text) != v.text {
+		return Secret{}, false
+	}
+	s := Secret{Rule: "assigned-secret", Severity: medium, Confidence: finding.LowConfidence}
+	kind := KindOf(name)
+	if kind == Password {
+		s.Rule = "assigned-password"
+	}
+	if isSigningKey(name) {
+		s.Severity = high
+	}
+	isTelling := v.isDefault && kind >= SharedSecret || isSigningKey(name) || inCode && mayTakePhrase(name)
+	repeatsName := strings.HasSuffix(strings.Join(splitWords(name), ""), strings.ReplaceAll(v.text, " ", ""))
+	return s, isTelling && !repeatsName && !IsPlaceholder(v.text) && isChosen(v.text)
 }
 
 // hasOwnDigit leaves out the digits of JSON's escapes.

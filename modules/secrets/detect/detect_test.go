@@ -204,7 +204,9 @@ func FuzzFind(f *testing.F) {
 	random := rand.New(rand.NewPCG(13, 14))
 	for _, sample := range []string{`key = "«a32»"`, `pwd: a«d6»`, `x://u:«a9»@h`, `ghp_«a36»`,
 		`curl -u a:«a9»`, `secret(b'«a20»')`, `«h32»-us1`,
-		`jwt_key = "some_typed_words"`, `uid=a;pwd=letters`, `'«a9»'|ConvertTo-SecureString -AsPlainText`} {
+		`jwt_key = "some_typed_words"`, `uid=a;pwd=letters`, `'«a9»'|ConvertTo-SecureString -AsPlainText`,
+		`a.secret || "«a9»"`, `${pwd:-«a9»}`, `mysql -p«a9»`, `PASSWORD '«a9»'`, `IDENTIFIED BY a«a9»`,
+		`jwt.sign({a: ","}, "«a9»")`, `secret: 'two words'`, `a[ 'pwd' ] = '«a9»'`} {
 		line, _ := fill(random, sample)
 		f.Add(line, true)
 	}

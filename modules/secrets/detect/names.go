@@ -65,7 +65,7 @@ func KindOf(name string) Kind {
 
 // signingKeys end the names of keys with which anyone could forge a session, or read what is stored.
 var signingKeys = strings.Fields(`cookiesecret sessionsecret jwtsecret signingsecret secretkeybase
-	cryptokey encryptionkey signingkey hmackey jwtkey`)
+	cryptokey encryptionkey signingkey hmackey jwtkey secretorkey`)
 
 func isSigningKey(name string) bool {
 	letters := strings.Map(func(r rune) rune {
@@ -75,6 +75,12 @@ func isSigningKey(name string) bool {
 		return unicode.ToLower(r)
 	}, name)
 	return hasSuffix(letters, signingKeys...)
+}
+
+// mayTakePhrase recognises the names under which web frameworks take the secret for their sessions.
+func mayTakePhrase(name string) bool {
+	last := strings.ToLower(name[strings.LastIndexByte(name, '.')+1:])
+	return last == "secret" || last == "secret_key" || isSigningKey(name)
 }
 
 func hasSuffix(word string, suffixes ...string) bool {

@@ -7,11 +7,13 @@ import (
 	"cordon/modules/sdk/finding"
 )
 
-// shapeRules find credentials that no issuer marks, by the syntax around them.
-var shapeRules = []struct {
+// A shapeRule finds credentials that no issuer marks, by the syntax around them.
+type shapeRule struct {
 	marker
 	pattern string // for the scan
-}{
+}
+
+var shapeRules = append([]shapeRule{
 	{marker{"-----BEGIN", pemKey}, `PRIVATE KEY`},
 	{marker{"PuTTY-User-Key-File-", puttyKey}, `PuTTY-User-Key-File-`},
 	{marker{"LS0tLS1CRUdJTi", encodedKey}, `LS0tLS1CRUdJTi`},
@@ -20,7 +22,7 @@ var shapeRules = []struct {
 	{marker{"curl ", curlUser}, `curl `},
 	{marker{"ConvertTo-SecureString", secureString}, `(?i:SecureString)`},
 	{marker{"convertto-securestring", secureString}, `(?i:SecureString)`},
-}
+}, argumentRules()...)
 
 // pemKey needs the key's body too: programs that read keys hold the header alone.
 func pemKey(line Line, at int) (Secret, bool) {
