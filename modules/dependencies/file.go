@@ -20,13 +20,13 @@ type fileOutcome struct {
 }
 
 // auditText parses a lock file, and matches its packages. It gives up when time is short.
-func auditText(name string, text []byte, index *osv.Index) (*fileOutcome, error) {
+func auditText(name string, text []byte, index *osv.Index, q query) (*fileOutcome, error) {
 	format := lockfile.FormatOfAny(name)
 	file, err := format.Parse(toLineFeeds(text), checkTime)
 	if err != nil {
 		return nil, aboutFile(name, sdk.Invalid, err)
 	}
-	result, err := auditFile(name, file, format.Ecosystem, index)
+	result, err := auditFile(name, file, format.Ecosystem, index, q)
 	if err != nil || !format.CoversManifests() {
 		return result, err
 	}
@@ -39,11 +39,13 @@ func auditText(name string, text []byte, index *osv.Index) (*fileOutcome, error)
 }
 
 // auditFile matches a file's packages, one ecosystem at a time.
-func auditFile(name string, file lockfile.File, ofFormat osv.Ecosystem, index *osv.Index) (*fileOutcome, error) {
+func auditFile(
+	name string, file lockfile.File, ofFormat osv.Ecosystem, index *osv.Index, q query,
+) (*fileOutcome, error) {
 	parts := byEcosystem(file, ofFormat)
 	result := &fileOutcome{outcomes: map[osv.Ecosystem]*outcome{}}
 	for _, ecosystem := range slices.Sorted(maps.Keys(parts)) {
-		o, err := auditPackages(name, parts[ecosystem], ecosystem, index)
+		o, err := auditPackages(name, parts[ecosystem], ecosystem, index, q)
 		if err != nil {
 			return nil, err
 		}

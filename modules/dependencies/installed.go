@@ -70,11 +70,17 @@ func (a *audit) readMachine(machine sdk.Installed) error {
 		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.version, b.version))
 	})
 	matcher := osv.NewMatcher(a.index, ecosystem)
+	var seen sightings
 	for i, b := range builds {
-		if !matcher.Install(b.name, b.version, i) { // its line is its place in builds
+		isChecked := matcher.Install(b.name, b.version, i) // its line is its place in builds
+		if !isChecked {
 			a.result.Item("package", "with a version that cannot be ordered", b.name+" "+b.version)
 		}
+		if a.askedBuilds[b] || a.query.fits(ecosystem, b.name, b.version) {
+			seen.add(b.name, b.version, isChecked)
+		}
 	}
+	a.noteSightings(ecosystem, seen)
 	err := matcher.Match(checkTime)
 	if errors.Is(err, errLate) {
 		return sdk.Errorf(sdk.Timeout, "time ran out; raise modules.dependencies.call_seconds")
@@ -84,8 +90,7 @@ func (a *audit) readMachine(machine sdk.Installed) error {
 	}
 	places := make([]string, len(builds))
 	for i, b := range builds {
-		names := slices.Compact(slices.Sorted(slices.Values(binaries[b])))
-		places[i] = managerOf(ecosystem) + ": " + firstFew(names)
+		places[i] = managerOf(ecosystem) + ": " + firstFewSorted(binaries[b])
 	}
 	for _, f := range matcher.Findings("") {
 		f.Path, f.Line = places[f.Line], 0
@@ -126,6 +131,7 @@ func (a *audit) buildsOf(ecosystem osv.Ecosystem, packages []sdk.Package) map[bu
 	}
 	binaries := map[build][]string{}
 	for _, p := range packages {
+		isAsked := a.query.fits(ecosystem, p.Name, p.Version)
 		switch {
 		case p.Manager != managerOf(ecosystem):
 			a.result.Item("package", "of another package manager than the distribution's, not matched", p.Name)
@@ -135,6 +141,11 @@ func (a *audit) buildsOf(ecosystem osv.Ecosystem, packages []sdk.Package) map[bu
 			p.SourceVersion = cmp.Or(withEpoch[build{p.Source, p.SourceVersion}], p.SourceVersion)
 			b := buildOf(ecosystem.Family(), p)
 			binaries[b] = append(binaries[b], p.Name)
+			a.askedBuilds[b] = a.askedBuilds[b] || isAsked
+			continue
+		}
+		if isAsked {
+			a.seen.add(p.Name, p.Version, false)
 		}
 	}
 	return binaries

@@ -124,8 +124,7 @@ func TestProgramsAreListedAndNotMatched(t *testing.T) {
 	}
 }
 
-func TestOneOfPathAndInstalledIsNeeded(t *testing.T) {
+func TestPathAndInstalledExcludeEachOther(t *testing.T) {
 	x := on(t, linux("debian", "12"))
-	x.Refuses("give path, or installed=true")
 	x.Refuses("not both", "path=.", "installed=true")
 }

@@ -58,8 +58,14 @@ type audit struct {
 	read  map[string]bool
 	locks map[scope]*lock
 	// given is the lock file that is the tool's path, if any. Its failure, givenErr, is that of the call.
-	given    string
-	givenErr error
+	given         string
+	givenErr      error
+	gradleFolders map[string]gradleFolder
+
+	query query
+	seen  sightings
+	// askedBuilds has those from which an installed package that fits the query comes.
+	askedBuilds map[build]bool
 
 	findings []osv.Finding
 	// packages has a hash of each version that was looked for.
@@ -68,7 +74,7 @@ type audit struct {
 }
 
 func auditDependencies(a args) (sdk.Text, error) {
-	if a.Installed == (a.Path != "") {
+	if a.Installed && a.Path != "" {
 		return nil, sdk.Errorf(sdk.Invalid, "give path, or installed=true for this machine's packages, and not both")
 	}
 	if err := sdk.UseEncoding(a.Encoding); err != nil {
@@ -77,6 +83,7 @@ func auditDependencies(a args) (sdk.Text, error) {
 	job := &audit{
 		read: map[string]bool{}, locks: map[scope]*lock{},
 		packages: map[osv.Ecosystem]map[uint64]struct{}{}, faults: map[string]bool{},
+		gradleFolders: map[string]gradleFolder{}, query: query(a.Package), askedBuilds: map[build]bool{},
 	}
 	job.job = sdk.NewJob(auditLargeFile, job.mergeLargeFile)
 	least, err := finding.ParseSeverity(a.MinSeverity)

@@ -59,6 +59,9 @@ func (a *audit) auditManifest(name string, format lockfile.Format) {
 		a.failManifest(name, err)
 		return
 	}
+	if lockfile.IsGradleScript(name) {
+		format = format.Inheriting(a.gradleVariables(name))
+	}
 	file, err := format.Parse(text, checkTime)
 	if err != nil {
 		a.failManifest(name, err)
@@ -82,7 +85,7 @@ func (a *audit) auditManifest(name string, format lockfile.Format) {
 }
 
 func (a *audit) auditParsed(name string, file lockfile.File, ecosystem osv.Ecosystem) {
-	if result, err := auditFile(name, file, ecosystem, a.index); err != nil {
+	if result, err := auditFile(name, file, ecosystem, a.index, a.query); err != nil {
 		a.fail(name, err)
 	} else {
 		a.merge(name, result)

@@ -102,3 +102,27 @@ func TestAGivenSBOMIsKnownByItsContent(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestRequirementsFilesOfAnyNameAreReadOrNamed(t *testing.T) {
+	for _, name := range strings.Fields(`requirements/prod/base.txt reqs/prod.txt dev-reqs.txt deps/ci.txt freeze.txt
+		base.pip dev-requirements.pip requirements.d/a.txt`) {
+		text, err := auditFiles(".", map[string]string{name: "# pins\r\n-i https://h/simple\r\nloose\r\nsix==1.0\r\n"})
+		require.NoError(t, err)
+		assert.Contains(t, text, `"findings":1,`, name)
+	}
+	frozen, err := auditFiles(".", map[string]string{"frozen.txt": "\xff\xfes\x00i\x00x\x00=\x00=\x001\x00"})
+	require.NoError(t, err)
+	assert.Contains(t, frozen, "frozen.txt")
+	for name, content := range map[string]string{"reqs/a/b.txt": "six", "reqs/base.in": "six", "dev.in": "six>=1"} {
+		text, err := auditFiles(".", map[string]string{name: content})
+		require.NoError(t, err)
+		assert.Regexp(t, `"not_checked":\[.*`+name, text)
+	}
+	text, err := auditFiles(".", map[string]string{
+		"notes.txt": "To set up, we ran pip with\nsix==1.0\nand it worked.", "words.txt": "six\nseven",
+		"MANIFEST.in": "include a", "reqs/a/README.txt": "What these are for.", "a.in": "b>=1", "a.txt": "b==1",
+	})
+	require.NoError(t, err)
+	assert.Regexp(t, `"findings":0.*"1 PyPI package against`, text)
+	assert.NotContains(t, text, "not_checked")
+}

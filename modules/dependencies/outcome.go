@@ -20,10 +20,13 @@ type outcome struct {
 	own, includes, faults []string
 	// gaps is an encoded sdk.Gaps.
 	gaps []byte
+	seen sightings
 }
 
 // auditPackages matches a file's packages, which are of one ecosystem. It gives up when time is short.
-func auditPackages(name string, file lockfile.File, ecosystem osv.Ecosystem, index *osv.Index) (*outcome, error) {
+func auditPackages(
+	name string, file lockfile.File, ecosystem osv.Ecosystem, index *osv.Index, q query,
+) (*outcome, error) {
 	o := &outcome{includes: file.Includes}
 	var gaps sdk.Gaps
 	matcher := osv.NewMatcher(index, ecosystem)
@@ -31,6 +34,7 @@ func auditPackages(name string, file lockfile.File, ecosystem osv.Ecosystem, ind
 		if i%1024 == 0 && sdk.TimeIsShort() {
 			return nil, aboutFile(name, sdk.Timeout, errLate)
 		}
+		isChecked := false
 		switch {
 		case p.Local && p.Name != "":
 			o.own = append(o.own, ownName(p.Name))
@@ -41,6 +45,11 @@ func auditPackages(name string, file lockfile.File, ecosystem osv.Ecosystem, ind
 			gaps.Item("package", p.Unmatched, fmt.Sprintf("%s (%s:%d)", p.Name, name, p.Line))
 		case !matcher.Install(p.Name, p.Version, p.Line):
 			gaps.Item("package", "not pinned to one version", fmt.Sprintf("%s (%s:%d)", p.Name, name, p.Line))
+		default:
+			isChecked = true
+		}
+		if q.fits(ecosystem, p.Name, p.Version) {
+			o.seen.add(p.Name, p.Version, isChecked)
 		}
 	}
 	if file.Caveat != "" {
@@ -96,6 +105,8 @@ func (o *outcome) encode() []byte {
 	w.Texts(o.includes)
 	w.Texts(o.faults)
 	w.Bytes(o.gaps)
+	w.Texts(o.seen.checked)
+	w.Texts(o.seen.unchecked)
 	w.Int(len(o.packages))
 	for _, hash := range o.packages {
 		w.Int64(int64(hash))
@@ -107,6 +118,7 @@ func (o *outcome) encode() []byte {
 func decodeOutcome(name string, encoded []byte) *outcome {
 	r := wire.Reader{Data: encoded}
 	o := &outcome{own: r.Texts(), includes: r.Texts(), faults: r.Texts(), gaps: r.Bytes()}
+	o.seen = sightings{checked: r.Texts(), unchecked: r.Texts()}
 	o.packages = make([]uint64, r.Int())
 	for i := range o.packages {
 		o.packages[i] = uint64(r.Int64())

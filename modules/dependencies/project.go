@@ -20,6 +20,8 @@ const (
 	maxSmallFile = 32 << 10
 	// A file over maxSharedFile may need most of the memory, so no other part runs beside it.
 	maxSharedFile = 4 << 20
+	// maxTexts keeps a data set of text files from using up the time that the manifests need.
+	maxTexts = 10_000
 )
 
 // A largeFile is a lock file that a part reads.
@@ -28,13 +30,16 @@ type largeFile struct {
 	size int64
 }
 
-// readProject audits every lock file under root.
+// readProject audits every lock file under root, or under every root if that is empty.
 func (a *audit) readProject(root string) (sdk.Coverage, error) {
-	if entry, err := sdk.Stat(root); err == nil && entry.Kind == sdk.KindFile {
-		return sdk.Coverage{}, a.readGiven(entry.Path) // as it is really spelt
+	if root != "" {
+		if entry, err := sdk.Stat(root); err == nil && entry.Kind == sdk.KindFile {
+			return sdk.Coverage{}, a.readGiven(entry.Path) // as it is really spelt
+		}
 	}
 
 	var manifests []string // they wait for the lock files that may cover them
+	var texts []string     // their names do not say whether they are requirements files
 	selection := sdk.Selection{Path: root, Exclude: finding.Vendored, SkipVCS: true, NamesOnly: true}
 	selection.SkipArchives = true // a build or a backup would repeat the project's findings
 	stopped := sdk.Coverage{}
@@ -53,13 +58,44 @@ func (a *audit) readProject(root string) (sdk.Coverage, error) {
 			manifests = append(manifests, e.Path)
 		} else if noun, advice, ok := lockfile.Unread(e.Path); ok {
 			a.result.Item(noun, advice, e.Path)
+		} else if lockfile.MayBeRequirements(e.Path) && !e.Withheld {
+			texts = append(texts, e.Path)
 		}
 		return true
 	})
 	a.readLargeFiles()
+	manifests = append(manifests, a.readOtherRequirements(texts)...)
 	a.readManifests(manifests)
 	coverage.Add(stopped)
 	return coverage, err
+}
+
+// readOtherRequirements audits the files whose text shows them to be requirements files.
+// It returns those that are pip-compile's inputs, which are manifests.
+func (a *audit) readOtherRequirements(names []string) (inputs []string) {
+	const sample = 8 << 10
+	for i, name := range names {
+		if i == maxTexts || sdk.TimeIsShort() {
+			a.result.Incomplete(sdk.Count(len(names)-i, "text file") + " not searched for requirements, from " + name)
+			break
+		}
+		if a.read[name] {
+			continue
+		}
+		// Read as text, each unrelated file in another encoding would be named as a gap.
+		start, err := sdk.Read(sdk.ReadRequest{Path: name, Length: sample})
+		switch {
+		case err != nil:
+			a.result.Item("text file", "that could not be searched for requirements", name)
+		case !lockfile.LooksLikeRequirements(name, start.Body):
+		case path.Ext(name) == ".in":
+			inputs = append(inputs, name)
+		default:
+			a.readLockFile(name)
+		}
+	}
+	a.readLargeFiles()
+	return inputs
 }
 
 // readGiven audits the file that is the tool's path. One of no known name must be an SBOM or a requirements file.
@@ -105,7 +141,7 @@ func (a *audit) readLockFile(name string) {
 		a.fail(name, err)
 		return
 	}
-	if o, err := auditText(name, text, a.index); err != nil {
+	if o, err := auditText(name, text, a.index, a.query); err != nil {
 		a.fail(name, err)
 	} else {
 		a.merge(name, o)
@@ -130,6 +166,7 @@ func (a *audit) readLargeFile(file largeFile) {
 	var piece wire.Writer
 	piece.Text(file.name)
 	piece.Bool(a.indexErr == nil)
+	piece.Text(string(a.query))
 	switch {
 	case sdk.TimeIsShort():
 		a.fail(file.name, aboutFile(file.name, sdk.Timeout, errLate))
@@ -145,7 +182,7 @@ func (a *audit) readLargeFile(file largeFile) {
 // auditLargeFile is the work of a part.
 func auditLargeFile(piece []byte) ([]byte, error) {
 	r := wire.Reader{Data: piece}
-	name, callHasIndex := r.Text(), r.Bool()
+	name, callHasIndex, q := r.Text(), r.Bool(), query(r.Text())
 	index, err := openIndex()
 	if err != nil && callHasIndex {
 		return nil, err
@@ -154,7 +191,7 @@ func auditLargeFile(piece []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	o, err := auditText(name, text, index)
+	o, err := auditText(name, text, index, q)
 	if err != nil {
 		return nil, err
 	}
@@ -206,6 +243,7 @@ func (a *audit) merge(name string, file *fileOutcome) {
 
 func (a *audit) mergeEcosystem(name string, ecosystem osv.Ecosystem, o *outcome) {
 	a.findings = append(a.findings, o.findings...)
+	a.noteSightings(ecosystem, o.seen)
 	if len(o.packages) > 0 && a.packages[ecosystem] == nil {
 		a.packages[ecosystem] = make(map[uint64]struct{}, len(o.packages))
 	}

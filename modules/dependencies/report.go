@@ -22,8 +22,10 @@ type summary struct {
 	Packages   int `json:"packages,omitempty"`
 	Upgradable int `json:"upgradable,omitempty"`
 	// Exploited counts the findings that CISA lists. It is nil if that was not checked.
-	Exploited *int   `json:"exploited,omitempty"`
-	Checked   string `json:"checked"`
+	Exploited *int `json:"exploited,omitempty"`
+	// Unaffected names the package that was asked for, if it was checked and has no finding.
+	Unaffected string `json:"unaffected,omitempty"`
+	Checked    string `json:"checked"`
 }
 
 // A marked finding has those of its CVE ids that CISA lists as exploited.
@@ -76,11 +78,17 @@ func compareFindings(a, b marked) int {
 
 // report ends the result with a row for each package, or with the findings of the one that was asked for.
 func (a *audit) report(request args, least finding.Severity, checked []string) (sdk.Text, error) {
-	found, err := ofPackage(a.findings, request.Package)
+	found, err := a.askedFindings()
 	if err != nil {
 		return nil, err
 	}
 	var lead summary
+	if a.query.isForOne() && len(found) == 0 {
+		if len(a.seen.checked) == 0 {
+			return finding.Nothing(a.result)
+		}
+		lead.Unaffected = firstFewSorted(a.seen.checked)
+	}
 	var exploited *catalogue
 	if len(found) > 0 {
 		exploited = openCatalogue(&a.result.Gaps)
@@ -92,11 +100,11 @@ func (a *audit) report(request args, least finding.Severity, checked []string) (
 	lead.Checked = strings.Join(checked, "; ")
 	ranked := make([]marked, 0, len(found))
 	for i := range found {
-		if !found[i].Severity.Reaches(least) {
+		m := marked{&found[i], exploited.listed(found[i].CVEs)}
+		if !m.Severity.Reaches(least) && m.exploited == nil {
 			lead.Totals.BelowMinimum++
 			continue
 		}
-		m := marked{&found[i], exploited.listed(found[i].CVEs)}
 		lead.count(m)
 		ranked = append(ranked, m)
 	}
@@ -110,23 +118,6 @@ func (a *audit) report(request args, least finding.Severity, checked []string) (
 		a.result.Next = request.callForFindings()
 	}
 	return a.tabulate(lead, byPackage(ranked))
-}
-
-// ofPackage keeps the findings of a package, given as NAME or NAME@VERSION. It refuses
-// one that has none, since an empty list for a misspelt name would read as a pass.
-func ofPackage(all []osv.Finding, name string) ([]osv.Finding, error) {
-	if name == "" || name == allPackages {
-		return all, nil
-	}
-	found := slices.DeleteFunc(all, func(f osv.Finding) bool {
-		canonical := f.Package.Ecosystem.Canonical
-		return canonical(name) != canonical(f.Package.Name) && canonical(name) != canonical(f.Subject)
-	})
-	if len(found) == 0 {
-		return nil, sdk.Errorf(sdk.NotFound,
-			"no row is for the package %.200q. Leave package out to see the rows, and what was not checked", name)
-	}
-	return found, nil
 }
 
 func (s *summary) count(m marked) {

@@ -73,7 +73,7 @@ func TestEachAdvisoryCanBeReached(t *testing.T) {
 	for _, name := range []string{"DJANGO", "django@3.0"} {
 		assert.Equal(t, []string{"GHSA-1", "GHSA-3", "GHSA-2"}, x.Ask("path=requirements.txt", "package="+name).rules())
 	}
-	x.Refuses(`no row is for the package "djnago"`, "path=.", "package=djnago")
+	x.Refuses(`"djnago" was not checked: it is not among those that were read`, "path=.", "package=djnago")
 }
 
 func TestMinSeverityDoesNotLowerTheUpgrade(t *testing.T) {
@@ -127,4 +127,29 @@ func TestACatalogueThatCannotBeReadIsNamed(t *testing.T) {
 		assert.Contains(t, got.Gaps(), "1 file of exploited flaws that could not be read: kev.csv", text)
 		assert.Nil(t, got.Exploited, text)
 	}
+}
+
+func TestMinSeverityNeverHidesWhatIsExploited(t *testing.T) {
+	x := shop(t)
+	x.Data["kev.csv"] = "cveID\nCVE-2020-4"
+	got := x.Ask("path=.", "min_severity=critical")
+	assert.Equal(t, []string{"six|low", "evil|critical"}, tabletest.Rows(got.Table, "package", "severity"))
+	assert.Equal(t, new(1), got.Exploited)
+	assert.Equal(t, 6, got.Totals.BelowMinimum)
+}
+
+func TestAFindingsFixLeadsWithTheVersionThatFixesAll(t *testing.T) {
+	var fixes []string
+	for _, f := range shop(t).Ask("path=api", "package=all").Findings {
+		fixes = append(fixes, f.Fix)
+	}
+	assert.Equal(t, []string{
+		"Upgrade to 3.0.14 (this flaw alone is fixed in 3.0.7)", "No fixed version is listed", "Upgrade to 3.0.14",
+	}, fixes)
+}
+
+func TestWithNoPathEverythingIsAudited(t *testing.T) {
+	got := shop(t).Ask()
+	assert.Equal(t, 8, got.Totals.Findings)
+	assert.Equal(t, "audit_dependencies package=all", got.Next)
 }

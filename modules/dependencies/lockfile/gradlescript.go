@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -48,13 +49,15 @@ func scriptTokens(text []byte, g *guard) iter.Seq[token] {
 // parseGradleScript finds the coordinates that are written out in a build script, as "group:name:version" or
 // as arguments. The script is not run, so a version that is computed pins nothing.
 func parseGradleScript(text []byte, g *guard) (File, error) {
+	return parseInheritingScript(text, nil, g)
+}
+
+func parseInheritingScript(text []byte, inherited []Variables, g *guard) (File, error) {
 	if bytes.IndexByte(text, 0) >= 0 {
 		return File{}, errors.New("it holds zero bytes: save it as UTF-8")
 	}
-	var tokens []token
-	for t := range scriptTokens(text, g) {
-		tokens = append(tokens, t)
-	}
+	text = propertyCall.ReplaceAll(text, []byte("$${$1}"))
+	tokens := withVariables(slices.Collect(scriptTokens(text, g)), inherited)
 	file := File{Caveat: "computed or " + directOnly}
 	// depth counts the open braces from that of a dependencies block.
 	depth := 0

@@ -55,7 +55,7 @@ var (
 		globs []string
 	}{
 		{"requirements.txt", []string{"*requirements*.txt", "*constraints*.txt"}},
-		{"requirements.txt", []string{"requirements*.lock", "requirements*.pip"}},
+		{"requirements.txt", []string{"requirements*.lock", "*requirements*.pip"}},
 		{"packages.lock.json", []string{"packages.*.lock.json"}},
 		{"pylock.toml", []string{"pylock.*.toml"}},
 		{"pom.xml", []string{"*.pom", "pom-*.xml"}},

@@ -105,15 +105,26 @@ const (
 	NoFixAdvice   = "No fixed version is listed"
 )
 
-func (f flaw) advice() string {
+// advice leads with the package's upgrade, since the version that fixes one flaw may have others.
+// isFixed says that the upgrade is free of this one.
+func (f flaw) advice(u upgrade, isFixed bool) string {
 	fix := f.fix()
 	switch {
 	case f.isMalware():
 		return MalwareAdvice
+	case fix == nil && isFixed:
+		return "Upgrade to " + u.version
 	case fix == nil:
 		return NoFixAdvice
 	}
-	return "Upgrade to " + fix.target.describe(fix.in.fixed)
+	own := fix.target.describe(fix.in.fixed)
+	switch {
+	case u.version == "" || u.key == fix.in.to:
+		return "Upgrade to " + own
+	case isFixed:
+		return "Upgrade to " + u.version + " (this flaw alone is fixed in " + own + ")"
+	}
+	return "Upgrade to " + u.version + " for the other flaws; this one is fixed in " + own + " but affects that version"
 }
 
 // describe writes one of the target's fixed versions for advice.

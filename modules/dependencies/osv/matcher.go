@@ -165,7 +165,7 @@ func (m *Matcher) report(p installed, flaws []flaw, u upgrade) {
 	for i, f := range flaws {
 		found := Finding{CVEs: f.cves(), IsFixed: u.fixes[i], Package: affected, Finding: finding.Finding{
 			Severity: f.severity(), Rule: sdk.Clip(f[0].id, 60), Line: p.line,
-			Subject: subject, Message: f[0].headline, Fix: f.advice(),
+			Subject: subject, Message: f[0].headline, Fix: f.advice(u, u.fixes[i]),
 		}}
 		for _, id := range found.CVEs {
 			if id != found.Rule && len(found.Aliases) < mostAliases {
