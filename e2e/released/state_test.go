@@ -98,8 +98,12 @@ func TestAReleasedPolicyWithEveryKeyLoads(t *testing.T) {
 
 	want := released.run("call", "get_security_policy")
 	require.Contains(t, want, "5000")
-	withNewToolsets := strings.Replace(want, `"triage",`, `"triage","cases","siem",`, 1)
-	assert.JSONEq(t, withNewToolsets, current.run("call", "get_security_policy"))
+	withWhatIsNew := strings.NewReplacer(
+		`"triage",`, `"triage","cases","siem",`,
+		`["files.list"]`, `["files.list","policy.read"]`,
+		`"system.autoruns"`, `"system.autoruns","system.packages","system.accounts"`,
+	).Replace(want)
+	assert.JSONEq(t, withWhatIsNew, current.run("call", "get_security_policy"))
 }
 
 func TestReleasedChecksAreStillRecorded(t *testing.T) {

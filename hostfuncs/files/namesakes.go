@@ -13,14 +13,17 @@ import (
 
 // Advise returns a sentence that names what a wrong path may have meant, to follow its error. It looks only
 // under the module's roots, and only at names. The sentence is for the caller: no module sees it.
-func Advise(c *hostfuncs.Call, wrong string) string {
+// optional says that the tool can do without a path.
+func Advise(c *hostfuncs.Call, wrong string, optional bool) string {
 	const patience = time.Second
 	c.WrapUp, c.Trail = time.Now().Add(patience), nil
-	switch found := Of(c).namesakes(wrong); len(found) {
-	case 0:
+	switch found := Of(c).namesakes(wrong); {
+	case len(found) == 0 && optional:
+		return fmt.Sprintf(`. For all files, call %s again with the path "."; list_files shows them`, c.Tool)
+	case len(found) == 0:
 		return ". Call list_files to see what there is"
-	case 1:
-		return fmt.Sprintf(". The right path may be %s: call %s again with that", found[0], c.Tool)
+	case len(found) == 1:
+		return fmt.Sprintf(`. Call %s again with the path "%s", if that is the one`, c.Tool, found[0])
 	default:
 		return fmt.Sprintf(". Call %s again with one of these paths: %s", c.Tool, strings.Join(found, ", "))
 	}

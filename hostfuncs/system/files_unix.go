@@ -70,5 +70,6 @@ func (*machine) defender() (abi.Defender, error) {
 }
 
 func readChannel(context.Context, string, func(xml string) bool) error {
-	return abi.Errorf(abi.Unavailable, "live event channels exist only on Windows; give the path of an exported .evtx file")
+	return abi.Errorf(abi.Unavailable,
+		"live event channels exist only on Windows; for saved logs such as .evtx files, call again without channel")
 }

@@ -13,7 +13,7 @@ import (
 )
 
 type args struct {
-	Path     string `json:"path,omitempty" help:"Leave out for all files"`
+	Path     string `json:"path,omitempty" default:"." help:". is all files"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
 }

@@ -17,9 +17,9 @@ import (
 )
 
 type args struct {
-	Path        string `json:"path,omitempty" help:"Lock file, SBOM or project folder"`
-	Installed   bool   `json:"installed,omitempty" help:"Check this machine's packages, in place of path"`
-	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical; unrated ones are kept"`
+	Path        string `json:"path,omitempty" default:"." help:". is all files"`
+	Installed   bool   `json:"installed,omitempty" default:"false" help:"Check the operating system instead"`
+	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical"`
 	Package     string `json:"package,omitempty" help:"List this package's advisories, or all"`
 	Encoding    string `json:"encoding,omitempty"`
 	Offset      int    `json:"offset,omitempty" paging:"true"`

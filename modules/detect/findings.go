@@ -31,6 +31,8 @@ type finding struct {
 	closing *record.Hit
 	// hosts has the first maxHosts by name, in order.
 	hosts []string
+	// gist describes the example, once a page needs it.
+	gist string
 }
 
 const (
@@ -70,8 +72,10 @@ func (f *finding) close(hit record.Hit) {
 	}
 }
 
-// ref is that of the event that says most.
-func (f *finding) ref() string { return cmp.Or(f.closing, &f.earliest).Ref() }
+// example is the event that says most.
+func (f *finding) example() record.Place { return cmp.Or(f.closing, &f.earliest).Place }
+
+func (f *finding) ref() string { return f.example().Ref() }
 
 func (f *finding) addHost(host string) {
 	if at, isKnown := slices.BinarySearch(f.hosts, host); !isKnown && host != "" && at < maxHosts {

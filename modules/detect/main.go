@@ -17,21 +17,21 @@ import (
 const toolName = "detect_attacks"
 
 type args struct {
-	Path     string `json:"path,omitempty" help:"A log or folder"`
-	Channel  string `json:"channel,omitempty"`
+	Path     string `json:"path,omitempty" default:"." help:". is all files"`
+	Channel  string `json:"channel,omitempty" default:"none"`
 	MinLevel string `json:"min_level" enum:"informational,low,medium,high,critical" default:"medium"`
 	Rule     string `json:"rule,omitempty" help:"Id or title: list its events"`
 	Rules    string `json:"rules,omitempty" help:"Your own Sigma file or folder"`
-	Since    string `json:"since,omitempty"`
-	Until    string `json:"until,omitempty"`
+	Since    string `json:"since,omitempty" default:"none"`
+	Until    string `json:"until,omitempty" default:"none"`
 	Timezone string `json:"timezone,omitempty"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty"`
+	Resume   string `json:"resume,omitempty" default:"none"`
 }
 
 func init() {
-	sdk.Tool(toolName, "Find attacks in any logs with Sigma rules, gravest first.", detect)
+	sdk.Tool(toolName, "Find attacks and break-ins in all logs, with Sigma rules. Needs no arguments.", detect)
 	rulebook.PrepareInstalled()
 }
 
@@ -49,6 +49,7 @@ type hunt struct {
 	findings   *findings
 	// listing is set when the call asks for one rule's events.
 	listing *listing
+	reader  *logs.Reader
 	covered logs.Covered
 }
 
@@ -105,6 +106,7 @@ func (h *hunt) read() error {
 	if err != nil {
 		return err
 	}
+	h.reader = reader
 	pass := logs.Pass{
 		Path: h.args.Path, Channel: h.args.Channel, Resume: h.args.Resume, Narrowed: logs.Narrowed{Period: h.period},
 		Wanted:  func(path string) bool { return !compile.IsRuleFile(path) }, // a rule would find its own keywords

@@ -2,10 +2,12 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"cordon/modules/internal/logs"
 	"cordon/modules/internal/sigma"
 	"cordon/modules/sdk"
 )
@@ -16,7 +18,7 @@ const (
 	minVerdictRows = 3
 )
 
-var verdictColumns = []string{"level", "title", "technique", "count", "hosts", "first", "last", "rule", "ref"}
+var verdictColumns = []string{"level", "title", "technique", "count", "hosts", "event", "first", "last", "rule", "ref"}
 
 type verdictTotals struct {
 	Records int `json:"records"`
@@ -25,9 +27,11 @@ type verdictTotals struct {
 	Matched int    `json:"rules_matched"`
 	Levels  string `json:"levels,omitempty"`
 	// Lower counts the rules that matched and are below min_level.
-	Lower  int    `json:"below_min_level,omitempty"`
-	Loaded int    `json:"rules_loaded"`
-	Age    string `json:"installed_age,omitempty"`
+	Lower int `json:"below_min_level,omitempty"`
+	// GravestLower describes some of those, if there is no row.
+	GravestLower []string `json:"gravest_below,omitempty"`
+	Loaded       int      `json:"rules_loaded"`
+	Age          string   `json:"installed_age,omitempty"`
 }
 
 // A row is a rule that has matched.
@@ -38,7 +42,7 @@ type row struct {
 
 func (h *hunt) verdict() (sdk.Text, error) {
 	totals := verdictTotals{Records: h.findings.records, Files: h.covered.Files, Loaded: h.rules.Count(), Age: h.age()}
-	var rows []row
+	var rows, lower []row
 	for _, rule := range sortedKeys(h.findings.byRule) {
 		about, err := h.matcher.About(rule)
 		switch {
@@ -46,15 +50,16 @@ func (h *hunt) verdict() (sdk.Text, error) {
 			return nil, err
 		case h.matcher.Abandoned[rule]:
 		case about.Level < h.minLevel():
-			totals.Lower++
+			lower = append(lower, row{about, h.findings.byRule[rule]})
 		default:
 			rows = append(rows, row{about, h.findings.byRule[rule]})
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b row) int {
-		return cmp.Or(cmp.Compare(b.Level, a.Level), a.earliest.Compare(&b.earliest))
-	})
-	totals.Matched, totals.Levels = len(rows), countLevels(rows)
+	slices.SortStableFunc(rows, gravestFirst)
+	totals.Matched, totals.Levels, totals.Lower = len(rows), countLevels(rows), len(lower)
+	if len(rows) == 0 {
+		totals.GravestLower = h.describeGravest(lower)
+	}
 	if err := h.addGaps(); err != nil {
 		return nil, err
 	}
@@ -64,11 +69,43 @@ func (h *hunt) verdict() (sdk.Text, error) {
 		h.result.Limit = min(len(rows), verdictBytes/shortestRow)
 	}
 	for ; ; h.result.Limit-- {
-		page, err := h.result.Table(totals, verdictColumns, len(rows), func(i int) sdk.Row { return rows[i].cells() })
+		page, err := h.result.Table(totals, verdictColumns, len(rows), func(i int) sdk.Row { return h.cells(rows[i]) })
 		if err != nil || len(page) <= verdictBytes || h.result.Limit <= minVerdictRows {
 			return page, err
 		}
 	}
+}
+
+func gravestFirst(a, b row) int {
+	return cmp.Or(cmp.Compare(b.Level, a.Level), a.earliest.Compare(&b.earliest))
+}
+
+// describeGravest keeps a min_level that was set too high from reading as "no attack".
+func (h *hunt) describeGravest(rows []row) (lines []string) {
+	slices.SortStableFunc(rows, gravestFirst)
+	for _, r := range rows[:min(len(rows), minVerdictRows)] {
+		lines = append(lines, fmt.Sprintf("%s: %s, on %s: %s", r.Level, sdk.Clip(r.Title, titleBytes), r.namedHosts(), h.gist(r)))
+	}
+	return lines
+}
+
+// gist describes a row's event, once. It is empty if that cannot be read again quickly; its ref still leads there.
+func (h *hunt) gist(r row) string {
+	const mostRecords = 200_000 // a compressed log is unpacked again up to the event
+	if r.gist != "" || h.args.Channel != "" || h.findings.records > mostRecords || sdk.TimeIsShort() {
+		return r.gist
+	}
+	at := r.example()
+	e, err := h.reader.LoadEntry(at)
+	if err != nil { // a correlation keeps only the number of a line
+		if found, _ := h.reader.Find(logs.Ref{Path: at.Path, Number: at.Number}); len(found) == 1 {
+			e, err = h.reader.LoadEntry(found[0])
+		}
+	}
+	if err == nil {
+		r.gist = e.Gist(func(_, value string) string { return value })
+	}
+	return r.gist
 }
 
 func (h *hunt) minLevel() sigma.Level { return sigma.ParseLevel(h.args.MinLevel) }
@@ -95,12 +132,14 @@ func countLevels(rows []row) string {
 	return strings.Join(parts, ", ")
 }
 
-func (r row) cells() sdk.Row {
-	const titleBytes, mostTechniques = 120, 2
+const titleBytes = 120
+
+func (h *hunt) cells(r row) sdk.Row {
+	const mostTechniques = 2
 	techniques := r.Techniques[:min(len(r.Techniques), mostTechniques)]
 	return sdk.Row{
 		r.Level.String(), sdk.Clip(r.Title, titleBytes), strings.Join(techniques, ","),
-		r.count, r.namedHosts(), sdk.Stamp(r.span.First), sdk.Stamp(r.span.Last), r.ID, r.ref(),
+		r.count, r.namedHosts(), h.gist(r), sdk.Stamp(r.span.First), sdk.Stamp(r.span.Last), r.ID, r.ref(),
 	}
 }
 

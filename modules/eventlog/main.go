@@ -7,15 +7,15 @@ import (
 )
 
 type args struct {
-	Path     string `json:"path,omitempty" help:"A log, folder or archive"`
-	Channel  string `json:"channel,omitempty" help:"Live Windows channel, such as Security"`
 	Preset   string `json:"preset,omitempty" enum:"logons,successful_logons,failed_logons,new_accounts,admin_group_changes,new_services,scheduled_tasks,log_cleared,powershell_script_blocks,process_creation,defender_detections"` //nolint:lll // A tag is one line.
+	Contains string `json:"contains,omitempty" help:"Text in any field"`
+	Path     string `json:"path,omitempty" default:"." help:". is all files"`
+	Channel  string `json:"channel,omitempty" default:"none" help:"A live Windows log"`
 	EventID  string `json:"event_id,omitempty" help:"Such as 4624,4625"`
 	Where    string `json:"where,omitempty" help:"Such as user=root,LogonType!=3. Also ~ (contains), <, >, a|b"`
-	Contains string `json:"contains,omitempty" help:"Text in any field"`
 	Fields   string `json:"fields,omitempty" help:"Columns, such as user,source"`
-	Since    string `json:"since,omitempty" help:"ISO time, or an age such as 24h"`
-	Until    string `json:"until,omitempty"`
+	Since    string `json:"since,omitempty" default:"none"`
+	Until    string `json:"until,omitempty" default:"none"`
 	GroupBy  string `json:"group_by,omitempty" help:"Fields to count by; also hour, day"`
 	Distinct string `json:"distinct,omitempty" help:"A field to count in each group"`
 	Sort     string `json:"sort,omitempty" enum:"newest,oldest,count,rare"`
@@ -23,12 +23,12 @@ type args struct {
 	Timezone string `json:"timezone,omitempty" help:"Of times that have none"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty"`
+	Resume   string `json:"resume,omitempty" default:"none"`
 }
 
 func init() {
-	sdk.Tool("query_event_log", "Query any log: Windows, syslog, web, cloud, JSON, CSV. "+
-		"Start with no filter, for an overview. preset=logons says who got in.", queryEvents)
+	sdk.Tool("query_event_log", "Answer questions about logs of any kind: logons, accounts, services. "+
+		"Pick a preset, or give contains. preset=logons says who got in.", queryEvents)
 	sdk.Tool("show_event", "Show one record whole and decoded, or what surrounds it.", showEvent)
 }
 
@@ -39,7 +39,7 @@ func queryEvents(a args) (sdk.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	blank := *result
+	blank, aside := *result, *result
 	q, err := ask(a, result, newNames())
 	if err != nil {
 		return nil, err
@@ -57,6 +57,7 @@ func queryEvents(a args) (sdk.Text, error) {
 	if err := q.Check(); err != nil && !q.covered.Partial {
 		return nil, err
 	}
+	q.lookAround(&aside)
 	return q.report()
 }
 

@@ -118,12 +118,35 @@ func (q *query) standsOut() (rows []sdk.Row) {
 	})
 	slices.SortStableFunc(flags, func(a, b *record.Group) int { return int(b.Values()[0][0]) - int(a.Values()[0][0]) })
 	for _, g := range flags[:min(len(flags), most)] {
-		rows = append(rows, sdk.Row{g.Values()[0][1:], g.Count, g.Example.Ref()})
+		rows = append(rows, sdk.Row{beside(g.Values()[0][1:], q.gist(g)), g.Count, g.Example.Ref()})
 	}
 	if len(flags) > 0 {
 		q.result.Next = q.callOf("detect_attacks", "path", q.args.Path, "channel", q.args.Channel)
 	}
 	return rows
+}
+
+// gist describes a group's example. It is empty if that cannot be read again; its ref still leads there.
+func (q *query) gist(g *record.Group) string {
+	e, err := q.loadExample(g)
+	if err != nil {
+		return ""
+	}
+	return e.Gist(q.names.explain)
+}
+
+// lookAround finds what stands out in logs of which a filter has left nothing, so that a filter
+// that was guessed at still gets somewhere. It reads them again, so only if they are small.
+func (q *query) lookAround(result *sdk.Result) {
+	const mostRecords = 50_000
+	if q.overview || q.Matched > 0 || q.Records > mostRecords || q.covered.Partial || q.args.Channel != "" {
+		return
+	}
+	all, err := ask(q.args.unfiltered(), result, q.names.final())
+	if err == nil && !all.covered.Partial {
+		q.elsewhere = all.standsOut()
+		q.result.Next = result.Next
+	}
 }
 
 // sampleFields shows a record of each format's commonest kind of event. The formats share a small part of the page.

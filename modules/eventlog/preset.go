@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type preset struct {
 	// outcome, if set, chooses the logons that went that way, in a log of any format.
 	outcome string
 	only    func(*evtx.Event) bool
+	// syslog matches the messages in which Linux records the same.
+	syslog  *regexp.Regexp
 	columns string
 	// tallies are the fields whose commonest values lead the result.
 	tallies string
@@ -63,14 +66,16 @@ var presets = []*preset{{
 }, {
 	name:    "new_accounts",
 	sources: []source{{logs.Auditing, []int{4720, 4741}}},
+	syslog:  regexp.MustCompile(`^new user: name=`),
 	columns: "TargetUserName,TargetDomainName,TargetSid,SubjectUserName",
-	needs:   "Audit User Account Management, in the Security log",
+	needs:   "Audit User Account Management in the Security log, or useradd's lines in syslog",
 }, {
 	name:    "admin_group_changes",
 	sources: []source{{logs.Auditing, groupChanges}},
 	only:    isAdminGroup,
 	columns: "TargetUserName,MemberSid,MemberName,SubjectUserName",
-	needs:   "Audit Security Group Management, in the Security log",
+	syslog:  regexp.MustCompile(`^(add|delete|user) \S+ (.* )?(to|from) group '?(sudo|wheel|admin|root|docker|lxd)'?$`),
+	needs:   "Audit Security Group Management in the Security log, or usermod's and gpasswd's lines in syslog",
 }, {
 	name:    "new_services",
 	sources: []source{{logs.ServiceManager, []int{7045}}, {logs.Auditing, []int{4697}}},
@@ -120,10 +125,19 @@ var presetsByID = func() map[int][]*preset {
 	return byID
 }()
 
+var presetsOfText = slices.DeleteFunc(slices.Clone(presets), func(p *preset) bool {
+	return p.outcome == "" && p.syslog == nil
+})
+
+var (
+	programField    = record.Named("program")
+	accountPrograms = []string{"useradd", "usermod", "gpasswd"}
+)
+
 // presetsFor lists the presets that may select an entry.
 func presetsFor(e *logs.Entry) []*preset {
 	if e.Windows == nil {
-		return presets[:2]
+		return presetsOfText
 	}
 	return presetsByID[e.Windows.ID]
 }
@@ -150,13 +164,17 @@ func (p *preset) selects(e *logs.Entry) bool {
 		return false
 	case p.outcome != "":
 		return e.IsLogon() && logs.Outcome.Value(e) == p.outcome
+	case e.Windows == nil:
+		isSyslog := e.Format.Name == "syslog" || e.Format.Name == "journald"
+		return p.syslog != nil && isSyslog && slices.Contains(accountPrograms, programField.Value(e)) &&
+			p.syslog.MatchString(messageField.Value(e))
 	}
-	return e.Windows != nil && (p.only == nil || p.only(e.Windows))
+	return p.only == nil || p.only(e.Windows)
 }
 
 // talliedFields adds, for logons, the names that every format answers to.
 func (p *preset) talliedFields() []*record.Field {
-	return record.ParseFields(p.tallies + when(p.outcome != "", ",source,user"))
+	return record.ParseFields(p.tallies + when(p.outcome != "", ",source,user,host"))
 }
 
 // checkIDs refuses ids that leave nothing of the preset.

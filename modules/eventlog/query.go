@@ -27,6 +27,8 @@ type query struct {
 	overview bool
 	// logons is set when the result has a verdict on them.
 	logons *logons
+	// elsewhere is what stands out in the logs, if nothing matched.
+	elsewhere []sdk.Row
 
 	// event is the record being read.
 	event   event
@@ -34,13 +36,17 @@ type query struct {
 	covered logs.Covered
 }
 
-func newQuery(a args, result *sdk.Result, known *names) (q *query, err error) {
-	unfiltered := args{
+// unfiltered returns the arguments that read the same logs, and ask nothing of them.
+func (a args) unfiltered() args {
+	return args{
 		Path: a.Path, Channel: a.Channel, Timezone: a.Timezone, Encoding: a.Encoding,
 		Offset: a.Offset, Resume: a.Resume,
 	}
+}
+
+func newQuery(a args, result *sdk.Result, known *names) (q *query, err error) {
 	q = &query{
-		args: a, result: result, names: known, event: event{names: known}, overview: a == unfiltered,
+		args: a, result: result, names: known, event: event{names: known}, overview: a == a.unfiltered(),
 		contains: record.NewChoice(a.Contains), fields: record.ParseFields(a.Fields),
 	}
 	if a.Limit < 0 {

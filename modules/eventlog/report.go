@@ -20,6 +20,8 @@ type totals struct {
 	To    string `json:"to,omitempty"`
 	Files int    `json:"files"`
 	overview
+	// Elsewhere is an overview's StandsOut, when the filters have left nothing.
+	Elsewhere []sdk.Row `json:"outside_the_filter,omitempty"`
 	// Top has a field's commonest values, as [value, count].
 	Top map[string][]sdk.Row `json:"top,omitempty"`
 }
@@ -40,7 +42,7 @@ func derived(name string, get func(*logs.Entry) string) *record.Field {
 func (q *query) totals() totals {
 	return totals{
 		Records: q.Records, Matched: q.Matched, Flagged: q.Flagged, Groups: q.Groups.Len(),
-		From: sdk.Stamp(q.Span.First), To: sdk.Stamp(q.Span.Last), Files: q.covered.Files,
+		From: sdk.Stamp(q.Span.First), To: sdk.Stamp(q.Span.Last), Files: q.covered.Files, Elsewhere: q.elsewhere,
 	}
 }
 
@@ -112,7 +114,10 @@ func (q *query) commonest() map[string][]sdk.Row {
 	top := map[string][]sdk.Row{}
 	for i, field := range q.Tallies[1:] {
 		isCommon := field == logs.Source || field == logs.User
-		if q.preset.outcome != "" && isCommon == q.isAllWindows() {
+		switch {
+		case field == logs.Host && q.Tallied[i+1].Len() < 2:
+			continue
+		case field != logs.Host && q.preset.outcome != "" && isCommon == q.isAllWindows():
 			continue
 		}
 		if rows := q.topOf(field, q.Tallied[i+1], 150); rows != nil {

@@ -56,6 +56,8 @@ func TestRiskyProcessesComeFirstAndKernelThreadsLast(t *testing.T) {
 	assert.Equal(t, []string{"x", "init"}, names(`{"operation":"processes","filter":"flagged"}`))
 	assert.Equal(t, []string{"Zsh"}, names(`{"operation":"processes","filter":"ANA *zsh*"}`))
 	assert.Equal(t, []string{"bash", "Zsh"}, names(`{"operation":"processes","filter":"init ana zsh|bash"}`))
+	assert.Equal(t, []string{"init"}, names(`{"operation":"processes","filter":"User=ROOT"}`))
+	assert.Equal(t, []string{"bash", "Zsh"}, names(`{"operation":"processes","filter":"ppid=1|2 ana"}`))
 	assert.Empty(t, names(`{"operation":"processes","filter":"false"}`))
 	assert.Empty(t, names(`{"operation":"processes","filter":"pid"}`), "values are searched, and not the names of fields")
 

@@ -182,7 +182,9 @@ func (s *survey) weighNetwork() {
 	}
 	udp, err := sdk.UDPListeners()
 	if s.answered("UDP listeners", err) {
-		s.gaps(udp.Gaps)
+		for _, gap := range udp.Gaps {
+			s.result.Add("UDP: " + gap)
+		}
 		exposed := slices.DeleteFunc(inOrder(udp.Rows), func(l sdk.Listener) bool { return !l.Exposed })
 		udp.Rows, s.ExposedUDP = exposed, new(len(exposed))
 	}

@@ -133,6 +133,11 @@ func (t *table) query(result *sdk.Result, a args) (*record.Answer, error) {
 	}
 	// Models often write *chrome* for chrome.
 	for _, word := range strings.Fields(slashed(strings.ReplaceAll(a.Filter, "*", " "))) {
+		column, value, _ := strings.Cut(word, "=")
+		if column = strings.ToLower(column); value != "" && slices.Contains(t.columns, column) {
+			q.Filter = append(q.Filter, cellIs(record.Named(column), strings.Trim(value, `"',`)))
+			continue
+		}
 		q.Filter = append(q.Filter, record.Contains(word))
 	}
 	answer, err := record.NewAnswer(q, result)
@@ -143,4 +148,10 @@ func (t *table) query(result *sdk.Result, a args) (*record.Answer, error) {
 		answer.Add(r, &record.Place{Number: int64(i)})
 	}
 	return answer, nil
+}
+
+// cellIs keeps the rows in which a column's whole value is one of a|b, in any case.
+func cellIs(column *record.Field, values string) record.Func {
+	wanted := strings.Split(strings.ToLower(values), "|")
+	return func(r record.Record) bool { return slices.Contains(wanted, strings.ToLower(slashed(column.Value(r)))) }
 }

@@ -14,11 +14,11 @@ import (
 )
 
 type args struct {
-	Path     string `json:"path,omitempty" help:"Leave out for all files"`
+	Path     string `json:"path,omitempty" default:"." help:". is all files"`
 	Kind     string `json:"kind,omitempty" enum:"ip,ipv4,ipv6,domain,url,email,hash,cve,ambiguous"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty"`
+	Resume   string `json:"resume,omitempty" default:"none"`
 }
 
 type totals struct {
@@ -29,7 +29,7 @@ type totals struct {
 
 func init() {
 	sdk.Tool("extract_indicators",
-		"List the unique IP addresses, domains, URLs, e-mail addresses, hashes and CVE ids in a file or folder, with count and first place. Reads defanged forms.",
+		"List the IP addresses, domains, URLs, e-mail addresses, hashes and CVE ids in any file.",
 		extract)
 }
 

@@ -14,12 +14,12 @@ type args struct {
 	View   string `json:"view" enum:"summary,imports,strings" default:"summary"`
 	Filter string `json:"filter,omitempty" help:"Text in an import or string; a|b for either"`
 	Offset int    `json:"offset,omitempty" paging:"true"`
-	Resume string `json:"resume,omitempty"`
+	Resume string `json:"resume,omitempty" default:"none"`
 }
 
 func init() {
 	sdk.Tool("inspect_file",
-		"Identify a file without running it: real type, SHA-256 and, for programs, sections, packing signs, imports and signature.", inspect)
+		"Say what one suspicious file really is, without running it.", inspect)
 }
 
 func main() {}

@@ -8,7 +8,7 @@ import (
 
 func init() {
 	sdk.Tool("match_threat_intel",
-		"Find a threat feed's indicators in text, event logs and file hashes, and name the linked malware or campaign.",
+		"Check files, logs or one value against threat intelligence, and name the malware.",
 		intel.Match)
 	intel.PrepareInstalled()
 }

@@ -9,7 +9,7 @@ import (
 )
 
 type args struct {
-	Path    string `json:"path,omitempty" help:"Folder or archive; default: every root"`
+	Path    string `json:"path,omitempty" default:"." help:". is all files"`
 	Glob    string `json:"glob,omitempty" help:"Only these, e.g. *.log,src/**/*.go"`
 	Exclude string `json:"exclude,omitempty" help:"Globs to skip"`
 	Depth   int    `json:"depth,omitempty" help:"Levels down; default 1, or all with glob or sort"`

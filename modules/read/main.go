@@ -18,7 +18,7 @@ type args struct {
 	TailLines int    `json:"tail_lines,omitempty" help:"Read the last N lines"`
 	Offset    int64  `json:"offset,omitempty" help:"Byte offset, from the previous page" paging:"true"`
 	MaxBytes  int    `json:"max_bytes,omitempty" help:"Page size" paging:"true"`
-	Encoding  string `json:"encoding,omitempty" help:"E.g. utf-16le, windows-1252"`
+	Encoding  string `json:"encoding,omitempty"`
 }
 
 func init() {

@@ -10,7 +10,7 @@ import (
 
 // describe reads an argument struct's tags. A mistake in them panics, which
 // fails the module's tests and its build.
-func describe[Args any]() (params []abi.Param, defaults Args) {
+func describe[Args any]() (params []abi.Param, defaults Args, blanks []blank) {
 	value := reflect.ValueOf(&defaults).Elem()
 	for _, field := range reflect.VisibleFields(value.Type()) {
 		if field.Anonymous || !field.IsExported() {
@@ -37,8 +37,11 @@ func describe[Args any]() (params []abi.Param, defaults Args) {
 		}
 		p.Required = options == "" && p.Default == nil
 		params = append(params, p)
+		if b := blankOf(p, field); b.values != nil {
+			blanks = append(blanks, b)
+		}
 	}
-	return params, defaults
+	return params, defaults, blanks
 }
 
 func schemaType(field reflect.StructField) string {

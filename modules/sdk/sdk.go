@@ -80,8 +80,11 @@ type callState struct {
 //	default:"a"            its default, which makes it optional
 //	secret:"true"          masks it wherever an operator sees the arguments
 //	paging:"true"          says that it only chooses a page, as an offset or a page size does
+//
+// Small models fill in arguments that they should leave out. So "none" and "null" arrive empty in those that the
+// built-in tools share, such as since, encoding and resume. A path with default:"." arrives empty for every root.
 func Tool[Args, Result any](name, description string, run func(Args) (Result, error)) {
-	params, defaults := describe[Args]()
+	params, defaults, blanks := describe[Args]()
 	manifest.Tools = append(manifest.Tools, abi.Tool{Name: name, Description: description, Params: params})
 	Warm[Args]()
 	Warm[Result]()
@@ -90,6 +93,7 @@ func Tool[Args, Result any](name, description string, run func(Args) (Result, er
 		if err := codec.Decode(arguments, &args); err != nil {
 			return nil, &Error{Code: Invalid, Message: "bad arguments: " + err.Error()}
 		}
+		clearBlanks(reflect.ValueOf(&args).Elem(), blanks)
 		result, err := run(args)
 		if err != nil {
 			return nil, err

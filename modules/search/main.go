@@ -15,9 +15,9 @@ import (
 )
 
 type args struct {
-	Pattern    string `json:"pattern" help:"Go regular expression, matched line by line"`
-	Path       string `json:"path,omitempty" help:"File or folder; default: every root"`
-	Glob       string `json:"glob,omitempty" help:"Only these files, e.g. *.log,src/**/*.go"`
+	Pattern    string `json:"pattern" help:"Text or regular expression"`
+	Path       string `json:"path,omitempty" default:"." help:". is all files"`
+	Glob       string `json:"glob,omitempty" help:"Names to keep, such as *.log"`
 	Exclude    string `json:"exclude,omitempty" help:"Globs to skip"`
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
 	Literal    bool   `json:"literal,omitempty" help:"Pattern is plain text"`
@@ -25,14 +25,13 @@ type args struct {
 	MaxMatches int    `json:"max_matches,omitempty" paging:"true"`
 	Offset     int    `json:"offset,omitempty" paging:"true"`
 	CountOnly  bool   `json:"count_only,omitempty"`
-	GroupBy    string `json:"group_by,omitempty" help:"Count matches by capture groups (1 or 1,2), match or file"`
-	Encoding   string `json:"encoding,omitempty" help:"E.g. utf-16le, windows-1252"`
-	Resume     string `json:"resume,omitempty"`
+	GroupBy    string `json:"group_by,omitempty" help:"Count by match, file, or ( ) group number"`
+	Encoding   string `json:"encoding,omitempty"`
+	Resume     string `json:"resume,omitempty" default:"none"`
 }
 
 func init() {
-	sdk.Tool("search_text", "Search files for a pattern, in archives too. "+
-		"For many matches use group_by, e.g. pattern 'Failed password .* from (\\S+)' with group_by 1.", search)
+	sdk.Tool("search_text", "Find the lines that hold a word or pattern, in all text files.", search)
 }
 
 // A query is a call's arguments with its compiled pattern.
@@ -115,6 +114,8 @@ func (q *query) likelySlip(c sdk.Coverage) string {
 		return "the pattern was read as a regular expression: for exact text set literal=true"
 	case strings.ContainsFunc(p, func(r rune) bool { return r >= utf8.RuneSelf }):
 		return "a file in an older encoding spells accented letters differently: try . in their place"
+	case strings.Contains(p, " "):
+		return "the words were searched for as one phrase: try a single word, with ignore_case=true"
 	case c.Binary > 0:
 		return q.binaryAdvice(c)
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 type args struct {
-	Path     string `json:"path,omitempty" help:"Leave out for all files"`
+	Path     string `json:"path,omitempty" default:"." help:". is all files"`
 	Exclude  string `json:"exclude,omitempty" help:"Globs to skip, e.g. testdata,*.md"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`

@@ -15,7 +15,7 @@ import (
 )
 
 type args struct {
-	Path        string `json:"path,omitempty" help:"File or folder"`
+	Path        string `json:"path,omitempty" default:"." help:". is all files"`
 	Exclude     string `json:"exclude,omitempty" help:"Folders or globs, e.g. tests,*.spec.js"`
 	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical"`
 	Offset      int    `json:"offset,omitempty" paging:"true" help:"From next_offset"`

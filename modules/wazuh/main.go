@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,20 +15,22 @@ import (
 )
 
 type args struct {
-	Path     string `json:"path,omitempty" help:"Leave out for all files"`
+	Path     string `json:"path,omitempty" default:"." help:". is all files"`
 	MinLevel int    `json:"min_level,omitempty"`
 	Rule     string `json:"rule,omitempty" help:"Rule ids"`
 	Agent    string `json:"agent,omitempty" help:"Name, id or address"`
 	Contains string `json:"contains,omitempty" help:"Text in any value"`
-	Since    string `json:"since,omitempty" help:"ISO time, or an age such as 24h"`
-	Until    string `json:"until,omitempty"`
+	Since    string `json:"since,omitempty" default:"none"`
+	Until    string `json:"until,omitempty" default:"none"`
 	GroupBy  string `json:"group_by,omitempty" help:"Any of rule,agent,source,user,technique,level,hour,day"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty"`
+	Resume   string `json:"resume,omitempty" default:"none"`
 }
 
 type totals struct {
+	// Highest describes the gravest of the matches.
+	Highest string `json:"highest,omitempty"`
 	Alerts  int    `json:"alerts"`
 	Matched int    `json:"matched"`
 	From    string `json:"from,omitempty"`
@@ -120,6 +123,12 @@ func alertTable(result *sdk.Result, reader *logs.Reader, a *record.Answer, t tot
 	around record.Choice,
 ) (sdk.Text, error) {
 	fields := []*record.Field{ruleID, description, agentName, source, user, detail}
+	if result.Offset() == 0 && a.Rows.Len() > 0 {
+		first := a.Rows.At(0)
+		if r, err := reader.Load(first.Place); err == nil { // otherwise its row says why not
+			t.Highest = fmt.Sprintf("%s (level %d)", sdk.Clip(description.Value(r), maxCell), first.Weight)
+		}
+	}
 	columns := slices.Concat([]string{"time", "level"}, record.NamesOf(fields), []string{"line", "ref"})
 	return a.Table(result, reader, t, columns, func(r record.Record, hit record.Hit) sdk.Row {
 		row := sdk.Row{sdk.Stamp(hit.Time), hit.Weight}

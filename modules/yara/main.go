@@ -9,11 +9,11 @@ import (
 )
 
 type args struct {
-	Path   string `json:"path,omitempty"`
+	Path   string `json:"path,omitempty" default:"." help:". is all files"`
 	Rule   string `json:"rule,omitempty" help:"Show this rule's matches"`
 	Rules  string `json:"rules,omitempty" help:"Own rule file or folder"`
 	Offset int    `json:"offset,omitempty" paging:"true"`
-	Resume string `json:"resume,omitempty"`
+	Resume string `json:"resume,omitempty" default:"none"`
 }
 
 func init() {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,19 +46,20 @@ func (g *Gate) run(ctx context.Context, a *attempt) ([]byte, error) {
 		return g.message(c, arguments), &host{g, a, c}
 	})
 	if failure := a.hostFailure.Load(); err != nil && failure != nil {
-		err = advise(g.newCall(ctx, a, nil), failure, err)
+		err = a.advise(g.newCall(ctx, a, nil), failure, err)
 	}
 	return output, err
 }
 
 // advise completes the error of a call that ended on a host function's failure.
-func advise(c *hostfuncs.Call, failure *trail.Fault, err error) error {
+func (a *attempt) advise(c *hostfuncs.Call, failure *trail.Fault, err error) error {
 	defer c.Close()
 	own := abi.AsError(err)
 	if failure.Path == "" || !strings.HasSuffix(own.Message, failure.Err.Message) {
 		return err
 	}
-	return abi.Errorf(own.Code, "%s%s", own.Message, files.Advise(c, failure.Path))
+	optional := slices.ContainsFunc(a.tool.Params, func(p abi.Param) bool { return p.Name == "path" && !p.Required })
+	return abi.Errorf(own.Code, "%s%s", own.Message, files.Advise(c, failure.Path, optional))
 }
 
 // Prepare gives work a call of a module that names no tool, for the operator to have done

@@ -7,7 +7,7 @@ import (
 )
 
 // maxTurns bounds a chat. A model that has not answered by then has failed.
-const maxTurns = 5
+const maxTurns = 6
 
 // A chat is one question, from the asking to the verdict.
 type chat struct {

@@ -91,7 +91,7 @@ func TestWhatIsNotAnAnswer(t *testing.T) {
 		"wrong, calls: 3": {
 			callOf(t, good), callOf(t, good), callOf(t, good), answer("10.0.0.23 or 10.0.0.24"),
 		},
-		"wrong, calls: 5": slices.Repeat([]message{callOf(t, good)}, maxTurns),
+		"wrong, calls: 6": slices.Repeat([]message{callOf(t, good)}, maxTurns),
 	} {
 		out, err := runWith(t, "beacon", func(request completionRequest, _ question) message {
 			return turns[len(request.Messages)/2-1]

@@ -13,12 +13,12 @@ import (
 
 // Args are those of match_threat_intel.
 type Args struct {
-	Path     string `json:"path,omitempty" help:"Leave out for all files"`
-	Value    string `json:"value,omitempty" help:"One indicator, in place of path"`
-	Feed     string `json:"feed,omitempty" help:"STIX, CSV or list; else installed feeds"`
+	Value    string `json:"value,omitempty" help:"One address, domain or hash to look up"`
+	Path     string `json:"path,omitempty" default:"." help:". is all files"`
+	Feed     string `json:"feed,omitempty" help:"Leave out for the installed feeds"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
-	Resume   string `json:"resume,omitempty"`
+	Resume   string `json:"resume,omitempty" default:"none"`
 }
 
 type totals struct {
@@ -40,7 +40,7 @@ type call struct {
 
 // Match is match_threat_intel.
 func Match(a Args) (sdk.Text, error) {
-	if a.Path != "" && a.Value != "" {
+	if a.Path != "" && a.Value != "" && a.Path != a.Value {
 		return nil, sdk.Errorf(sdk.Invalid, "give path or value, not both: call %s",
 			sdk.CallOf("match_threat_intel", "path", a.Path, "feed", a.Feed))
 	}
@@ -64,6 +64,8 @@ func Match(a Args) (sdk.Text, error) {
 	s := newSearch(sieve)
 	if a.Value != "" {
 		err = s.value(a.Value)
+		result.Note = "this says only whether a feed lists it; next finds who used it"
+		result.Next = sdk.CallOf("search_text", "pattern", sdk.Clip(a.Value, 200), "literal", "true")
 	} else {
 		err = s.run(in)
 	}

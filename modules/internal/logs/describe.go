@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"cordon/modules/sdk"
 )
 
 // Meaning says what a provider's event is about, if it is a common one.
@@ -130,4 +132,25 @@ var Meanings = map[string]map[int]string{
 		1116: "malware found", 1117: "action taken", 1118: "action failed", 1119: "action failed",
 		5001: "real-time protection off", 5007: "settings changed",
 	},
+}
+
+// Gist says in a few words what an entry is about: its main values, its user and its source.
+// explain may add to a field's value what that means.
+func (e *Entry) Gist(explain func(field, value string) string) string {
+	const longest, mostMain = 70, 2
+	var parts []string
+	user, source := User.Value(e), Source.Value(e)
+	for _, f := range e.MainFields() {
+		isRepeat := f.Value == user || f.Value == source || f.Name == "message" && user != "" && source != ""
+		if !isRepeat && Rank(f.Name) < Rank("LogonType") && len(parts) < mostMain {
+			parts = append(parts, f.Name+"="+sdk.Clip(explain(f.Name, f.Value), longest))
+		}
+	}
+	if user != "" {
+		parts = append(parts, "as user "+sdk.Clip(user, longest))
+	}
+	if source != "" {
+		parts = append(parts, "from "+sdk.Clip(source, longest))
+	}
+	return strings.Join(parts, " ")
 }

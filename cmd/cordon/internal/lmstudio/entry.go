@@ -109,7 +109,7 @@ func (e Entry) Update(c Choices, parse FlagParser) (Entry, *policy.Policy, error
 	maps.Copy(env, e.Env)
 	e.Env = env
 	// These say where things are, and no other variable is copied: some are secrets.
-	for _, name := range []string{"CORDON_HOME", "CORDON_POLICY", "VXI_WORKSPACE"} {
+	for _, name := range []string{"CORDON_HOME", "CORDON_POLICY", "CORDON_WORKSPACE", "VXI_WORKSPACE"} {
 		if path := os.Getenv(name); path != "" {
 			env[name] = absolute(path)
 		}

@@ -23,7 +23,10 @@ func noFlags([]string) (policy.Flags, error) { return policy.Flags{}, nil }
 // studio gives the test a home of its own, with an mcp.json.
 func studio(t *testing.T, content string) (path string) {
 	home := t.TempDir()
-	for name, value := range map[string]string{"HOME": home, "USERPROFILE": home, "CORDON_HOME": "", "CORDON_POLICY": "", "VXI_WORKSPACE": ""} {
+	for name, value := range map[string]string{
+		"HOME": home, "USERPROFILE": home,
+		"CORDON_HOME": "", "CORDON_POLICY": "", "CORDON_WORKSPACE": "", "VXI_WORKSPACE": "",
+	} {
 		t.Setenv(name, value)
 	}
 	path = ConfigFile()
