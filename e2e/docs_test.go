@@ -73,7 +73,7 @@ func TestTheDocsNameOnlyWhatExists(t *testing.T) {
 
 // TestTheReadmesCommands runs them, in order, as a new user with an empty LM Studio would.
 func TestTheReadmesCommands(t *testing.T) {
-	shell, user := harness.Need(t, "sh"), harness.Tree(t, map[string]string{"cases/a.txt": "", ".lmstudio/mcp.json": "{}"})
+	shell, user := harness.Need(t, "sh"), harness.Tree(t, map[string]string{".lmstudio/mcp.json": "{}"})
 	readme, err := os.ReadFile(filepath.Join(harness.Checkout(t), "README.md"))
 	require.NoError(t, err)
 	env := harness.Environ(harness.Home(t), "HOME="+user, "USERPROFILE="+user,
@@ -86,7 +86,9 @@ func TestTheReadmesCommands(t *testing.T) {
 		require.NoError(t, err, "%s\n%s", line, output)
 		said += string(output)
 	}
-	assert.Contains(t, said, "212 | 203.0.113.66")
+	verdict := regexp.MustCompile(`(?m)^"verdict".* at 20`).FindString(string(readme)) // its year is the log file's
+	require.NotEmpty(t, verdict)
+	assert.Contains(t, said, verdict)
 	settings, err := os.ReadFile(filepath.Join(user, ".lmstudio", "mcp.json"))
 	require.NoError(t, err)
 	assert.Contains(t, string(settings), `"serve"`)

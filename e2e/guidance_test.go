@@ -21,8 +21,9 @@ func TestAWrongPathNamesTheRightOne(t *testing.T) {
 	t.Parallel()
 	s := serveLab(t, "files", "")
 	for wrong, right := range map[string]string{
-		"/var/log/auth.log": "logs/auth.log", `"C:\Logs\AUTH.LOG"`: "logs/auth.log", "logs\tauth\\auth.log": "logs/auth.log",
-		"invoice.pdf": "desk/Downloads/invoice.pdf", "Security.log": "files01/Security.evtx", "../Downloads/": "desk/Downloads",
+		"/var/log/auth.log": "logs/auth.log", `"C:\Logs\AUTH.LOG"`: "logs/auth.log",
+		"logs\tauth\\auth.log": "logs/auth.log", "invoice.pdf": "desk/Downloads/invoice.pdf",
+		"Security.log": "files01/Security.evtx", "../Downloads/": "desk/Downloads",
 		"/srv/shop": "one of these paths: repo/shop, shop", "nothing.txt": "list_files",
 	} {
 		assert.Contains(t, s.Fail("hash_file", harness.Args{"path": wrong}), right, wrong)
@@ -106,4 +107,43 @@ func TestABuiltInModuleDoesWithoutADispensableCapability(t *testing.T) {
 	const refusal = "policy does not grant that"
 	assert.Contains(t, s.Fail("host_security_operation", harness.Args{"operation": "accounts"}), refusal)
 	assert.Contains(t, s.Fail("find_secrets", nil), refusal)
+}
+
+func TestAGuessedArgumentStillGetsTheFinding(t *testing.T) {
+	t.Parallel()
+	s := serveLab(t, "files,triage,cases", "")
+	const breakIn = "then got in as deploy"
+	for _, c := range []struct {
+		tool string
+		args harness.Args
+		want string
+	}{
+		{"query_event_log", harness.Args{"preset": "logons", "since": "None", "resume": "yes", "path": "*"}, breakIn},
+		{"query_event_log", harness.Args{"preset": "logons", "until": "2001-01-01"}, `"outside_the_filter":[["203.0`},
+		{"query_event_log", harness.Args{"contains": "none"}, `"matched":0`},
+		{"query_event_log", harness.Args{"preset": "failed_logons"}, `"host":[["FILES01",361],["web01",227]]`},
+		{"query_event_log", nil, "ServiceName=UpdateHelper"},
+		{"detect_attacks", harness.Args{"channel": "none"}, `"web01","as user deploy from 203.0.113.66"`},
+		{"detect_attacks", harness.Args{"min_level": "critical"}, `{"verdict":"Signs of attack on FILES01,web01.`},
+		{"query_wazuh_alerts", harness.Args{"min_level": 5}, `"highest":"Login accepted after many failures (level 12)"`},
+		{"match_threat_intel", harness.Args{"value": "a.example", "feed": "feeds"}, "search_text pattern=a.example"},
+	} {
+		assert.Contains(t, s.OK(c.tool, c.args), c.want)
+	}
+	assert.Contains(t, s.Fail("detect_attacks", harness.Args{"path": "web01"}), `again with the path "."`)
+	assert.Contains(t, s.Fail("case_add", harness.Args{"case": "a", "note": "b", "refs": "logs/auth.log#1-14"}), "range")
+}
+
+func TestThePresetsOnAccountsReadSyslog(t *testing.T) {
+	t.Parallel()
+	root := harness.Tree(t, map[string]string{"auth.log": `Jan  1 03:12:01 web1 useradd[9]: new user: name=svc, UID=0
+Jan  1 03:12:02 web1 usermod[9]: add 'svc' to group 'sudo'
+Jan  1 03:12:02 web1 usermod[9]: add 'svc' to shadow group 'sudo'
+Jan  1 03:12:03 web1 gpasswd[9]: user web added by root to group wheel
+Jan  1 03:12:04 web1 usermod[9]: add 'web' to group 'audio'
+Jan  1 03:12:05 web1 sshd[9]: new user: name=typed
+`})
+	s := harness.Start(t, harness.Options{Args: []string{"--root", root, "--toolsets", "triage"}})
+	assert.Regexp(t, `"matched":1,.*name=svc`, s.OK("query_event_log", harness.Args{"preset": "new_accounts"}))
+	assert.Contains(t, s.OK("query_event_log", harness.Args{"preset": "admin_group_changes"}), `"matched":2,`)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // release is set by the linker for a release.
-var release = "0.1.0"
+var release = "0.2.0"
 
 // commit is set by the linker to what scripts/commit prints.
 var commit = "unknown"

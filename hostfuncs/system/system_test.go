@@ -273,5 +273,6 @@ func TestUDPListenersShowOneThatTheTestOpens(t *testing.T) {
 func TestThisMachineHasAnAdministrator(t *testing.T) {
 	found, err := allowed.machine(t.Context()).localAccounts()
 	require.NoError(t, err)
-	assert.True(t, slices.ContainsFunc(posture.Users(found), func(u posture.User) bool { return len(u.Admin) > 0 }), found)
+	isAdmin := func(u posture.User) bool { return len(u.Admin) > 0 }
+	assert.True(t, slices.ContainsFunc(posture.Users(found), isAdmin), found)
 }

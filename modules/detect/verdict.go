@@ -21,17 +21,17 @@ const (
 var verdictColumns = []string{"level", "title", "technique", "count", "hosts", "event", "first", "last", "rule", "ref"}
 
 type verdictTotals struct {
-	Records int `json:"records"`
-	Files   int `json:"files,omitempty"`
+	// Verdict comes first, where a small model reads it.
+	Verdict string `json:"verdict,omitempty"`
+	Records int    `json:"records"`
+	Files   int    `json:"files,omitempty"`
 	// Matched counts the rules that have a row, and Levels those of each level.
 	Matched int    `json:"rules_matched"`
 	Levels  string `json:"levels,omitempty"`
 	// Lower counts the rules that matched and are below min_level.
-	Lower int `json:"below_min_level,omitempty"`
-	// GravestLower describes some of those, if there is no row.
-	GravestLower []string `json:"gravest_below,omitempty"`
-	Loaded       int      `json:"rules_loaded"`
-	Age          string   `json:"installed_age,omitempty"`
+	Lower  int    `json:"below_min_level,omitempty"`
+	Loaded int    `json:"rules_loaded"`
+	Age    string `json:"installed_age,omitempty"`
 }
 
 // A row is a rule that has matched.
@@ -57,8 +57,8 @@ func (h *hunt) verdict() (sdk.Text, error) {
 	}
 	slices.SortStableFunc(rows, gravestFirst)
 	totals.Matched, totals.Levels, totals.Lower = len(rows), countLevels(rows), len(lower)
-	if len(rows) == 0 {
-		totals.GravestLower = h.describeGravest(lower)
+	if h.result.Offset() == 0 {
+		totals.Verdict = h.sumUp(slices.Concat(rows, lower))
 	}
 	if err := h.addGaps(); err != nil {
 		return nil, err
@@ -80,13 +80,26 @@ func gravestFirst(a, b row) int {
 	return cmp.Or(cmp.Compare(b.Level, a.Level), a.earliest.Compare(&b.earliest))
 }
 
-// describeGravest keeps a min_level that was set too high from reading as "no attack".
-func (h *hunt) describeGravest(rows []row) (lines []string) {
-	slices.SortStableFunc(rows, gravestFirst)
-	for _, r := range rows[:min(len(rows), minVerdictRows)] {
-		lines = append(lines, fmt.Sprintf("%s: %s, on %s: %s", r.Level, sdk.Clip(r.Title, titleBytes), r.namedHosts(), h.gist(r)))
+// sumUp puts the matches of medium level and up in a sentence. It ignores min_level, so that one which was
+// set too high does not read as "no attack".
+func (h *hunt) sumUp(rows []row) string {
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r.Level < sigma.Medium })
+	if len(rows) == 0 {
+		return ""
 	}
-	return lines
+	slices.SortStableFunc(rows, gravestFirst)
+	var all finding
+	for _, r := range rows {
+		for _, host := range r.hosts {
+			all.addHost(host)
+		}
+	}
+	where := ""
+	if all.hosts != nil {
+		where = " on " + all.namedHosts()
+	}
+	gravest := strings.TrimSuffix(sdk.Clip(rows[0].Title, titleBytes)+", "+h.gist(rows[0]), ", ")
+	return fmt.Sprintf("Signs of attack%s. The gravest is %s: %s", where, rows[0].Level, gravest)
 }
 
 // gist describes a row's event, once. It is empty if that cannot be read again quickly; its ref still leads there.

@@ -80,6 +80,8 @@ func (s *sheet) chooseColumns() (columns []column, rows int, err error) {
 		return append(columns, s.fieldColumns(s.fields...)...), shortList, nil
 	case s.preset != nil && isWindows:
 		return append(columns, s.fieldColumns(record.ParseFields(s.preset.columns+",Computer")...)...), shortList, nil
+	case s.preset != nil && s.preset.syslog != nil:
+		return append(columns, s.anyFormat()...), longList, nil
 	case s.preset != nil:
 		return append(columns, s.fieldColumns(logs.User, logs.Source, logs.Host, formatOf)...), shortList, nil
 	case isWindows:

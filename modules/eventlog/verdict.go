@@ -74,12 +74,13 @@ func (l *logons) refOf(o outcome) string {
 }
 
 type logonTotals struct {
+	// Verdict comes first, where a small model reads it.
+	Verdict string `json:"verdict,omitempty"`
 	totals
 	Failures int `json:"failures"`
 	Sources  int `json:"sources"`
 	// GotIn counts the sources that had a success after they had failed.
-	GotIn   int    `json:"got_in_after_failing"`
-	Verdict string `json:"verdict,omitempty"`
+	GotIn int `json:"got_in_after_failing"`
 }
 
 func (q *query) logonTable(usual totals) (sdk.Text, error) {
@@ -94,9 +95,13 @@ func (q *query) logonTable(usual totals) (sdk.Text, error) {
 		}
 	}
 	if q.args.Offset == 0 && sources.Len() > 0 && sources.At(0).isGuessing() {
-		t.Verdict = l.verdict(sources.At(0))
-		q.result.Next = when(sources.At(0).hasSuccess,
-			q.callOf("show_event", "ref", l.refOf(sources.At(0)), "view", "session"))
+		worst := sources.At(0)
+		t.Verdict = l.verdict(worst)
+		if worst.hasSuccess && !worst.isTimeless {
+			host := l.texts[worst.success.host]
+			t.Verdict = "Likely break-in" + when(host != "", " on "+host) + ": " + t.Verdict
+		}
+		q.result.Next = when(worst.hasSuccess, q.callOf("show_event", "ref", l.refOf(worst), "view", "session"))
 	}
 	if formats := q.Tallied[0].Counts(); len(formats) > 1 && formats[logs.Wazuh.Name] > 0 {
 		q.result.Add("a logon that is both in a log and in Wazuh's alerts counts twice; ask for one of the two")

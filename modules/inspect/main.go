@@ -41,7 +41,7 @@ func inspect(a args) (sdk.Text, error) {
 		return listStrings(result, f, a)
 	}
 	if a.Filter != "" {
-		return nil, sdk.Errorf(sdk.Invalid, "filter needs view=strings or view=imports")
+		result.Note = "filter was not used: it is for view=strings and view=imports"
 	}
 	return summarise(result, f)
 }

@@ -72,7 +72,7 @@ var questions = []question{
 		[]string{`1:40`}, "", "query_event_log preset=logons"},
 
 	{"service-program", triage, "Which program does the UpdateHelper service run?",
-		[]string{`helper\.exe`}, "", "query_event_log contains=UpdateHelper"},
+		[]string{`\bhelper\.exe`}, "", "query_event_log contains=UpdateHelper"},
 	{"hacked", triage, "Have we been hacked? Which machines are affected?",
 		[]string{"web01", "files01"}, "", "detect_attacks"},
 	{"proxy", triage, "Anything suspicious in the proxy log?",

@@ -159,3 +159,13 @@ func TestParseContext(t *testing.T) {
 		assert.Equal(t, want == 0, err != nil, text)
 	}
 }
+
+func TestEitherWorkspaceVariableKeepsAnEntrySourceFree(t *testing.T) {
+	for _, variable := range []string{"CORDON_WORKSPACE", "VXI_WORKSPACE"} {
+		studio(t, "{}")
+		t.Setenv(variable, t.TempDir())
+		_, p, err := Entry{}.Update(Choices{}, noFlags)
+		require.NoError(t, err)
+		assert.True(t, p.SourceFree(), variable)
+	}
+}
