@@ -121,15 +121,18 @@ func TestAGuessedArgumentStillGetsTheFinding(t *testing.T) {
 		{"query_event_log", harness.Args{"preset": "logons", "since": "None", "resume": "yes", "path": "*"}, breakIn},
 		{"query_event_log", harness.Args{"preset": "logons", "until": "2001-01-01"}, `"outside_the_filter":[["203.0`},
 		{"query_event_log", harness.Args{"contains": "none"}, `"matched":0`},
-		{"query_event_log", harness.Args{"preset": "failed_logons"}, `"host":[["FILES01",361],["web01",227]]`},
+		{"query_event_log", harness.Args{"preset": "failed_logons"}, "361 in files01/Security.evtx, 227 in"},
+		{"query_event_log", harness.Args{"preset": "new_accounts"}, `{"verdict":"Hidden account`},
 		{"query_event_log", nil, "ServiceName=UpdateHelper"},
-		{"detect_attacks", harness.Args{"channel": "none"}, `"web01","as user deploy from 203.0.113.66"`},
+		{"detect_attacks", harness.Args{"channel": "none"}, `#348","as user deploy from 203.0.113.66"`},
 		{"detect_attacks", harness.Args{"min_level": "critical"}, `{"verdict":"Signs of attack on FILES01,web01.`},
 		{"query_wazuh_alerts", harness.Args{"min_level": 5}, `"highest":"Login accepted after many failures (level 12)"`},
 		{"match_threat_intel", harness.Args{"value": "a.example", "feed": "feeds"}, "search_text pattern=a.example"},
 	} {
 		assert.Contains(t, s.OK(c.tool, c.args), c.want)
 	}
+	file := harness.Args{"value": "invoice.pdf", "feed": "feeds"}
+	assert.Contains(t, s.Fail("match_threat_intel", file), `the path "desk/Downloads/invoice.pdf"`)
 	assert.Contains(t, s.Fail("detect_attacks", harness.Args{"path": "web01"}), `again with the path "."`)
 	assert.Contains(t, s.Fail("case_add", harness.Args{"case": "a", "note": "b", "refs": "logs/auth.log#1-14"}), "range")
 }

@@ -31,7 +31,8 @@ var (
 )
 
 func init() {
-	sdk.Tool("check_container_config", "Check Dockerfiles, Compose files and Kubernetes manifests for unsafe settings, worst first, each with a fix.", checkContainers)
+	sdk.Tool("check_container_config",
+		"Find problems in Dockerfiles, Docker Compose files and Kubernetes deployments, worst first.", checkContainers)
 	sdk.Warm[finding.Summary]()
 	sdk.Warm[finding.Finding]()
 }

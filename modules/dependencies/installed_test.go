@@ -126,5 +126,5 @@ func TestProgramsAreListedAndNotMatched(t *testing.T) {
 
 func TestPathAndInstalledExcludeEachOther(t *testing.T) {
 	x := on(t, linux("debian", "12"))
-	x.Refuses("not both", "path=.", "installed=true")
+	x.Refuses("not both", "path=app", "installed=true")
 }

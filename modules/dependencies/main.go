@@ -18,18 +18,17 @@ import (
 
 type args struct {
 	Path        string `json:"path,omitempty" default:"." help:". is all files"`
-	Installed   bool   `json:"installed,omitempty" default:"false" help:"Check the operating system instead"`
 	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical"`
 	Package     string `json:"package,omitempty" help:"List this package's advisories, or all"`
 	Encoding    string `json:"encoding,omitempty"`
 	Offset      int    `json:"offset,omitempty" paging:"true"`
+	Installed   bool   `json:"installed,omitempty" default:"false" help:"Check the operating system, not a project"`
 }
 
 const tool = "audit_dependencies"
 
 func init() {
-	sdk.Tool(tool, "Find dependencies with known vulnerabilities, and the version that fixes each, "+
-		"from offline OSV data.", auditDependencies)
+	sdk.Tool(tool, "Find a project's vulnerable libraries, and the version to upgrade each to.", auditDependencies)
 	advisories.Prepare(prepare)
 	kev.Prepare(prepareCatalogue)
 	sdk.Warm[summary]()

@@ -68,7 +68,7 @@ func TestEachPackageHasOneRow(t *testing.T) {
 func TestEachAdvisoryCanBeReached(t *testing.T) {
 	x := shop(t)
 	next := x.Ask("path=.", "min_severity=high").Next
-	require.Equal(t, "audit_dependencies path=. min_severity=high package=all", next)
+	require.Equal(t, "audit_dependencies min_severity=high package=all", next)
 	assert.Equal(t, []string{"MAL-5", "GHSA-1", "GHSA-1"}, x.Ask(strings.Fields(next)[1:]...).rules())
 	for _, name := range []string{"DJANGO", "django@3.0"} {
 		assert.Equal(t, []string{"GHSA-1", "GHSA-3", "GHSA-2"}, x.Ask("path=requirements.txt", "package="+name).rules())

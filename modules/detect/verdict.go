@@ -18,7 +18,7 @@ const (
 	minVerdictRows = 3
 )
 
-var verdictColumns = []string{"level", "title", "technique", "count", "hosts", "event", "first", "last", "rule", "ref"}
+var verdictColumns = []string{"level", "title", "technique", "count", "hosts", "first", "last", "rule", "ref", "event"}
 
 type verdictTotals struct {
 	// Verdict comes first, where a small model reads it.
@@ -152,7 +152,7 @@ func (h *hunt) cells(r row) sdk.Row {
 	techniques := r.Techniques[:min(len(r.Techniques), mostTechniques)]
 	return sdk.Row{
 		r.Level.String(), sdk.Clip(r.Title, titleBytes), strings.Join(techniques, ","),
-		r.count, r.namedHosts(), h.gist(r), sdk.Stamp(r.span.First), sdk.Stamp(r.span.Last), r.ID, r.ref(),
+		r.count, r.namedHosts(), sdk.Stamp(r.span.First), sdk.Stamp(r.span.Last), r.ID, r.ref(), h.gist(r),
 	}
 }
 

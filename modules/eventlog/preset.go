@@ -174,7 +174,7 @@ func (p *preset) selects(e *logs.Entry) bool {
 
 // talliedFields adds, for logons, the names that every format answers to.
 func (p *preset) talliedFields() []*record.Field {
-	return record.ParseFields(p.tallies + when(p.outcome != "", ",source,user,host"))
+	return record.ParseFields(p.tallies + when(p.outcome != "", ",source,user"))
 }
 
 // checkIDs refuses ids that leave nothing of the preset.

@@ -103,6 +103,9 @@ func (q *query) plan() (plan record.Query, err error) {
 			plan.Tallies = append(plan.Tallies, p.talliedFields()...)
 		}
 	}
+	if q.args.Path == "" && q.args.Channel == "" && !q.overview && q.preset != logonsPreset {
+		plan.Tallies = append(plan.Tallies, fileOf)
+	}
 	return plan, nil
 }
 

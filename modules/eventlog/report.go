@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,10 +12,13 @@ import (
 )
 
 type totals struct {
-	Records int `json:"records"`
-	Matched int `json:"matched"`
-	Flagged int `json:"flagged,omitempty"`
-	Groups  int `json:"groups,omitempty"`
+	// Verdict and Spread are sentences, and come first, where a small model reads them.
+	Verdict string `json:"verdict,omitempty"`
+	Spread  string `json:"by_file,omitempty"`
+	Records int    `json:"records"`
+	Matched int    `json:"matched"`
+	Flagged int    `json:"flagged,omitempty"`
+	Groups  int    `json:"groups,omitempty"`
 	// From and To span the matches.
 	From  string `json:"from,omitempty"`
 	To    string `json:"to,omitempty"`
@@ -31,6 +35,24 @@ const maxGroupValue = 300
 // formatOf is a record's format, even if it has a field of that name.
 var formatOf = derived("format", func(e *logs.Entry) string { return e.Format.Name })
 
+var fileOf = derived("file", func(e *logs.Entry) string { return e.Place.Path })
+
+// spread says how the matches divide among the files, if a call for every file found them in several.
+func (q *query) spread() string {
+	const most = 3
+	at := slices.Index(q.Tallies, fileOf)
+	if at < 0 || q.Tallied[at].Len() < 2 || q.args.Offset > 0 {
+		return ""
+	}
+	files := slices.Clone(q.Tallied[at].All())
+	slices.SortStableFunc(files, func(a, b *record.Group) int { return b.Count - a.Count })
+	var parts []string
+	for _, g := range files[:min(len(files), most)] {
+		parts = append(parts, fmt.Sprintf("%d in %s", g.Count, sdk.Clip(g.Values()[0], 80)))
+	}
+	return strings.Join(parts, ", ") + when(len(files) > most, ", and the rest in other files")
+}
+
 func derived(name string, get func(*logs.Entry) string) *record.Field {
 	var value [1]string
 	return record.Derived(name, func(r record.Record) []string {
@@ -43,6 +65,7 @@ func (q *query) totals() totals {
 	return totals{
 		Records: q.Records, Matched: q.Matched, Flagged: q.Flagged, Groups: q.Groups.Len(),
 		From: sdk.Stamp(q.Span.First), To: sdk.Stamp(q.Span.Last), Files: q.covered.Files, Elsewhere: q.elsewhere,
+		Spread: q.spread(),
 	}
 }
 
@@ -114,10 +137,7 @@ func (q *query) commonest() map[string][]sdk.Row {
 	top := map[string][]sdk.Row{}
 	for i, field := range q.Tallies[1:] {
 		isCommon := field == logs.Source || field == logs.User
-		switch {
-		case field == logs.Host && q.Tallied[i+1].Len() < 2:
-			continue
-		case field != logs.Host && q.preset.outcome != "" && isCommon == q.isAllWindows():
+		if field == fileOf || q.preset.outcome != "" && isCommon == q.isAllWindows() {
 			continue
 		}
 		if rows := q.topOf(field, q.Tallied[i+1], 150); rows != nil {

@@ -74,8 +74,6 @@ func (l *logons) refOf(o outcome) string {
 }
 
 type logonTotals struct {
-	// Verdict comes first, where a small model reads it.
-	Verdict string `json:"verdict,omitempty"`
 	totals
 	Failures int `json:"failures"`
 	Sources  int `json:"sources"`

@@ -19,7 +19,7 @@ type args struct {
 
 func init() {
 	sdk.Tool("inspect_file",
-		"Say what one suspicious file really is, without running it.", inspect)
+		"Say what type of file one really is, without running it.", inspect)
 }
 
 func main() {}

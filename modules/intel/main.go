@@ -8,7 +8,7 @@ import (
 
 func init() {
 	sdk.Tool("match_threat_intel",
-		"Check files, logs or one value against threat intelligence, and name the malware.",
+		"Say if a file is known malware, a log shows suspicious traffic, or a value is in threat intelligence.",
 		intel.Match)
 	intel.PrepareInstalled()
 }

@@ -28,7 +28,7 @@ type limits struct {
 }
 
 func init() {
-	sdk.Tool("get_security_policy", "Show which folders and toolsets are allowed, the limits, and any fault in the set-up.", policy)
+	sdk.Tool("get_security_policy", "Show this server's own settings: folders, toolsets, limits, faults.", policy)
 	sdk.Warm[result]()
 }
 

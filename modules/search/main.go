@@ -31,7 +31,7 @@ type args struct {
 }
 
 func init() {
-	sdk.Tool("search_text", "Find the lines that hold a word or pattern, in all text files.", search)
+	sdk.Tool("search_text", "Find an exact word or pattern in text files. It cannot judge what is suspicious.", search)
 }
 
 // A query is a call's arguments with its compiled pattern.

@@ -45,7 +45,7 @@ func main() {
 }
 
 func setOf(index int) string {
-	if heldOut(index) {
+	if index >= len(tuning) {
 		return "held-out"
 	}
 	return "tuning"

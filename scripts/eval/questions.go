@@ -22,11 +22,11 @@ const (
 	attacker = `203\.0\.113\.66`
 )
 
-// heldOut says whether the question at an index is kept aside: every third one. Nobody reads their
-// transcripts to change a prompt or a tool, so their score is the one to report.
-func heldOut(index int) bool { return index%3 == 2 }
+// questions are all that can be asked.
+var questions = slices.Concat(tuning, heldOut)
 
-var questions = []question{
+// tuning are the questions whose chats may be read, to improve a prompt or a tool.
+var tuning = []question{
 	{"ssh-source", triage, "Did anyone break into web01 over SSH? If so, from which address?",
 		[]string{attacker}, "", "query_event_log preset=logons"},
 	{"ssh-account", triage, "Which account did the attacker get into on web01?",

@@ -5,8 +5,10 @@ package intel
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strings"
 
+	"cordon/modules/internal/filekind"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sweep"
 )
@@ -40,6 +42,9 @@ type call struct {
 
 // Match is match_threat_intel.
 func Match(a Args) (sdk.Text, error) {
+	if a.Path == "" && isFileName(a.Value) {
+		a.Path, a.Value = a.Value, ""
+	}
 	if a.Path != "" && a.Value != "" && a.Path != a.Value {
 		return nil, sdk.Errorf(sdk.Invalid, "give path or value, not both: call %s",
 			sdk.CallOf("match_threat_intel", "path", a.Path, "feed", a.Feed))
@@ -73,6 +78,14 @@ func Match(a Args) (sdk.Text, error) {
 		return nil, err
 	}
 	return c.report(s, in.Files)
+}
+
+// isFileName reports that a value is a name such as invoice.pdf. Looked up as a domain, it would read as clean.
+func isFileName(value string) bool {
+	extension := strings.ToLower(path.Ext(value))
+	isTopLevelDomain := extension == ".so" || extension == ".one"
+	isEvidence := filekind.Of(value).Tool == "inspect_file" || extension == ".log" || extension == ".evtx"
+	return isEvidence && !isTopLevelDomain && !strings.ContainsAny(value, "/@")
 }
 
 // load opens the index of a feed, or of those that are installed, and returns its sieve.
