@@ -101,7 +101,8 @@ func TestAReleasedPolicyWithEveryKeyLoads(t *testing.T) {
 	withWhatIsNew := strings.NewReplacer(
 		`"triage",`, `"triage","cases","siem",`,
 		`["files.list"]`, `["files.list","policy.read"]`,
-		`"system.autoruns"`, `"system.autoruns","system.packages","system.accounts"`,
+		`"system.autoruns"`, `"system.accounts","system.autoruns"`,
+		`"system.processes"`, `"system.packages","system.processes"`,
 	).Replace(want)
 	assert.JSONEq(t, withWhatIsNew, current.run("call", "get_security_policy"))
 }

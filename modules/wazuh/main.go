@@ -125,7 +125,7 @@ func alertTable(result *sdk.Result, reader *logs.Reader, a *record.Answer, t tot
 	fields := []*record.Field{ruleID, description, agentName, source, user, detail}
 	if result.Offset() == 0 && a.Rows.Len() > 0 {
 		first := a.Rows.At(0)
-		if r, err := reader.Load(first.Place); err == nil { // otherwise its row says why not
+		if r, err := reader.Load(first.Place); err == nil && description.Value(r) != "" {
 			t.Highest = fmt.Sprintf("%s (level %d)", sdk.Clip(description.Value(r), maxCell), first.Weight)
 		}
 	}

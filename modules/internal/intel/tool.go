@@ -42,7 +42,7 @@ type call struct {
 
 // Match is match_threat_intel.
 func Match(a Args) (sdk.Text, error) {
-	if a.Path == "" && isFileName(a.Value) {
+	if a.Path == "" && namesEvidence(a.Value) {
 		a.Path, a.Value = a.Value, ""
 	}
 	if a.Path != "" && a.Value != "" && a.Path != a.Value {
@@ -80,8 +80,8 @@ func Match(a Args) (sdk.Text, error) {
 	return c.report(s, in.Files)
 }
 
-// isFileName reports that a value is a name such as invoice.pdf. Looked up as a domain, it would read as clean.
-func isFileName(value string) bool {
+// namesEvidence reports that a value is a name such as invoice.pdf. Looked up as a domain, it would read as clean.
+func namesEvidence(value string) bool {
 	extension := strings.ToLower(path.Ext(value))
 	isTopLevelDomain := extension == ".so" || extension == ".one"
 	isEvidence := filekind.Of(value).Tool == "inspect_file" || extension == ".log" || extension == ".evtx"

@@ -2,11 +2,11 @@
 <!-- ruleid: embedded-sql-injection -->
 <% ResultSet r = conn.createStatement().executeQuery("select * from u where id=" + id); %>
 <!-- ruleid: embedded-command-injection -->
-<% Runtime.getRuntime().exec("cd /srv; " + tool); %>
+<% runtime.exec("cd /srv; " + tool); %>
 <!-- ruleid: embedded-response-xss -->
 <% out.println("<b>" + id + "</b>"); %>
 <!-- ruleid: embedded-command-injection -->
-<% Runtime.getRuntime().exec(request.getParameter("c")); %>
+<% runtime.exec(request.getParameter("c")); %>
 <!-- ruleid: embedded-sql-injection -->
 <% String sql = "DELETE FROM u WHERE name LIKE '%" + request.getParameter("n") + "'"; %>
 <!-- ruleid: embedded-code-injection -->
@@ -20,7 +20,7 @@
 <!-- ok: embedded-sql-injection -->
 <% s.executeQuery("select * from u where id=" + Integer.parseInt(request.getParameter("id"))); %>
 <!-- ok: embedded-command-injection -->
-<% Runtime.getRuntime().exec("uptime"); log(request.getParameter("c")); %>
+<% runtime.exec("uptime"); log(request.getParameter("c")); %>
 <!-- ok: embedded-response-xss -->
 <% out.println(Encode.forHtml(id)); %>
 <!-- ok: embedded-path-traversal -->

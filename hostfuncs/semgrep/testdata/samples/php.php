@@ -18,7 +18,7 @@ mysqli_query($db, "SELECT * FROM users WHERE id = $id");
 // ok: php-sql-unquoted, php-sql-injection
 mysqli_query($db, "SELECT * FROM users WHERE id = '$id'");
 // ruleid: php-command-injection
-system($_GET["command"]);
+system("ping " . $_GET["host"]);
 // ruleid: php-command-injection
 $output = `finger $name`;
 // ok: php-command-injection
