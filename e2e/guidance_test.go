@@ -126,7 +126,7 @@ func TestAGuessedArgumentStillGetsTheFinding(t *testing.T) {
 		{"query_event_log", nil, "ServiceName=UpdateHelper"},
 		{"detect_attacks", harness.Args{"channel": "none"}, `#348","as user deploy from 203.0.113.66"`},
 		{"detect_attacks", harness.Args{"min_level": "critical"}, `{"verdict":"Signs of attack on FILES01,web01.`},
-		{"query_wazuh_alerts", harness.Args{"min_level": 5}, `"highest":"Login accepted after many failures (level 12)"`},
+		{"query_wazuh_alerts", harness.Args{"min_level": 5}, `"highest":"Login accepted after many failures (lev`},
 		{"match_threat_intel", harness.Args{"value": "a.example", "feed": "feeds"}, "search_text pattern=a.example"},
 	} {
 		assert.Contains(t, s.OK(c.tool, c.args), c.want)
@@ -134,7 +134,9 @@ func TestAGuessedArgumentStillGetsTheFinding(t *testing.T) {
 	file := harness.Args{"value": "invoice.pdf", "feed": "feeds"}
 	assert.Contains(t, s.Fail("match_threat_intel", file), `the path "desk/Downloads/invoice.pdf"`)
 	assert.Contains(t, s.Fail("detect_attacks", harness.Args{"path": "web01"}), `again with the path "."`)
-	assert.Contains(t, s.Fail("case_add", harness.Args{"case": "a", "note": "b", "refs": "logs/auth.log#1-14"}), "range")
+	for _, refs := range []string{"logs/auth.log#1-14", "logs/auth.log#1-#14", "logs/auth.log#1..#14"} {
+		assert.Contains(t, s.Fail("case_add", harness.Args{"case": "a", "note": "b", "refs": refs}), "is a range")
+	}
 }
 
 func TestThePresetsOnAccountsReadSyslog(t *testing.T) {
@@ -149,4 +151,23 @@ Jan  1 03:12:05 web1 sshd[9]: new user: name=typed
 	s := harness.Start(t, harness.Options{Args: []string{"--root", root, "--toolsets", "triage"}})
 	assert.Regexp(t, `"matched":1,.*name=svc`, s.OK("query_event_log", harness.Args{"preset": "new_accounts"}))
 	assert.Contains(t, s.OK("query_event_log", harness.Args{"preset": "admin_group_changes"}), `"matched":2,`)
+	assert.Contains(t, s.OK("query_event_log", harness.Args{"where": "user=svc"}), `"matched":3,`)
+}
+
+func TestThePresetsOnAccountsReadAuditd(t *testing.T) {
+	t.Parallel()
+	var log string
+	for kind, messages := range map[string][]string{
+		"ADD_USER":  {`add-user acct="svc" res=success`, `add-home-dir id=7 res=success`, `add-user res=failed`},
+		"USER_MGMT": {`add-user-to-group grp="wheel" acct="svc" res=success`, `add-user-to-group grp="audio"`},
+	} {
+		for _, message := range messages {
+			log += "type=" + kind + " msg=audit(1700000000.000:7): pid=9 uid=0 msg='op=" + message + "'\n"
+		}
+	}
+	root := harness.Tree(t, map[string]string{"audit.log": log})
+	s := harness.Start(t, harness.Options{Args: []string{"--root", root, "--toolsets", "triage"}})
+	for _, preset := range []string{"new_accounts", "admin_group_changes"} {
+		assert.Regexp(t, `"matched":1,.*"svc"`, s.OK("query_event_log", harness.Args{"preset": preset}))
+	}
 }

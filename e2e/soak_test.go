@@ -56,7 +56,8 @@ var soakCalls = []soakCall{
 	{50, "scan_yara", `{"path":"desk"}`, "rules_matched", false},
 	{50, "match_threat_intel", `{"path":"desk"}`, "Lantern", false},
 	{50, "audit_dependencies", `{"path":"repo"}`, "lab-templates", false},
-	{10, "case_add", `{"access_token":"` + soakToken + `","case":"c","note":"n","refs":"logs/auth.log#1"}`, "case", false},
+	{10, "case_add", `{"access_token":"` + soakToken + `","case":"c","note":"n","refs":"logs/auth.log#1"}`,
+		"case", false},
 	{50, "case_show", `{"access_token":"` + soakToken + `","case":"c"}`, "risk", false},
 	{50, "query_wazuh", `{"what":"agents"}`, "web01", false},
 	{20, "host_security_operation", `{"operation":"accounts"}`, "root", false},
@@ -180,7 +181,7 @@ func (o soakOperator) churn(round int) {
 // soakManager stands in for a Wazuh manager, and returns its connector.
 func soakManager(t *testing.T) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"data":{"token":"a.b.c","affected_items":[{"id":"001","name":"web01"}],"total_affected_items":1}}`)
+		fmt.Fprint(w, `{"data":{"token":"a.b.c","affected_items":[{"id":"001"}],"total_affected_items":1}}`)
 	}))
 	t.Cleanup(server.Close)
 	return fmt.Sprintf("[connectors.manager]\nkind = 'wazuh'\nurl = %q\nuser = 'reader'\n"+

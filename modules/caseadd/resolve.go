@@ -88,7 +88,7 @@ var rangeOfRecords = regexp.MustCompile(`[#:]\d+(-|\.\.)#?\d+$`)
 func resolveOne(reader *logs.Reader, gaps *sdk.Gaps, text string) ([]*piece, error) {
 	ref, err := logs.ParseRef(text)
 	switch {
-	case err != nil && rangeOfRecords.MatchString(text) && !exists(text):
+	case rangeOfRecords.MatchString(text) && !exists(text):
 		return nil, sdk.Errorf(sdk.Invalid, "%.200s is a range; give each record's ref, with commas between", text)
 	case err != nil:
 		gaps.Add("no rule is run on a whole file; for a log, add the refs of its records")

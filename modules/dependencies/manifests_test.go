@@ -105,7 +105,7 @@ func TestAGivenSBOMIsKnownByItsContent(t *testing.T) {
 
 func TestRequirementsFilesOfAnyNameAreReadOrNamed(t *testing.T) {
 	for _, name := range strings.Fields(`requirements/prod/base.txt reqs/prod.txt dev-reqs.txt deps/ci.txt freeze.txt
-		base.pip dev-requirements.pip requirements.d/a.txt`) {
+		base.pip dev-requirements.pip requirements.d/a.txt requirements.prod requirements-a.frozen`) {
 		text, err := auditFiles(".", map[string]string{name: "# pins\r\n-i https://h/simple\r\nloose\r\nsix==1.0\r\n"})
 		require.NoError(t, err)
 		assert.Contains(t, text, `"findings":1,`, name)

@@ -24,13 +24,18 @@ type preset struct {
 	outcome string
 	only    func(*evtx.Event) bool
 	// syslog matches the messages in which Linux records the same.
-	syslog  *regexp.Regexp
+	syslog *regexp.Regexp
+	// auditd selects the same among its records.
+	auditd  func(*logs.Entry) bool
 	columns string
 	// tallies are the fields whose commonest values lead the result.
 	tallies string
 	// needs says what must be on for the events to exist, and where they go.
 	needs string
 }
+
+// adminGroups are those of Linux that lead to root.
+const adminGroups = "sudo|wheel|admin|root|docker|lxd"
 
 var groupChanges = []int{4728, 4729, 4732, 4733, 4756, 4757}
 
@@ -67,14 +72,16 @@ var presets = []*preset{{
 	name:    "new_accounts",
 	sources: []source{{logs.Auditing, []int{4720, 4741}}},
 	syslog:  regexp.MustCompile(`^new user: name=`),
+	auditd:  addsUser,
 	columns: "TargetUserName,TargetDomainName,TargetSid,SubjectUserName",
-	needs:   "Audit User Account Management in the Security log, or useradd's lines in syslog",
+	needs:   "Audit User Account Management in the Security log, or useradd's lines in syslog or auditd",
 }, {
 	name:    "admin_group_changes",
 	sources: []source{{logs.Auditing, groupChanges}},
 	only:    isAdminGroup,
 	columns: "TargetUserName,MemberSid,MemberName,SubjectUserName",
-	syslog:  regexp.MustCompile(`^(add|delete|user) \S+ (.* )?(to|from) group '?(sudo|wheel|admin|root|docker|lxd)'?$`),
+	syslog:  regexp.MustCompile(`^(add|delete|user) \S+ (.* )?(to|from) group '?(` + adminGroups + `)'?$`),
+	auditd:  changesAdminGroup,
 	needs:   "Audit Security Group Management in the Security log, or usermod's and gpasswd's lines in syslog",
 }, {
 	name:    "new_services",
@@ -134,6 +141,20 @@ var (
 	accountPrograms = []string{"useradd", "usermod", "gpasswd"}
 )
 
+var auditType, auditOperation, auditGroup = record.Named("type"), record.Named("op"), record.Named("grp")
+
+// addsUser leaves out the records of the same type that useradd writes for the home folder and the groups.
+func addsUser(e *logs.Entry) bool {
+	isPart := func(value string) bool { return strings.Contains(value, "home") || strings.Contains(value, "group") }
+	return auditType.Value(e) == "ADD_USER" && logs.Outcome.Value(e) == logs.Success && !isPart(auditOperation.Value(e))
+}
+
+func changesAdminGroup(e *logs.Entry) bool {
+	group := auditGroup.Value(e)
+	return group != "" && slices.Contains(strings.Split(adminGroups, "|"), group) &&
+		strings.Contains(auditOperation.Value(e), "user") && !strings.Contains(auditOperation.Value(e), "shadow")
+}
+
 // presetsFor lists the presets that may select an entry.
 func presetsFor(e *logs.Entry) []*preset {
 	if e.Windows == nil {
@@ -164,6 +185,8 @@ func (p *preset) selects(e *logs.Entry) bool {
 		return false
 	case p.outcome != "":
 		return e.IsLogon() && logs.Outcome.Value(e) == p.outcome
+	case e.Format == logs.Auditd:
+		return p.auditd != nil && p.auditd(e)
 	case e.Windows == nil:
 		isSyslog := e.Format.Name == "syslog" || e.Format.Name == "journald"
 		return p.syslog != nil && isSyslog && slices.Contains(accountPrograms, programField.Value(e)) &&

@@ -58,6 +58,12 @@ func TestRiskyProcessesComeFirstAndKernelThreadsLast(t *testing.T) {
 	assert.Equal(t, []string{"bash", "Zsh"}, names(`{"operation":"processes","filter":"init ana zsh|bash"}`))
 	assert.Equal(t, []string{"init"}, names(`{"operation":"processes","filter":"User=ROOT"}`))
 	assert.Equal(t, []string{"bash", "Zsh"}, names(`{"operation":"processes","filter":"ppid=1|2 ana"}`))
+	assert.Equal(t, []string{"bash", "Zsh"}, names(`{"operation":"processes","filter":"name=zsh|name=bash"}`))
+	assert.Equal(t, []string{"Zsh"}, names(`{"operation":"processes","filter":"ppid=1|2 ana name!=bash"}`))
+	for _, filter := range []string{"owner=root", "pid>1"} {
+		_, err := host.Call(operation, `{"operation":"processes","filter":"`+filter+`"}`)
+		assert.ErrorContains(t, err, "put = or != after one of risk, pid", filter)
+	}
 	assert.Empty(t, names(`{"operation":"processes","filter":"false"}`))
 	assert.Empty(t, names(`{"operation":"processes","filter":"pid"}`), "values are searched, and not the names of fields")
 
@@ -273,7 +279,8 @@ func neglected() *sdktest.Host {
 func TestRisksAreRankedAndEachHasEvidenceAndAFix(t *testing.T) {
 	s := call[summaryPage](t, neglected(), "get_host_security_summary", `{}`)
 	assert.Equal(t, []string{
-		"high: 1 security update pending", "high: SSH lets root log in", "high: 2 sensitive ports exposed to the network",
+		"high: 1 security update pending", "high: SSH lets root log in",
+		"high: 2 sensitive ports exposed to the network",
 		"medium: a running program was deleted, or is in a temporary folder",
 		"medium: sudo allows every command without a password", "medium: SSH accepts passwords, which can be guessed",
 		"medium: 1 port exposed to the network", "medium: firewall is off",

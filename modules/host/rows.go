@@ -158,7 +158,8 @@ func users() (sdk.Listing[posture.User], error) {
 
 func accountTable(users []posture.User) *table {
 	slices.SortFunc(users, func(x, y posture.User) int {
-		return cmp.Or(first(len(x.Admin) > 0, len(y.Admin) > 0), first(x.CanLogIn(), y.CanLogIn()), byName(x.Name, y.Name))
+		return cmp.Or(first(len(x.Admin) > 0, len(y.Admin) > 0), first(x.CanLogIn(), y.CanLogIn()),
+			byName(x.Name, y.Name))
 	})
 	t := newTable("name", "id", "admin", "sudo", "can_log_in", "password", "groups")
 	for _, u := range users {

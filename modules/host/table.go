@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,12 +134,11 @@ func (t *table) query(result *sdk.Result, a args) (*record.Answer, error) {
 	}
 	// Models often write *chrome* for chrome.
 	for _, word := range strings.Fields(slashed(strings.ReplaceAll(a.Filter, "*", " "))) {
-		column, value, _ := strings.Cut(word, "=")
-		if column = strings.ToLower(column); value != "" && slices.Contains(t.columns, column) {
-			q.Filter = append(q.Filter, cellIs(record.Named(column), strings.Trim(value, `"',`)))
-			continue
+		test, err := t.testOf(word)
+		if err != nil {
+			return nil, err
 		}
-		q.Filter = append(q.Filter, record.Contains(word))
+		q.Filter = append(q.Filter, test)
 	}
 	answer, err := record.NewAnswer(q, result)
 	if err != nil {
@@ -150,8 +150,42 @@ func (t *table) query(result *sdk.Result, a args) (*record.Answer, error) {
 	return answer, nil
 }
 
-// cellIs keeps the rows in which a column's whole value is one of a|b, in any case.
-func cellIs(column *record.Field, values string) record.Func {
-	wanted := strings.Split(strings.ToLower(values), "|")
-	return func(r record.Record) bool { return slices.Contains(wanted, strings.ToLower(slashed(column.Value(r)))) }
+// comparison is a word of a filter such as port=22 or port!=22|80.
+var comparison = regexp.MustCompile(`^([A-Za-z]\w*)(!=|==?|[<>]=?)(.+)$`)
+
+// testOf reads one word of a filter. A word like a comparison is text only if some row has that text.
+func (t *table) testOf(word string) (record.Predicate, error) {
+	asText := record.Contains(word)
+	if !comparison.MatchString(word) {
+		return asText, nil
+	}
+	var either record.Or
+	var test *cellTest
+	for choice := range strings.SplitSeq(strings.ToLower(word), "|") {
+		parts := comparison.FindStringSubmatch(choice)
+		switch {
+		case parts != nil && slices.Contains(t.columns, parts[1]) && strings.Trim(parts[2], "!=") == "":
+			test = &cellTest{column: record.Named(parts[1]), isNot: parts[2] == "!="}
+			either, choice = append(either, test), parts[3]
+		case parts == nil && test != nil: // one more value
+		case slices.ContainsFunc(t.rows, func(r *row) bool { return asText.Holds(r) }):
+			return asText, nil
+		default:
+			return nil, sdk.Errorf(sdk.Invalid, "no row has the text %.80q; to compare, put = or != after one of %s",
+				word, strings.Join(t.columns, ", "))
+		}
+		test.values = append(test.values, strings.Trim(choice, `"',`))
+	}
+	return either, nil
+}
+
+// A cellTest keeps the rows in which a column's whole value, in any case, is or is not one of some.
+type cellTest struct {
+	column *record.Field
+	values []string
+	isNot  bool
+}
+
+func (c *cellTest) Holds(r record.Record) bool {
+	return slices.Contains(c.values, strings.ToLower(slashed(c.column.Value(r)))) != c.isNot
 }

@@ -126,9 +126,11 @@ func (q *query) likelySlip(c sdk.Coverage) string {
 func (q *query) binaryAdvice(c sdk.Coverage) string {
 	text := sdk.Clip(q.Pattern, 80)
 	if c.Binary == 1 && filekind.BinaryReader(c.FirstBinary) == "inspect_file" {
-		return "call " + sdk.CallOf("inspect_file", "path", sdk.Clip(c.FirstBinary, 100), "view", "strings", "filter", text)
+		file := sdk.Clip(c.FirstBinary, 100)
+		return "call " + sdk.CallOf("inspect_file", "path", file, "view", "strings", "filter", text)
 	}
-	return "for Windows event logs, call " + sdk.CallOf("query_event_log", "path", sdk.Clip(q.Path, 100), "contains", text)
+	return "for Windows event logs, call " +
+		sdk.CallOf("query_event_log", "path", sdk.Clip(q.Path, 100), "contains", text)
 }
 
 func main() {}

@@ -21,9 +21,11 @@ func TestResults(t *testing.T) {
 	}))
 	const skipped = "; searched 3 files; skipped 1 binary file, 1 withheld credential file, 1 version-control folder]"
 	for arguments, want := range map[string]string{
-		`"pattern":"TWO$","ignore_case":true,"path":"t"`: "t/.hidden:1: two\nt/a.log:2: two\n[matches 1-2 of 2" + skipped,
-		`"pattern":"o","count_only":true,"path":"t"`:     "4 matching lines in 2 files\n[" + skipped[2:],
-		`"pattern":"absent","path":"t"`: "[no matches" + strings.TrimSuffix(skipped, "]") + "; the first binary file is t/program; " +
+		`"pattern":"TWO$","ignore_case":true,"path":"t"`: "t/.hidden:1: two\nt/a.log:2: two\n" +
+			"[matches 1-2 of 2" + skipped,
+		`"pattern":"o","count_only":true,"path":"t"`: "4 matching lines in 2 files\n[" + skipped[2:],
+		`"pattern":"absent","path":"t"`: "[no matches" + strings.TrimSuffix(skipped, "]") +
+			"; the first binary file is t/program; " +
 			"call inspect_file path=t/program view=strings filter=absent]",
 		`"pattern":"eval(","literal":true,"path":"calls"`:    "calls:1: eval(x)\n[matches 1-1 of 1; searched 1 file]",
 		`"pattern":"two|three","context":1,"path":"t/a.log"`: "t/a.log-1- one\nt/a.log:2: two\nt/a.log:3: three\nt/a.log-4- four\n[matches 1-2 of 2; searched 1 file]",

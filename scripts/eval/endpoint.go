@@ -73,7 +73,8 @@ type refusal struct{ text string }
 func (r *refusal) Error() string { return r.text }
 
 // complete returns the model's next turn, at temperature zero. toolChoice is auto or required.
-func (e endpoint) complete(ctx context.Context, chat []message, tools []tool, toolChoice string) (message, usage, error) {
+func (e endpoint) complete(ctx context.Context, chat []message, tools []tool, toolChoice string,
+) (message, usage, error) {
 	body, err := json.Marshal(completionRequest{e.model, chat, tools, toolChoice, 0, e.maxTokens})
 	if err != nil {
 		return message{}, usage{}, err

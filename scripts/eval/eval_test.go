@@ -76,8 +76,8 @@ func TestEveryQuestionCanBeAnsweredButOnlyWithATool(t *testing.T) {
 		return answer("I cannot read files.")
 	})
 	require.NoError(t, err)
-	assert.Contains(t, out, "tuning free 0 of 30 (0%) 0.0 100 7 tuning forced 30 of 30 (100%) 1.0 100 14")
-	assert.Contains(t, out, "held-out free 0 of 15 (0%) 0.0 100 7 held-out forced 15 of 15 (100%) 1.0 100 14")
+	assert.Contains(t, out, "tuning free 0 of 45 (0%) 0.0 100 7 tuning forced 45 of 45 (100%) 1.0 100 14")
+	assert.Contains(t, out, "held-out free 0 of 24 (0%) 0.0 100 7 held-out forced 24 of 24 (100%) 1.0 100 14")
 }
 
 func TestWhatIsNotAnAnswer(t *testing.T) {

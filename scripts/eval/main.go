@@ -25,7 +25,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.model.url, "url", "http://localhost:1234/v1", "an OpenAI-compatible endpoint; its key is EVAL_KEY")
+	flag.StringVar(&o.model.url, "url", "http://localhost:1234/v1", "an OpenAI-style endpoint; its key is EVAL_KEY")
 	flag.StringVar(&o.model.model, "model", "", "the model's name there")
 	flag.IntVar(&o.model.maxTokens, "max-tokens", 2000, "the most tokens in one turn")
 	flag.StringVar(&o.binary, "binary", "bin/cordon", "the server")

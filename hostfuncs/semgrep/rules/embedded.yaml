@@ -113,7 +113,8 @@ rules:
     pattern-regex: |-
       (?x)(\b(?:eval|new[ ]Function|setTimeout|setInterval)\()
       [^;\n(){]{0,120}?(?:(?:decodeURI(?:Component)?|unescape|atob)\()?
-      ((?:\b(?:window|document)\.)?\blocation\.(?:hash|search|href)|\bdocument\.(?:URL|referrer)|\bwindow\.name\b)
+      ((?:\bnew[ ]URL(?:SearchParams)?\()?(?:\b(?:window|document)\.)?\blocation\.(?:hash|search|href)
+      |\b\w*(?:[pP]arams|[qQ]uery|qs)\.get\(|\bdocument\.(?:URL|referrer)|\bwindow\.name\b)
       |\b(\w++)[ ]*=[ ]*(?:(?:decodeURI(?:Component)?|unescape|atob)\()?(?2)(?s:.{0,1000}?)
       \K(?1)[^;\n(){]{0,120}?(?:(?:decodeURI(?:Component)?|unescape|atob)\()?(?<=[+(,{=]|[+(,{=][ ])\3\b
 
@@ -130,6 +131,7 @@ rules:
       (?x)((?:\.(?:inner|outer)HTML\s*\+?=|document\.write(?:ln)?\(|\.html\(|\.insertAdjacentHTML\()
       (?![^\n]{0,200}?(?:encodeURI|escapeHtml|sanitize)))
       [^\n]{0,200}?
-      ((?:\b(?:window|document)\.)?\blocation\.(?:hash|search|href)|\bdocument\.(?:URL|referrer)|\bwindow\.name\b)
+      ((?:\bnew[ ]URL(?:SearchParams)?\()?(?:\b(?:window|document)\.)?\blocation\.(?:hash|search|href)
+      |\b\w*(?:[pP]arams|[qQ]uery|qs)\.get\(|\bdocument\.(?:URL|referrer)|\bwindow\.name\b)
       |\b(\w++)[ ]*=[ ]*(?:(?:decodeURI(?:Component)?|unescape|atob)\()?(?2)(?s:.{0,1000}?)
       \K(?1)[^;\n]{0,200}?(?<=[+(,{=]|[+(,{=][ ])\3\b

@@ -40,33 +40,42 @@ func (r *Report) compose(document yamltree.Node) {
 // setting gives a value as Compose would with no variable set.
 func setting(n yamltree.Node) string { return expand(n.Text(), nil) }
 
+// judged is setting for a value that a rule depends on. One that a variable decides is named as not checked, and is "".
+func (s subject) judged(key string, n yamltree.Node) string {
+	if strings.Contains(setting(n), "$") {
+		s.skip(fmt.Errorf("line %d: %s comes from a variable", n.Line, key))
+		return ""
+	}
+	return setting(n)
+}
+
 func (s subject) service(n yamltree.Node) {
 	// Beside "build", the image is the name of what gets built.
 	if image := n.Get("image"); !n.Get("build").Exists() {
 		s.image(setting(image), image.Line)
 	}
-	if user := n.Get("user"); isRoot(setting(user)) {
+	if user := n.Get("user"); isRoot(s.judged("user", user)) {
 		s.flag(rootInCompose, user.Line, "Runs as root")
 	}
-	if on := n.Get("privileged"); isTrue(on) || setting(on) == "true" {
+	if on := n.Get("privileged"); isTrue(on) || s.judged("privileged", on) == "true" {
 		s.flag(privileged, on.Line, "privileged is true")
-	} else if strings.Contains(setting(on), "$") {
-		s.skip(fmt.Errorf("line %d: privileged comes from a variable", on.Line))
 	}
 	s.forbid(runtimeSocket, n, "use_api_socket")
 	for _, key := range []string{"network_mode", "pid", "ipc", "uts", "userns_mode", "cgroup"} {
-		if mode := n.Get(key); setting(mode) == "host" {
+		if mode := n.Get(key); s.judged(key, mode) == "host" {
 			s.flag(sharedNamespace, mode.Line, "%s is host", key)
 		}
 	}
 	for capability := range n.Get("cap_add").Items() {
 		// Docker grants NET_RAW anyway.
-		if name := strings.TrimPrefix(strings.ToUpper(setting(capability)), "CAP_"); name != "NET_RAW" && !isOneOf(name, defaultCapabilities...) {
+		name := strings.TrimPrefix(strings.ToUpper(s.judged("cap_add", capability)), "CAP_")
+		if name != "" && name != "NET_RAW" && !isOneOf(name, defaultCapabilities...) {
 			s.flag(extraCapability, capability.Line, "Adds capability %s", name)
 		}
 	}
 	for option := range n.Get("security_opt").Items() {
-		if text := setting(option); strings.HasSuffix(text, "unconfined") || isOneOf(text, "label:disable", "label=disable") {
+		text := s.judged("security_opt", option)
+		if strings.HasSuffix(text, "unconfined") || isOneOf(text, "label:disable", "label=disable") {
 			s.flag(unconfined, option.Line, "Sets %s", text)
 		}
 	}

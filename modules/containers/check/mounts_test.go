@@ -35,3 +35,10 @@ func TestAMountThatCannotBeJudgedIsNamed(t *testing.T) {
 		assert.EqualError(t, report.Unchecked, "line 5: a mount's source comes from a variable", volume)
 	}
 }
+
+func TestASettingFromAVariableIsNamed(t *testing.T) {
+	for _, line := range []string{"pid: ${A}", "network_mode: $A", "user: $A", "cap_add: [$A]", "security_opt: [$A]"} {
+		report := expect(t, "services:\n  a:\n    image: a:1\n    "+line, manifest)
+		assert.ErrorContains(t, report.Unchecked, "comes from a variable", line)
+	}
+}

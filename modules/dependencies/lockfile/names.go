@@ -89,9 +89,16 @@ func FormatOfAny(file string) Format {
 	return sbom
 }
 
-// MayBeRequirements reports whether a file has an extension that pip's files have.
+// MayBeRequirements reports whether a file has an extension that pip's files have, or a name like requirements.prod.
 func MayBeRequirements(file string) bool {
-	return slices.Contains([]string{".txt", ".in", ".pip"}, strings.ToLower(path.Ext(file)))
+	name := strings.ToLower(path.Base(file))
+	switch extension := path.Ext(name); extension {
+	case ".txt", ".in", ".pip":
+		return true
+	case ".md", ".rst", ".adoc", ".html", ".py", ".pyc", ".yml", ".yaml", ".json", ".xml":
+		return false
+	}
+	return strings.HasPrefix(name, "requirements") || strings.HasSuffix(name, ".requirements")
 }
 
 func parseRequirementsOrSBOM(text []byte, g *guard) (File, error) {

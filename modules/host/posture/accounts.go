@@ -40,7 +40,8 @@ func Users(found sdk.Accounts) (users []User) {
 
 func names(rule sdk.SudoRule, a sdk.Account) bool {
 	group, isGroup := strings.CutPrefix(rule.Who, "%")
-	return rule.Who == "ALL" || rule.Who == a.Name || rule.Who == "#"+a.ID || isGroup && slices.Contains(a.Groups, group)
+	return rule.Who == "ALL" || rule.Who == a.Name || rule.Who == "#"+a.ID ||
+		isGroup && slices.Contains(a.Groups, group)
 }
 
 // CanLogIn reports that nothing known of the account keeps it from a shell. A locked password does not: keys work.
@@ -82,7 +83,8 @@ func judgeUser(account sdk.Account, rules []sdk.SudoRule) User {
 		}
 	}
 	flag(superuser && u.Name != "root", Risk{
-		High, "an account other than root has user id 0", u.Name, "find out who made it, then remove it or change its id",
+		High, "an account other than root has user id 0", u.Name,
+		"find out who made it, then remove it or change its id",
 	})
 	flag(u.Password == "empty" && u.CanLogIn(), Risk{
 		High, "an account has no password", u.Name, "set one with passwd, or lock it with passwd -l",

@@ -72,7 +72,8 @@ func UAC(info sdk.HostInfo) (sdk.Protection, []Risk) {
 	}
 	const key = ` under HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Policies\System`
 	if enabled == "0" {
-		return off("EnableLUA is 0"), []Risk{{High, "UAC is off", "EnableLUA is 0", "set it to 1" + key + ", and restart"}}
+		const evidence = "EnableLUA is 0"
+		return off(evidence), []Risk{{High, "UAC is off", evidence, "set it to 1" + key + ", and restart"}}
 	}
 	var risks []Risk
 	if prompt == "0" {

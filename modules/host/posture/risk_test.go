@@ -52,7 +52,8 @@ FEDORA-2025-0b8b1d3f7a security Moderate curl-8.9.1-3.fc41.x86_64 2025-02-19 01:
 		{evidence{"powershell": {Text: `{"pending":["KB1"]}`}}, "pending", lastCheck + "KB1"},
 		{evidence{"powershell": {Text: `{"pending":[],"searched":["2025-03-08"]}`}}, "none", ""},
 		{evidence{"powershell": {Text: `{"searched":["2025-03-08"],"errors":{"pending":"no"}}`}}, "unknown", ""},
-		{evidence{"softwareupdate": {Text: "* Label: Xcode-16\n* Label: Safari18\n"}}, "pending", lastCheck + "Safari18"},
+		{evidence{"softwareupdate": {Text: "* Label: Xcode-16\n* Label: Safari18\n"}},
+			"pending", lastCheck + "Safari18"},
 		{evidence{}, "unknown", ""},
 	} {
 		got, risks := SecurityUpdates(sdk.Updates{Evidence: c.found}, time.Date(2025, 3, 10, 0, 0, 0, 0, time.UTC))
@@ -137,7 +138,8 @@ func TestWindowsSettings(t *testing.T) {
 }
 
 func TestAFirewallMakesExposureMilder(t *testing.T) {
-	info := sdk.HostInfo{Exposed: []sdk.Listener{{Port: 23}, {Port: 80, Process: "nginx"}, {Port: 80, Process: "nginx"}}}
+	web := sdk.Listener{Port: 80, Process: "nginx"}
+	info := sdk.HostInfo{Exposed: []sdk.Listener{{Port: 23}, web, web}}
 	assert.Equal(t, "high: tcp 23 (Telnet) | medium: tcp 80 (nginx)", brief(Exposure(info, nil)))
 	info.Firewall.State = sdk.StateOn
 	assert.Regexp(t, `^medium: .* \| low: `, brief(Exposure(info, nil)))

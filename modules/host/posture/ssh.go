@@ -105,7 +105,8 @@ func (c sshConfig) risks(idle bool) (risks []Risk) {
 	}{
 		{passwords, "PermitEmptyPasswords", "no", High, "SSH lets in accounts that have no password"},
 		{true, "PermitRootLogin", "no", rootSeverity, "SSH lets root log in"},
-		{passwords, "PasswordAuthentication", passwordsByDefault, Medium, "SSH accepts passwords, which can be guessed"},
+		{passwords, "PasswordAuthentication", passwordsByDefault, Medium,
+			"SSH accepts passwords, which can be guessed"},
 	} {
 		risk := Risk{check.severity, check.risk, c.allows(check.keyword, check.byDefault), ""}
 		if !check.applies || risk.Evidence == "" {

@@ -76,13 +76,16 @@ func (e evidence) backlog() backlog {
 			return b
 		}
 	}
-	return backlog{failure: "only apt and dnf tell security updates from others; audit_dependencies can, with installed=true"}
+	return backlog{failure: "only apt and dnf tell security updates from others; " +
+		"audit_dependencies can, with installed=true"}
 }
 
 // apt lists each package's versions from the newest down, as NAME/SUITES VERSION. An update is for security
 // if a security suite has any version above the installed one, even if the newest is from another suite.
 func (e evidence) apt() backlog {
-	b := backlog{day: e.text("apt lists"), refresh: "run sudo apt update", install: "sudo apt update && sudo apt upgrade"}
+	b := backlog{
+		day: e.text("apt lists"), refresh: "run sudo apt update", install: "sudo apt update && sudo apt upgrade",
+	}
 	aboveInstalled := true
 	for line := range strings.Lines(e.text("apt")) {
 		first, _, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -32,7 +32,8 @@ var All = []*Kind{
 		words("log jsonl ndjson csv tsv"), words("syslog messages secure maillog access_log error_log eve")},
 	wazuhAlerts,
 	{"programs and documents", "inspect_file", "triage", false, words(
-		"exe dll sys scr msi lnk iso img bin elf so jar apk hta vbs bat ps1 pdf doc docx docm xls xlsx xlsm rtf one eml",
+		"exe dll sys scr msi lnk iso img bin elf so jar apk hta vbs bat ps1 " +
+			"pdf doc docx docm xls xlsx xlsm rtf one eml",
 	), nil},
 	{"archives", "list_files", "files", false, words("zip tar tgz"), nil},
 	feeds,

@@ -123,8 +123,7 @@ func TestOneValue(t *testing.T) {
 	}
 	x.Refuses("must be one address", "value=1.2.3.999")
 	x.Refuses("must be one address", "value=1.2.3.0/24")
-	x.Refuses("give either path")
-	x.Refuses("give either path", "path=.", "value=1.2.3.4")
+	x.Refuses("give path or value, not both", "path=a.log", "value=1.2.3.4")
 }
 
 func TestNoUsableFeedIsAnError(t *testing.T) {

@@ -105,6 +105,8 @@ func readLogin(program, message string) (l login) {
 		l = sudoLogin(message)
 	case program == "su" || program == "login":
 		l = consoleLogin(message)
+	case program == "useradd" || program == "usermod" || program == "userdel" || program == "gpasswd":
+		l.user = changedAccount(message)
 	case strings.Contains(message, " SRC="): // the kernel's firewall
 		l.source = wordAfter(message, " SRC=")
 	}
@@ -119,6 +121,17 @@ func wordAfter(text, mark string) string {
 	_, rest, _ := strings.Cut(text, mark)
 	word, _, _ := strings.Cut(rest, " ")
 	return word
+}
+
+// changedAccount reads "new user: name=x,", "add 'x' to group 'sudo'", "delete user 'x'" and "user x added by root".
+func changedAccount(message string) string {
+	openings := []string{"new user: name=", "add '", "delete '", "delete user '", "change user '", "user "}
+	for _, opening := range openings {
+		if strings.HasPrefix(message, opening) {
+			return strings.TrimRight(wordAfter(message, opening), "',")
+		}
+	}
+	return ""
 }
 
 func pamFailure(message string) login {

@@ -15,6 +15,7 @@ var passwordFlags = []struct{ command, flag string }{
 	{"mysql", " -p"}, {"mariadb", " -p"}, {"sshpass ", " -p"}, {"redis-cli ", " -a "}, {"sqlcmd ", " -P"},
 	{"mongo ", " -p "}, {"mongosh ", " -p "}, {"mongodump ", " -p "}, {"mongorestore ", " -p "},
 	{"docker login", " -p "}, {"podman login", " -p "}, {"registry login", " -p "},
+	{"ldapsearch ", " -w "}, {"ldapadd ", " -w "}, {"ldapmodify ", " -w "}, {"ldapwhoami ", " -w "},
 	{"az login", " -p "}, {"oc login", " -p "}, {"--password ", "--password "},
 }
 
@@ -39,6 +40,7 @@ func argumentRules() (rules []shapeRule) {
 		check := func(line Line, at int) (Secret, bool) { return keyArgument(line.Text, at, c.call, c.before) }
 		rules = append(rules, shapeRule{marker{c.call, check}, markerStart(c.call)})
 	}
+	rules = append(rules, shapeRule{marker{"chpasswd", pipedPassword}, "chpasswd"})
 	for _, keyword := range []string{"PASSWORD ", "password ", "IDENTIFIED ", "identified "} {
 		pattern := regexp.QuoteMeta(keyword) + `['=NEBbWw]`
 		rules = append(rules, shapeRule{marker{keyword, sqlPassword}, pattern})
@@ -82,6 +84,21 @@ func commandPassword(text string, at int, command, flag string) (Secret, bool) {
 	masked := strings.TrimSpace(command) + " " + Mask(password)
 	s := Secret{"command-password", high, finding.MediumConfidence, masked, start, start + len(password)}
 	return s, found && isLiteralPassword(password)
+}
+
+var echoedLogin = regexp.MustCompile(`\becho +(?:-n +)?["']?[\w.$-]+:([^\s"'|]+)["']? *\| *(?:sudo +)?[\w/]*$`)
+
+// pipedPassword finds the password in `echo user:password | chpasswd`.
+func pipedPassword(line Line, at int) (Secret, bool) {
+	from := max(0, at-argumentReach)
+	found := echoedLogin.FindStringSubmatchIndex(line.Text[from:at])
+	if found == nil {
+		return Secret{}, false
+	}
+	start, end := from+found[2], from+found[3]
+	password := line.Text[start:end]
+	s := Secret{"command-password", high, finding.MediumConfidence, "chpasswd " + Mask(password), start, end}
+	return s, isLiteralPassword(password) && !strings.HasPrefix(password, "$")
 }
 
 func isMySQLClient(command string) bool {

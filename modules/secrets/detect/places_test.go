@@ -27,6 +27,7 @@ func TestFindsDefaultsAndArguments(t *testing.T) {
 		"command-password": {
 			`mysql -uroot -p«a10» db`, `mysqldump -u a -p'«a10»' db`, `sshpass -p "«a9»" ssh -p 2222 a`,
 			`docker login -u a --password «a10»`, `docker login -u a -p «a10» host`, `redis-cli -a «a10» ping`,
+			`RUN echo 'root:«a10»' | chpasswd`, `echo app:«a10»|sudo /usr/sbin/chpasswd`, `ldapsearch -x -w «a10» uid`,
 		},
 		"sql-password": {
 			`CREATE USER app WITH PASSWORD '«a10»';`, `alter role app password 'lettersonly'`, `  PASSWORD '«a10»';`,
@@ -75,6 +76,7 @@ func TestIgnoresDefaultsAndArgumentsThatAreNoSecret(t *testing.T) {
 		mysql -e x && mkdir -pv folder
 		docker run --name mysql -p3306:3306 image
 		sshpass -e ssh -p 2222 host
+		echo "root:$ROOT_PASSWORD" | chpasswd
 		docker login --password-stdin
 		use the --password option
 		CREATE USER a PASSWORD '%s'

@@ -142,7 +142,8 @@ func TestAnEditMadeMeanwhileIsNotLost(t *testing.T) {
 func TestTheLinkHoldsTheEntry(t *testing.T) {
 	studio(t, before)
 	var out bytes.Buffer
-	require.NoError(t, Print(t.Context(), &out, io.Discard, "my & tools", Choices{Program: "/ÿÿÿ>>>???/cordon"}, noFlags))
+	awkward := Choices{Program: "/ÿÿÿ>>>???/cordon"}
+	require.NoError(t, Print(t.Context(), &out, io.Discard, "my & tools", awkward, noFlags))
 	entry, link, _ := strings.Cut(out.String(), "\nlmstudio://add_mcp?")
 	assert.NotContains(t, link, "+")
 	query, err := url.ParseQuery(strings.TrimSpace(link))
