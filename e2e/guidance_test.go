@@ -126,7 +126,7 @@ func TestAGuessedArgumentStillGetsTheFinding(t *testing.T) {
 		{"query_event_log", nil, "ServiceName=UpdateHelper"},
 		{"detect_attacks", harness.Args{"channel": "none"}, `#348","as user deploy from 203.0.113.66"`},
 		{"detect_attacks", harness.Args{"min_level": "critical"}, `{"verdict":"Signs of attack on FILES01,web01.`},
-		{"query_wazuh_alerts", harness.Args{"min_level": 5}, `"highest":"Login accepted after many failures (lev`},
+		{"query_wazuh_alerts", harness.Args{"min_level": 5}, `alert is: Login accepted after many failures (lev`},
 		{"match_threat_intel", harness.Args{"value": "a.example", "feed": "feeds"}, "search_text pattern=a.example"},
 	} {
 		assert.Contains(t, s.OK(c.tool, c.args), c.want)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,8 +97,11 @@ func (h *hunt) sumUp(rows []row) string {
 	if all.hosts != nil {
 		where = " on " + all.namedHosts()
 	}
-	gravest := strings.TrimSuffix(sdk.Clip(rows[0].Title, titleBytes)+", "+h.gist(rows[0]), ", ")
-	return fmt.Sprintf("Signs of attack%s. The gravest is %s: %s", where, rows[0].Level, gravest)
+	found := sdk.Some(len(rows), sdk.VerdictRoom(), func(i int) string {
+		r := rows[i]
+		return strings.TrimSuffix(r.Level.String()+", "+sdk.Clip(r.Title, titleBytes)+": "+h.gist(r), ": ")
+	})
+	return sdk.Sentences("Signs of attack"+where, "Gravest first: "+found)
 }
 
 // gist describes a row's event, once. It is empty if that cannot be read again quickly; its ref still leads there.
@@ -116,7 +118,7 @@ func (h *hunt) gist(r row) string {
 		}
 	}
 	if err == nil {
-		r.gist = e.Gist(func(_, value string) string { return value })
+		r.gist = e.Deed(func(_, value string) string { return value })
 	}
 	return r.gist
 }

@@ -13,16 +13,20 @@ import (
 
 // logons answers "did anyone get in". It is a sweep.Tally, and takes its records in any order.
 type logons struct {
-	bySource map[string]*client
+	clients map[route]*client
 	// texts has each user, host and path once, and numbers finds them.
 	texts   []string
 	numbers map[string]int32
 	bytes   int
 }
 
-// A client is one source of logons.
+// A route is a source of logons and the host that it logged on to, as their numbers.
+type route struct{ source, host int32 }
+
+// A client is one source of logons, on one host or on several.
 type client struct {
 	source             string
+	hosts              int
 	failures, attempts tries
 	successes          int
 	span               record.Span
@@ -30,6 +34,8 @@ type client struct {
 	earliest, entries []logon
 	// isTimeless says that one of its logons has no time, so that their order is not known.
 	isTimeless bool
+	// isChosen says that one of its logons matches the query. Only a reading without parts keeps it.
+	isChosen bool
 }
 
 // tries counts logons, and the users that they were for.
@@ -47,7 +53,7 @@ type logon struct {
 // guesses is how many failures are more than a mistyped password.
 const guesses = 5
 
-func newLogons() *logons { return &logons{bySource: map[string]*client{}, numbers: map[string]int32{}} }
+func newLogons() *logons { return &logons{clients: map[route]*client{}, numbers: map[string]int32{}} }
 
 func (l *logons) full() bool { return l.bytes > 48<<20 }
 
@@ -61,19 +67,23 @@ func (l *logons) number(text string) int32 {
 	return n
 }
 
-func (l *logons) client(source string) *client {
-	c := l.bySource[source]
+func (l *logons) client(r route) *client {
+	c := l.clients[r]
 	if c == nil {
-		const clientBytes = 600
-		c = &client{source: strings.Clone(source)}
-		l.bySource[c.source], l.bytes = c, l.bytes+len(source)+clientBytes
+		const clientBytes = 500
+		c = &client{source: l.texts[r.source], hosts: 1}
+		l.clients[r], l.bytes = c, l.bytes+clientBytes
 	}
 	return c
 }
 
+// localSource opens the source of a logon that came from the machine itself.
+const localSource = "local: "
+
 var logonType = record.Named("LogonType")
 
-func (l *logons) add(e *logs.Entry) {
+// add counts a logon. isChosen says that it matches the query.
+func (l *logons) add(e *logs.Entry, isChosen bool) {
 	const longest = 200
 	if kind := logonType.Value(e); e.Windows != nil && (kind == "0" || kind == "5") { // Windows, and its services
 		return
@@ -81,11 +91,12 @@ func (l *logons) add(e *logs.Entry) {
 	user, host := sdk.Clip(logs.User.Value(e), longest), sdk.Clip(logs.Host.Value(e), longest)
 	source := sdk.Clip(logs.Source.Value(e), longest)
 	if source == "" || source == "127.0.0.1" || source == "::1" {
-		source = "local: " + user + when(host != "", " on "+host)
+		source = localSource + user + when(host != "", " on "+host)
 	}
-	c := l.client(source)
-	c.isTimeless = c.isTimeless || e.Time().IsZero()
 	one := logon{e.Time().UnixNano(), e.Place.Number, l.number(e.Place.Path), l.number(user), l.number(host)}
+	c := l.client(route{l.number(source), one.host})
+	c.isTimeless = c.isTimeless || e.Time().IsZero()
+	c.isChosen = c.isChosen || isChosen
 	switch logs.Outcome.Value(e) {
 	case logs.Success:
 		c.successes += e.Repeats()
@@ -178,9 +189,10 @@ func (c *client) firstAfter(failure logon) (first logon, found bool) {
 // Encode implements sweep.Tally.
 func (l *logons) Encode(w *wire.Writer) {
 	w.Texts(l.texts)
-	w.Int(len(l.bySource))
-	for _, c := range l.bySource {
-		w.Text(c.source)
+	w.Int(len(l.clients))
+	for r, c := range l.clients {
+		w.Int(int(r.source))
+		w.Int(int(r.host))
 		w.Bool(c.isTimeless)
 		w.Int(c.successes)
 		for _, t := range []tries{c.failures, c.attempts} {
@@ -215,7 +227,7 @@ func (l *logons) Merge(r *wire.Reader, linesBefore int64) {
 		return logon{r.Int64(), linesBefore + r.Int64(), own[r.Int()], own[r.Int()], own[r.Int()]}
 	}
 	for range r.Int() {
-		c := l.client(r.Text())
+		c := l.client(route{own[r.Int()], own[r.Int()]})
 		c.isTimeless = r.Bool() || c.isTimeless
 		c.successes += r.Int()
 		for _, t := range []*tries{&c.failures, &c.attempts} {

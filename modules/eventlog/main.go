@@ -3,6 +3,9 @@
 package main
 
 import (
+	"regexp"
+	"strings"
+
 	"cordon/modules/sdk"
 )
 
@@ -41,6 +44,13 @@ func queryEvents(a args) (sdk.Text, error) {
 	}
 	blank, aside := *result, *result
 	q, err := ask(a, result, newNames())
+	if sdk.CodeOf(err) == sdk.NotFound && hostName.MatchString(a.Path) {
+		*result = blank
+		if onHost, failed := ask(a.onHost(), result, newNames()); failed == nil && onHost.Matched > 0 {
+			result.Add("no log has the path " + a.Path + ", so these are the events of the host of that name")
+			q, a, err = onHost, a.onHost(), nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +68,7 @@ func queryEvents(a args) (sdk.Text, error) {
 		return nil, err
 	}
 	q.lookAround(&aside)
+	q.lookAtSources(&aside)
 	return q.report()
 }
 
@@ -68,4 +79,14 @@ func ask(a args, result *sdk.Result, known *names) (*query, error) {
 		return nil, err
 	}
 	return q, q.read()
+}
+
+// hostName matches a path that may be meant for a host, as in "what happened on web01?".
+var hostName = regexp.MustCompile(`^[A-Za-z][\w-]{0,62}$`)
+
+// onHost takes the path for a host, with or without its domain, in every file.
+func (a args) onHost() args {
+	a.Where = strings.TrimSuffix("host="+a.Path+"|"+a.Path+".*,"+a.Where, ",")
+	a.Path = ""
+	return a
 }

@@ -107,9 +107,11 @@ func (q *query) presetCounts() map[string]*presetCount {
 // standsOut also chooses the next call.
 func (q *query) standsOut() (rows []sdk.Row) {
 	const most = 4
-	if sources := q.logons.ranked(q.result); sources.Len() > 0 && sources.At(0).isGuessing() {
-		worst := sources.At(0)
-		rows = append(rows, sdk.Row{q.logons.verdict(worst), worst.failed().count, q.logons.refOf(worst)})
+	for i, o := range q.logons.outcomes() {
+		if i == most || !o.brokeIn() && (i > 0 || !o.isGuessing()) {
+			break
+		}
+		rows = append(rows, sdk.Row{q.logons.attack(o), o.failed().count, q.logons.refOf(o)})
 		q.result.Next = q.callOf("query_event_log", "path", q.args.Path, "channel", q.args.Channel,
 			"preset", logonsPreset.name)
 	}
@@ -132,14 +134,13 @@ func (q *query) gist(g *record.Group) string {
 	if err != nil {
 		return ""
 	}
-	return e.Gist(q.names.explain)
+	return e.Deed(q.names.explain)
 }
 
 // lookAround finds what stands out in logs of which a filter has left nothing, so that a filter
 // that was guessed at still gets somewhere. It reads them again, so only if they are small.
 func (q *query) lookAround(result *sdk.Result) {
-	const mostRecords = 50_000
-	if q.overview || q.Matched > 0 || q.Records > mostRecords || q.covered.Partial || q.args.Channel != "" {
+	if q.overview || q.Matched > 0 || !q.isSmall() {
 		return
 	}
 	all, err := ask(q.args.unfiltered(), result, q.names.final())

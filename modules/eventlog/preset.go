@@ -18,8 +18,9 @@ type source struct {
 
 // preset is a common question.
 type preset struct {
-	name    string
-	sources []source
+	// noun is what one of its events is called.
+	name, noun string
+	sources    []source
 	// outcome, if set, chooses the logons that went that way, in a log of any format.
 	outcome string
 	only    func(*evtx.Event) bool
@@ -46,6 +47,7 @@ const logonsNeed = "a log of sshd, sudo, a cloud's sign-ins, or Windows' Securit
 
 var logonsPreset = &preset{
 	name: "logons",
+	noun: "logon",
 	sources: append([]source{{logs.Auditing, []int{4624, 4625, 4768, 4771, 4776}}, {logs.RemoteDesktop, []int{140}},
 		{logs.SQLServer, []int{18453, 18454, 18456}}}, otherLogons...),
 	columns: "user,source,outcome",
@@ -54,6 +56,7 @@ var logonsPreset = &preset{
 
 var presets = []*preset{{
 	name: "successful_logons",
+	noun: "successful logon",
 	sources: append([]source{{logs.Auditing, []int{4624, 4768}}, {logs.SQLServer, []int{18453, 18454}}},
 		otherLogons...),
 	outcome: logs.Success,
@@ -62,6 +65,7 @@ var presets = []*preset{{
 	needs:   logonsNeed + " (success)",
 }, {
 	name: "failed_logons",
+	noun: "failed logon",
 	sources: append([]source{{logs.Auditing, []int{4625, 4768, 4771, 4776}}, {logs.RemoteDesktop, []int{140}},
 		{logs.SQLServer, []int{18456}}}, otherLogons...),
 	outcome: logs.Failure,
@@ -70,6 +74,7 @@ var presets = []*preset{{
 	needs:   logonsNeed + " (failure). For a server that takes only keys, use preset=logons",
 }, {
 	name:    "new_accounts",
+	noun:    "new account",
 	sources: []source{{logs.Auditing, []int{4720, 4741}}},
 	syslog:  regexp.MustCompile(`^new user: name=`),
 	auditd:  addsUser,
@@ -77,6 +82,7 @@ var presets = []*preset{{
 	needs:   "Audit User Account Management in the Security log, or useradd's lines in syslog or auditd",
 }, {
 	name:    "admin_group_changes",
+	noun:    "admin group change",
 	sources: []source{{logs.Auditing, groupChanges}},
 	only:    isAdminGroup,
 	columns: "TargetUserName,MemberSid,MemberName,SubjectUserName",
@@ -85,32 +91,38 @@ var presets = []*preset{{
 	needs:   "Audit Security Group Management in the Security log, or usermod's and gpasswd's lines in syslog",
 }, {
 	name:    "new_services",
+	noun:    "new service",
 	sources: []source{{logs.ServiceManager, []int{7045}}, {logs.Auditing, []int{4697}}},
 	columns: "ServiceName,ImagePath,StartType,AccountName",
 	needs:   "the System log, or Audit Security System Extension in the Security log",
 }, {
 	name:    "scheduled_tasks",
+	noun:    "scheduled task change",
 	sources: []source{{logs.Auditing, []int{4698, 4699, 4700, 4701, 4702}}, {logs.TaskScheduler, []int{106, 140, 141}}},
 	columns: "TaskName,TaskCommand,User",
 	needs:   "Audit Other Object Access Events in the Security log, or Microsoft-Windows-TaskScheduler/Operational",
 }, {
 	name:    "log_cleared",
+	noun:    "cleared log",
 	sources: []source{{logs.EventLog, []int{1102, 104}}},
 	columns: "Channel,SubjectUserName,SubjectDomainName",
 	needs:   "the Security log for its own clearing, and the System log for any other's",
 }, {
 	name:    "powershell_script_blocks",
+	noun:    "script block",
 	sources: []source{{logs.PowerShell, []int{4104}}, {logs.PowerShellCore, []int{4104}}},
 	columns: "ScriptBlockText,Path,MessageNumber,MessageTotal,UserID",
 	needs:   "script block logging, in Microsoft-Windows-PowerShell/Operational",
 }, {
 	name:    "process_creation",
+	noun:    "process start",
 	sources: []source{{logs.Auditing, []int{4688}}, {logs.Sysmon, []int{1}}},
 	columns: "Image,CommandLine,ParentImage,User",
 	tallies: "Image",
 	needs:   "Audit Process Creation in the Security log, or Sysmon",
 }, {
 	name:    "defender_detections",
+	noun:    "Defender event",
 	sources: []source{{logs.Defender, []int{1006, 1007, 1008, 1015, 1116, 1117, 1118, 1119}}},
 	columns: "Threat Name,Severity Name,Path,Action Name,Process Name",
 	tallies: "Threat Name",

@@ -29,6 +29,8 @@ type query struct {
 	logons *logons
 	// elsewhere is what stands out in the logs, if nothing matched.
 	elsewhere []sdk.Row
+	// aboutSources is the verdict on the sources of the logons that matched, from all their logons.
+	aboutSources string
 
 	// event is the record being read.
 	event   event
@@ -171,7 +173,7 @@ func (q *query) pass() logs.Pass {
 		Tallies: []sweep.Tally{q.Tally()}, Full: q.Full,
 		Visit: func(e *logs.Entry) {
 			if q.Add(q.see(e), &e.Place) && q.logons != nil && e.IsLogon() {
-				q.logons.add(e)
+				q.logons.add(e, true)
 			}
 		},
 	}

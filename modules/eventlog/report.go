@@ -12,9 +12,8 @@ import (
 )
 
 type totals struct {
-	// Verdict and Spread are sentences, and come first, where a small model reads them.
+	// Verdict comes first, where a small model reads it.
 	Verdict string `json:"verdict,omitempty"`
-	Spread  string `json:"by_file,omitempty"`
 	Records int    `json:"records"`
 	Matched int    `json:"matched"`
 	Flagged int    `json:"flagged,omitempty"`
@@ -65,7 +64,6 @@ func (q *query) totals() totals {
 	return totals{
 		Records: q.Records, Matched: q.Matched, Flagged: q.Flagged, Groups: q.Groups.Len(),
 		From: sdk.Stamp(q.Span.First), To: sdk.Stamp(q.Span.Last), Files: q.covered.Files, Elsewhere: q.elsewhere,
-		Spread: q.spread(),
 	}
 }
 
@@ -73,6 +71,9 @@ func (q *query) report() (sdk.Text, error) {
 	t := q.totals()
 	if q.Matched == 0 {
 		q.explainNothing()
+	}
+	if q.logons == nil {
+		t.Verdict = q.sumUp()
 	}
 	switch {
 	case q.overview:

@@ -135,9 +135,6 @@ func (q *query) eventTable(t totals) (sdk.Text, error) {
 	}
 	if q.args.Offset == 0 && q.Flagged > 0 && q.Order == record.GravestThenNewest {
 		q.result.Next = q.callOf("show_event", "ref", q.Rows.At(0).Ref())
-		if r, err := q.Load(q.Rows.At(0).Place); err == nil { // otherwise its row says why not
-			t.Verdict = beside(flagField.Value(r), entryOf(r).Gist(q.names.explain))
-		}
 	}
 	names := s.lay(t, middle, min(q.Rows.Len(), cmp.Or(q.args.Limit, rows), rows))
 	return q.Table(q.result, q, t, names, func(r record.Record, _ record.Hit) sdk.Row { return s.row(r.(*event)) })

@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -11,35 +11,8 @@ import (
 	"cordon/modules/sdk/record"
 )
 
-// An outcome is a client, judged.
-type outcome struct {
-	*client
-	success    logon
-	hasSuccess bool
-}
-
-func (o outcome) brokeIn() bool { return o.hasSuccess && o.isGuessing() }
-
-// ranked puts those first that got in by guessing, and then those that failed most.
-func (l *logons) ranked(page *sdk.Result) *sdk.Top[outcome] {
-	top := sdk.NewTop(page, func(a, b outcome) int {
-		switch {
-		case a.brokeIn() == b.brokeIn():
-			return cmp.Or(b.failed().count-a.failed().count, b.successes-a.successes,
-				strings.Compare(a.source, b.source))
-		case a.brokeIn():
-			return -1
-		}
-		return 1
-	})
-	for _, c := range l.bySource {
-		success, hasSuccess := c.gotIn()
-		top.Add(outcome{c, success, hasSuccess})
-	}
-	return top
-}
-
-func (l *logons) verdict(o outcome) string {
+// story says what a source that failed went on to do.
+func (l *logons) story(o outcome) string {
 	failed := o.source + " failed " + sdk.Count(o.failed().count, "logon") + " for " +
 		sdk.Count(len(o.failed().users), "user")
 	if !o.hasSuccess {
@@ -51,22 +24,70 @@ func (l *logons) verdict(o outcome) string {
 	return failed + ", then got in as " + l.texts[o.success.user] + " at " + o.success.stamp()
 }
 
+// attack is story, with where and when the guessing began.
+func (l *logons) attack(o outcome) string {
+	opening, host := "Password guessing", l.texts[o.example().host]
+	if o.brokeIn() && !o.isTimeless {
+		opening = "Likely break-in"
+	}
+	began := when(!o.span.First.IsZero(), "the guessing started at "+sdk.Stamp(o.span.First))
+	if o.hosts > 1 {
+		began += when(began != "", "; ") + "these are its logons on " + sdk.Count(o.hosts, "host")
+	}
+	return beside(opening+when(host != "", " on "+host)+": "+l.story(o), began)
+}
+
+// where names the host of a source's logons, or counts them.
+func (l *logons) where(o outcome) string {
+	if o.hosts > 1 {
+		return " on " + sdk.Count(o.hosts, "host")
+	}
+	host := l.texts[o.example().host]
+	return when(host != "" && !strings.HasPrefix(o.source, localSource), " on "+host)
+}
+
+// usersOf names those who logged on from a source that never failed.
+func (l *logons) usersOf(o outcome) string {
+	users := map[int32]bool{}
+	for _, one := range o.entries {
+		users[one.user] = true
+	}
+	return l.texts[o.example().user] + when(len(users) > 1, " and "+sdk.Count(len(users)-1, "other user"))
+}
+
+// verdict tells of the sources that guessed, then of those that failed a little, and then of the others.
+func (l *logons) verdict(sources []outcome) string {
+	var guessed, failed, others []outcome
+	for _, o := range sources {
+		switch {
+		case o.brokeIn() || o.isGuessing() && len(guessed) == 0:
+			guessed = append(guessed, o)
+		case o.failed().count > 0:
+			failed = append(failed, o)
+		default:
+			others = append(others, o)
+		}
+	}
+	list := func(opening string, all []outcome, room int, tell func(outcome) string) string {
+		return when(len(all) > 0, opening+sdk.Some(len(all), room, func(i int) string { return tell(all[i]) }))
+	}
+	room := sdk.VerdictRoom()
+	return sdk.Sentences(
+		list("", guessed, room, l.attack),
+		list("Failed logons"+when(len(guessed) > 0, " also")+" came from ", failed, room/2, func(o outcome) string {
+			return beside(o.source, strconv.Itoa(o.failed().count)+l.where(o)+
+				when(o.hasSuccess, ", then in as "+l.texts[o.success.user]))
+		}),
+		list("Logons with no failure: ", others, room/2, func(o outcome) string {
+			return beside(l.usersOf(o)+" from "+o.source+l.where(o), sdk.Count(o.successes, "time"))
+		}))
+}
+
 func (one logon) stamp() string {
 	if one.time == (time.Time{}).UnixNano() {
 		return "an unknown time"
 	}
 	return sdk.Stamp(time.Unix(0, one.time))
-}
-
-// example returns the success after the failures, or else the first failure, or else the first success.
-func (o outcome) example() logon {
-	switch {
-	case o.hasSuccess:
-		return o.success
-	case len(o.earliest) > 0:
-		return o.earliest[0]
-	}
-	return slices.MinFunc(o.entries, compareLogons)
 }
 
 func (l *logons) refOf(o outcome) string {
@@ -83,28 +104,33 @@ type logonTotals struct {
 
 func (q *query) logonTable(usual totals) (sdk.Text, error) {
 	l := q.logons
-	sources := l.ranked(q.result)
-	t := logonTotals{totals: usual, Sources: sources.Len()}
+	sources := l.outcomes()
+	t := logonTotals{totals: usual}
 	t.Flagged = 0
-	for _, c := range l.bySource {
-		t.Failures += c.failed().count
-		if _, found := c.gotIn(); found {
+	gotIn := map[string]bool{}
+	for _, o := range sources {
+		t.Failures += o.failed().count
+		gotIn[o.source] = gotIn[o.source] || o.hasSuccess
+	}
+	for _, found := range gotIn {
+		t.Sources++
+		if found {
 			t.GotIn++
 		}
 	}
-	if q.args.Offset == 0 && sources.Len() > 0 && sources.At(0).isGuessing() {
-		worst := sources.At(0)
-		t.Verdict = l.verdict(worst)
-		if worst.hasSuccess && !worst.isTimeless {
-			host := l.texts[worst.success.host]
-			t.Verdict = "Likely break-in" + when(host != "", " on "+host) + ": " + t.Verdict
+	if q.args.Offset == 0 {
+		t.Verdict = cmp.Or(q.aboutSources, l.verdict(sources))
+	}
+	if q.args.Offset == 0 && len(sources) > 0 && sources[0].brokeIn() {
+		q.result.Next = q.callOf("show_event", "ref", l.refOf(sources[0]), "view", "session")
+		if len(sources) > 1 && sources[1].brokeIn() { // one session would be only a part of it
+			q.result.Next = q.callOf("detect_attacks", "path", q.args.Path, "channel", q.args.Channel)
 		}
-		q.result.Next = when(worst.hasSuccess, q.callOf("show_event", "ref", l.refOf(worst), "view", "session"))
 	}
 	if formats := q.Tallied[0].Counts(); len(formats) > 1 && formats[logs.Wazuh.Name] > 0 {
 		q.result.Add("a logon that is both in a log and in Wazuh's alerts counts twice; ask for one of the two")
 	}
-	if sources.Len() == 0 && q.Matched > 0 {
+	if len(sources) == 0 && q.Matched > 0 {
 		q.result.Note = "all these logons are those of Windows itself and its services"
 	}
 	if q.covered.Partial {
@@ -112,8 +138,8 @@ func (q *query) logonTable(usual totals) (sdk.Text, error) {
 	}
 	columns := []string{"source", "failures", "users", "first_failure", "last_failure", "successes",
 		"success_after", "user", "host", "ref"}
-	return q.result.Table(t, columns, sources.Len(), func(i int) sdk.Row {
-		o := sources.At(i)
+	return q.result.Table(t, columns, len(sources), func(i int) sdk.Row {
+		o := sources[i]
 		isSuccess := o.hasSuccess || o.failed().count == 0
 		return sdk.Row{o.source, o.failed().count, len(o.failed().users),
 			sdk.Stamp(o.span.First), sdk.Stamp(o.span.Last), o.successes,

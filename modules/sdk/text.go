@@ -63,6 +63,35 @@ func Count[N int | int64](n N, noun string) string {
 	return strconv.FormatInt(int64(n), 10) + " " + noun + "s"
 }
 
+// Some joins as many of `total` items as fit in room bytes, at least one, and counts the rest: "a; b; and 3 more".
+func Some(total, room int, item func(i int) string) string {
+	var parts []string
+	whole := room
+	for i := range total {
+		part := Clip(item(i), whole)
+		if room -= len(part) + len("; "); room < 0 && i > 0 {
+			parts = append(parts, "and "+strconv.Itoa(total-i)+" more")
+			break
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Sentences makes a paragraph of the parts that are not empty.
+func Sentences(parts ...string) string {
+	var text strings.Builder
+	for _, part := range parts {
+		if part != "" {
+			text.WriteString(part + ". ")
+		}
+	}
+	return strings.TrimSuffix(text.String(), " ")
+}
+
+// VerdictRoom is how many bytes one list in a result's verdict may take.
+func VerdictRoom() int { return min(400, limits.ResultBytes/12) }
+
 // Stamp writes a time as results show it, and as since and until accept it. The zero time is empty.
 func Stamp(t time.Time) string {
 	if t.IsZero() {

@@ -29,8 +29,8 @@ type args struct {
 }
 
 type totals struct {
-	// Highest describes the gravest of the matches.
-	Highest string `json:"highest,omitempty"`
+	// Verdict describes the gravest of the matches. It comes first, where a small model reads it.
+	Verdict string `json:"verdict,omitempty"`
 	Alerts  int    `json:"alerts"`
 	Matched int    `json:"matched"`
 	From    string `json:"from,omitempty"`
@@ -119,6 +119,10 @@ func totalsOf(a *record.Answer, files int) totals {
 	return t
 }
 
+func gravest(description string, level int) string {
+	return fmt.Sprintf("The most severe alert is: %s (level %d).", sdk.Clip(description, maxCell), level)
+}
+
 func alertTable(result *sdk.Result, reader *logs.Reader, a *record.Answer, t totals,
 	around record.Choice,
 ) (sdk.Text, error) {
@@ -126,7 +130,7 @@ func alertTable(result *sdk.Result, reader *logs.Reader, a *record.Answer, t tot
 	if result.Offset() == 0 && a.Rows.Len() > 0 {
 		first := a.Rows.At(0)
 		if r, err := reader.Load(first.Place); err == nil && description.Value(r) != "" {
-			t.Highest = fmt.Sprintf("%s (level %d)", sdk.Clip(description.Value(r), maxCell), first.Weight)
+			t.Verdict = gravest(description.Value(r), first.Weight)
 		}
 	}
 	columns := slices.Concat([]string{"time", "level"}, record.NamesOf(fields), []string{"line", "ref"})
@@ -148,6 +152,9 @@ func groupTable(result *sdk.Result, a *record.Answer, t totals) (sdk.Text, error
 		}
 	}
 	groups, named := a.Groups.Ranked(result), namesOfTechniques(a)
+	if result.Offset() == 0 && groups.Len() > 0 && slices.Equal(a.GroupBy, []*record.Field{ruleID}) {
+		t.Verdict = gravest(groups.At(0).Label, groups.At(0).Weight)
+	}
 	return result.Table(t, append(columns, "first", "last"), groups.Len(), func(i int) sdk.Row {
 		g := groups.At(i)
 		row := sdk.Row{g.Count, g.Weight}

@@ -24,6 +24,8 @@ type Args struct {
 }
 
 type totals struct {
+	// Verdict comes first, where a small model reads it.
+	Verdict string `json:"verdict,omitempty"`
 	// Matched counts current and uncertain indicators, and SetApart the revoked and expired.
 	Matched  int       `json:"matched"`
 	SetApart int       `json:"matched_but_revoked_or_expired,omitempty"`
@@ -96,7 +98,7 @@ func (c *call) load(feed string) (sieve []byte, err error) {
 	} else {
 		var entry sdk.Entry
 		if entry, err = sdk.Stat(feed); err != nil {
-			return nil, fmt.Errorf("feed: %w", err)
+			return nil, fmt.Errorf("for the installed feeds, call match_threat_intel again without feed. feed: %w", err)
 		}
 		c.several = entry.Kind == sdk.KindFolder
 		c.index, err = loadNamed(feed, c.several, c.result.Now())
@@ -139,6 +141,10 @@ func (c *call) report(s *search, files int) (sdk.Text, error) {
 				"with day and month one way round; write dates as 2026-03-14")
 		}
 	}
+	if c.result.Offset() == 0 && t.Matched > 0 {
+		t.Verdict = sdk.Sentences("Known threat: " +
+			sdk.Some(t.Matched, sdk.VerdictRoom(), func(i int) string { return c.tell(top.At(i)) }))
+	}
 	columns := []string{"status", "indicator", "linked_to", "count", "first", "seen_as"}
 	if c.several {
 		t.Feed.Files = len(c.index.sources)
@@ -146,6 +152,21 @@ func (c *call) report(s *search, files int) (sdk.Text, error) {
 	}
 	text, err := c.result.Table(t, columns, top.Len(), func(i int) sdk.Row { return c.row(top.At(i))[:len(columns)] })
 	return text, cmp.Or(c.index.err, err)
+}
+
+// tell says what a match is linked to, and where it was seen.
+func (c *call) tell(m *match) string {
+	told, first := m.indicator+" is listed", m.First()
+	if m.Extra.file {
+		told = "the file " + first.Path + " is listed"
+	}
+	if links, _ := c.index.describe(m.listings); len(links) > 0 {
+		told += " as " + strings.Join(links, " and ")
+	}
+	if first.Unit != "" && !m.Extra.file {
+		told += ", seen " + sdk.Count(m.Count, "time") + " from " + first.String()
+	}
+	return told
 }
 
 func (c *call) row(m *match) sdk.Row {

@@ -134,9 +134,9 @@ var Meanings = map[string]map[int]string{
 	},
 }
 
-// Gist says in a few words what an entry is about: its main values, its user and its source.
+// gist says in a few words what an entry is about: its main values, its user and its source.
 // explain may add to a field's value what that means.
-func (e *Entry) Gist(explain func(field, value string) string) string {
+func (e *Entry) gist(explain func(field, value string) string) string {
 	const longest, mostMain = 70, 2
 	var parts []string
 	user, source := User.Value(e), Source.Value(e)

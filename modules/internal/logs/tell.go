@@ -1,0 +1,92 @@
+package logs
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
+)
+
+const (
+	toGroup   = "{MemberSid} was added to the group {TargetUserName}[ by {SubjectUserName}]"
+	fromGroup = "{MemberSid} was removed from the group {TargetUserName}[ by {SubjectUserName}]"
+	service   = "the service {ServiceName} was installed[ by {SubjectUserName}], to run {ImagePath}"
+	process   = "{user} ran {Image}[ as {CommandLine}][, from {ParentImage}]"
+	script    = "PowerShell ran {ScriptBlockText}"
+)
+
+// tellings has a sentence for the commonest events. {X} is a field, and a [part] is left out if its field is empty.
+var tellings = map[string]map[int]string{
+	Auditing: {
+		4624: "{user} logged on[ from {source}][, logon type {LogonType}]",
+		4625: "{user} failed to log on[ from {source}][, reason {Reason}]",
+		4688: process, 4697: service,
+		4698: "the task {TaskName} was created[ by {user}][, to run {TaskCommand}]",
+		4720: "the account {TargetUserName} was created[ by {SubjectUserName}]",
+		4724: "the password of {TargetUserName} was reset[ by {SubjectUserName}]",
+		4726: "the account {TargetUserName} was deleted[ by {SubjectUserName}]",
+		4728: toGroup, 4732: toGroup, 4756: toGroup, 4729: fromGroup, 4733: fromGroup, 4757: fromGroup,
+	},
+	EventLog: {
+		104:  "the {Channel} log was cleared[ by {user}]",
+		1102: "the Security log was cleared[ by {user}]",
+	},
+	ServiceManager: {7045: service},
+	PowerShell:     {4104: script},
+	PowerShellCore: {4104: script},
+	Sysmon:         {1: process},
+	Defender:       {1116: "Defender found {Threat Name}[ in {Path}]"},
+}
+
+var blank = regexp.MustCompile(`\[([^{]*)\{([^}]*)\}\]|\{([^}]*)\}`)
+
+// Tell says in a sentence when and where an entry happened, and what it is about.
+// explain may add to a field's value what that means.
+func (e *Entry) Tell(explain func(field, value string) string) string {
+	var opening []string
+	if at := sdk.Stamp(e.Time()); at != "" {
+		opening = append(opening, "at "+at)
+	}
+	if host := Host.Value(e); host != "" {
+		opening = append(opening, "on "+sdk.Clip(host, longestTold))
+	}
+	return strings.TrimPrefix(strings.Join(opening, " ")+", "+e.Deed(explain), ", ")
+}
+
+const longestTold = 120
+
+// Deed is Tell without the time and the host.
+func (e *Entry) Deed(explain func(field, value string) string) string {
+	if e.Windows == nil {
+		return cmp.Or(sdk.Clip(record.Named("message").Value(e), longestTold), e.firstFields())
+	}
+	telling := tellings[e.Windows.Provider][e.Windows.ID]
+	if telling == "" {
+		return strings.TrimSpace("event " + e.Kind() + " " + e.gist(explain))
+	}
+	return blank.ReplaceAllStringFunc(telling, func(match string) string {
+		parts := blank.FindStringSubmatch(match)
+		words, field := parts[1], parts[2]+parts[3]
+		switch value := record.Named(field).Value(e); {
+		case value != "" && value != "-":
+			return words + sdk.Clip(explain(field, value), longestTold)
+		case words == "":
+			return "(not recorded)"
+		}
+		return ""
+	})
+}
+
+// firstFields writes the kind of an entry that has no message, and its first fields.
+func (e *Entry) firstFields() string {
+	const most = 4
+	parts := []string{sdk.Clip(e.Kind(), longestTold)}
+	for _, f := range e.Data() {
+		if len(parts) <= most {
+			parts = append(parts, sdk.Clip(f.Name+"="+f.Value, longestTold))
+		}
+	}
+	return strings.TrimSpace(strings.Join(parts, " "))
+}
