@@ -119,12 +119,14 @@ func TestAGuessedArgumentStillGetsTheFinding(t *testing.T) {
 		want string
 	}{
 		{"query_event_log", harness.Args{"preset": "logons", "since": "None", "resume": "yes", "path": "*"}, breakIn},
-		{"query_event_log", harness.Args{"preset": "logons", "until": "2001-01-01"}, `"outside_the_filter":[["203.0`},
+		{"query_event_log", harness.Args{"preset": "logons", "until": "2001-01-01"}, `"outside_the_filter":[["Likel`},
 		{"query_event_log", harness.Args{"contains": "none"}, `"matched":0`},
 		{"query_event_log", harness.Args{"preset": "failed_logons"}, "361 in files01/Security.evtx, 227 in"},
-		{"query_event_log", harness.Args{"preset": "new_accounts"}, `{"verdict":"Hidden account`},
-		{"query_event_log", nil, "ServiceName=UpdateHelper"},
-		{"detect_attacks", harness.Args{"channel": "none"}, `#348","as user deploy from 203.0.113.66"`},
+		{"query_event_log", harness.Args{"preset": "new_accounts"}, "account support$ was created by scanner"},
+		{"query_event_log", nil, "the service UpdateHelper was installed by scanner"},
+		{"query_event_log", harness.Args{"preset": "failed_logons", "path": "web01", "group_by": "user"}, breakIn},
+		{"match_threat_intel", harness.Args{"feed": "feeds"}, "invoice.pdf is listed as malware: Lantern"},
+		{"detect_attacks", harness.Args{"channel": "none"}, `#348","Accepted password for deploy from 203.0.113.66`},
 		{"detect_attacks", harness.Args{"min_level": "critical"}, `{"verdict":"Signs of attack on FILES01,web01.`},
 		{"query_wazuh_alerts", harness.Args{"min_level": 5}, `alert is: Login accepted after many failures (lev`},
 		{"match_threat_intel", harness.Args{"value": "a.example", "feed": "feeds"}, "search_text pattern=a.example"},

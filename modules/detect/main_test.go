@@ -105,8 +105,8 @@ func TestVerdict(t *testing.T) {
 	r := x.Ask(own()...)
 	assert.Equal(t, []string{
 		"critical|Dump|T1003.001|2|PC1,PC2|2026-03-14T02:00:00Z|2026-03-14T03:00:00Z|" + id + "|log#3|" +
-			`CommandLine=x LSASS Image=C:\dump.exe`,
-		"medium|Whoami||1|PC1|2026-03-14T02:00:00Z|2026-03-14T02:00:00Z|Whoami|log#1|Image=C:\\whoami.exe",
+			`C:\dump.exe ran with the command line x LSASS`,
+		"medium|Whoami||1|PC1|2026-03-14T02:00:00Z|2026-03-14T02:00:00Z|Whoami|log#1|C:\\whoami.exe ran",
 	}, tabletest.Rows(r.Table, verdictColumns...))
 	assert.Equal(t, []int{3, 2, 1, 4}, []int{r.Records, r.RulesMatched, r.Lower, r.Loaded})
 	assert.Equal(t, "1 critical, 1 medium", r.Levels)

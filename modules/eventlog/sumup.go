@@ -17,7 +17,11 @@ func (q *query) sumUp() string {
 	if len(first) == 0 {
 		return ""
 	}
-	events := sdk.Some(len(first), sdk.VerdictRoom(), func(i int) string {
+	room := sdk.VerdictRoom()
+	if q.Matched > longList { // the rows need it more
+		room /= 2
+	}
+	events := sdk.Some(len(first), room, func(i int) string {
 		r, err := q.Load(first[i])
 		if err != nil { // its ref still leads there
 			return first[i].Ref()

@@ -13,7 +13,7 @@ const (
 	toGroup   = "{MemberSid} was added to the group {TargetUserName}[ by {SubjectUserName}]"
 	fromGroup = "{MemberSid} was removed from the group {TargetUserName}[ by {SubjectUserName}]"
 	service   = "the service {ServiceName} was installed[ by {SubjectUserName}], to run {ImagePath}"
-	process   = "{user} ran {Image}[ as {CommandLine}][, from {ParentImage}]"
+	process   = "{Image} ran[ with the command line {CommandLine}][, as {user}]"
 	script    = "PowerShell ran {ScriptBlockText}"
 )
 

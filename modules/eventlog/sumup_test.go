@@ -1,0 +1,83 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"cordon/modules/internal/logs"
+	"cordon/modules/internal/tabletest"
+)
+
+const guesser = "203.0.113.9"
+
+// guessedAt is a host's log of some failures from the guesser, and then its success as each of some users.
+func guessedAt(host string, failures int, users ...string) string {
+	lines := slices.Repeat([]string{sshd("Failed", "root", guesser)}, failures)
+	for _, user := range users {
+		lines = append(lines, sshd("Accepted", user, guesser))
+	}
+	return strings.ReplaceAll(authLog(lines...), "web01", host)
+}
+
+func TestOneBreakInDoesNotHideAnotherFromTheSameSource(t *testing.T) {
+	x := logTool(t, map[string]string{
+		"a.log": guessedAt("a", 6, "ann"), "b.log": guessedAt("b", 7, "bob"), "c.log": guessedAt("c", 2),
+	})
+	for _, size := range []int64{1 << 30, 100} {
+		withPieces(t, size)
+		r := x.Ask("preset=logons")
+		assert.Equal(t, []string{"7|bob|b", "6|ann|a", "2||c"}, tabletest.Rows(r.Table, "failures", "user", "host"))
+		assert.Regexp(t, "on b: .* failed 7 logons .* as bob.* on a: .* failed 6 logons .* as ann", r.Verdict)
+		assert.Equal(t, "detect_attacks", r.Next)
+	}
+}
+
+func TestFailuresOnOneHostAreSetAgainstASuccessOnAnother(t *testing.T) {
+	later := strings.ReplaceAll(guessedAt("pc", 0, "ann"), "T12:", "T13:")
+	r := logTool(t, map[string]string{"dc.log": guessedAt("dc", 6), "pc.log": later}).Ask("preset=logons")
+	assert.Equal(t, []string{"6|ann|pc"}, tabletest.Rows(r.Table, "failures", "user", "host"))
+	assert.Contains(t, r.Verdict, "its logons on 2 hosts")
+}
+
+func TestAFilterForFailuresDoesNotHideTheSuccess(t *testing.T) {
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 6, "ann"), "b.log": guessedAt("b", 7, "bob")})
+	for _, args := range [][]string{
+		{"preset=failed_logons"}, {"preset=failed_logons", "group_by=user"}, {"contains=Failed"},
+		{"preset=logons", "where=outcome=failure"},
+	} {
+		assert.Contains(t, x.Ask(args...).Verdict, "then got in as ann", args)
+	}
+	assert.NotContains(t, x.Ask("preset=failed_logons", "where=host=a").Verdict, "bob")
+}
+
+func TestAPathThatIsNoFileMayBeAHost(t *testing.T) {
+	x := logTool(t, map[string]string{"1.log": guessedAt("db.example", 2), "2.log": guessedAt("db2", 3)})
+	r := x.Ask("preset=failed_logons", "path=DB")
+	assert.Equal(t, 2, r.Matched)
+	assert.Contains(t, r.Gaps(), "the host of that name")
+	_, err := x.Call("query_event_log", `{"preset":"failed_logons","path":"web"}`)
+	assert.ErrorContains(t, err, "web")
+}
+
+func TestFewEventsAreToldInSentences(t *testing.T) {
+	x := tool(t, made(1, logs.Auditing, 4720, "TargetUserName=ann", "SubjectUserName=root"),
+		made(2, logs.Auditing, 4720, "TargetUserName={user}", "SubjectUserName=-"))
+	verdict := x.Ask("preset=new_accounts").Verdict
+	assert.Contains(t, verdict, "2 new accounts: ")
+	assert.Contains(t, verdict, "at 2026-03-14T12:01:00Z on PC, the account ann was created by root")
+	assert.Contains(t, verdict, "the account {user} was created (")
+}
+
+func TestAVerdictOnLongNamesFitsItsPage(t *testing.T) {
+	long := strings.Repeat("x", 190)
+	files := map[string]string{}
+	for _, host := range strings.Fields("a b c d e f") {
+		files[host+".log"] = guessedAt(host+long, 6, long)
+	}
+	verdict := logTool(t, files).Ask("preset=logons").Verdict
+	assert.Less(t, len(verdict), 500)
+	assert.Contains(t, verdict, "and 5 more")
+}
