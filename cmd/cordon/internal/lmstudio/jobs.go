@@ -21,6 +21,7 @@ var jobs = []struct{ name, toolsets string }{
 
 // standingTokens estimates what the system prompt and the tools' definitions take of every chat.
 func standingTokens(p *policy.Policy) int {
+	// A Llama 3 tokenizer takes about 3.4 bytes of these to a token, so this errs towards a warning.
 	const bytesPerToken, roundedTo = 3, 100
 	r := registry.New(p, registry.Load(p))
 	size := len(server.Prompt)
