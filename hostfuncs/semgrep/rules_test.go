@@ -100,6 +100,32 @@ func TestRulesPassSemgrepsOwnTest(t *testing.T) {
 	assert.Regexp(t, `[1-9]\d+/\d+: . All tests passed`, string(output))
 }
 
+// One rule with no word to look for has Semgrep parse every file of its language, which takes fifty times as long.
+func TestNoRuleReadsAFileThatLacksItsWords(t *testing.T) {
+	const sum, class = "t = t + 1\n", "class A { int t = 1; }\n"
+	tree := t.TempDir()
+	writeTree(t, tree, map[string]string{
+		"a.py": sum, "a.rb": sum, "a.js": sum, "a.ts": sum, "a.java": class, "a.cs": class,
+		"a.php": "<?php $t = 1;\n", "a.go": "package a\n",
+	})
+	builtin, err := readBuiltinRules()
+	require.NoError(t, err)
+	var texts []string
+	for _, rule := range builtin {
+		texts = append(texts, string(rule.text))
+	}
+	rules := t.TempDir() // the native front end does not read YAML's anchors
+	writeTree(t, rules, map[string]string{"all.yaml": `{"rules":[` + strings.Join(texts, ",") + "]}"})
+	config := Config{Program: installed(t)}
+	cmd := exec.Command(config.Program, "scan", "--experimental", "--json", "--time", "--metrics=off",
+		"--disable-version-check", "--config="+rules, tree)
+	cmd.Env = config.environment(t.TempDir())
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	selected := regexp.MustCompile(`"rules_selected_ratio":.*?,`).FindString(string(output))
+	assert.Equal(t, `"rules_selected_ratio":0.0,`, selected)
+}
+
 // Semgrep also tries a rule's regular expressions on the whole of a file, where one
 // that backtracks over a long line would use up the deadline.
 func TestALongLineDoesNotStallTheRules(t *testing.T) {

@@ -394,7 +394,10 @@ rules:
     pattern-sanitizers: [*harmless, *file-name]
     pattern-sinks:
       - requires: JOINED
-        patterns: [*open]
+        patterns:
+          - pattern-inside:
+              pattern-regex: (?s)\A.*?(File|Directory|SaveAs|Stream).*
+          - *open
 
   - id: csharp-ssrf
     languages: [csharp]

@@ -186,7 +186,10 @@ rules:
     pattern-sanitizers: [*harmless]
     pattern-sinks:
       - requires: VALUE
-        patterns: [*statement]
+        patterns:
+          - pattern-inside:
+              pattern-regex: (?s)\A.*?(?i:execute|prepare|query|batch|update|sql|jdbc).*
+          - *statement
       - requires: VALUE
         patterns:
           - pattern: $DB.execute($SQL, ...)

@@ -196,6 +196,8 @@ rules:
       confidence: MEDIUM
       remediation: Use query operators such as $eq in place of $where.
     patterns:
+      - pattern-inside:
+          pattern-regex: (?s)\A.*?\$where.*
       - pattern: "({..., $KEY: $FILTER, ...})"
       - metavariable-regex:
           metavariable: $KEY
@@ -503,7 +505,10 @@ rules:
     pattern-sanitizers: [*harmless, *file-name]
     pattern-sinks:
       - requires: JOINED
-        patterns: [*open]
+        patterns:
+          - pattern-inside:
+              pattern-regex: (?s)\A.*?([Ff]ile|download|\bmv|\bfs|readdir|unlink|Stream).*
+          - *open
 
   - id: js-ssrf
     languages: [javascript, typescript]
@@ -559,7 +564,11 @@ rules:
               regex: (?i).*(url|uri|link|callback|hook|target|endpoint|address|source|feed)
           - focus-metavariable: $PARAM
     pattern-sanitizers: [*harmless, *fixed-host]
-    pattern-sinks: [*fetch]
+    pattern-sinks:
+      - patterns:
+          - pattern-inside:
+              pattern-regex: (?s)\A.*?(fetch|axios|got|needle|request|superagent|http).*
+          - *fetch
 
   - id: js-open-redirect
     languages: [javascript, typescript]

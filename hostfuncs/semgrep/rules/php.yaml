@@ -471,7 +471,10 @@ rules:
     pattern-sanitizers: [*harmless, *checked, *file-name]
     pattern-sinks:
       - requires: JOINED
-        patterns: [*open]
+        patterns:
+          - pattern-inside:
+              pattern-regex: (?s)\A.*?(?i:name|file).*
+          - *open
 
   - id: php-ssrf
     languages: [php]
@@ -694,6 +697,8 @@ rules:
       remediation: Leave LIBXML_NOENT off.
     pattern-either:
       - patterns:
+          - pattern-inside:
+              pattern-regex: (?s)\A.*?LIBXML_NOENT.*
           - pattern-either:
               - pattern: $PARSE(..., $FLAGS, ...)
               - pattern: $DOCUMENT->$PARSE(..., $FLAGS, ...)

@@ -391,6 +391,8 @@ rules:
     pattern-sinks:
       - requires: JOINED
         patterns:
+          - pattern-inside:
+              pattern-regex: (?s)\A.*?\$where.*
           - pattern: '{..., "$where": $FILTER, ...}'
           - focus-metavariable: $FILTER
 
@@ -605,6 +607,8 @@ rules:
       - label: MARKUP
         pattern-either:
           - patterns:
+              - pattern-inside:
+                  pattern-regex: (?s)\A.*?</?[a-zA-Z].*
               - pattern: '"$TEXT"'
               - metavariable-regex:
                   metavariable: $TEXT
@@ -684,9 +688,12 @@ rules:
       cwe: CWE-79
       confidence: MEDIUM
       remediation: Pass autoescape=True, or select_autoescape().
-    pattern-either:
-      - pattern: $CONFIGURE(..., autoescape=False, ...)
-      - pattern: '{..., "autoescape": False, ...}'
+    patterns:
+      - pattern-inside:
+          pattern-regex: (?s)\A.*?autoescape.*
+      - pattern-either:
+          - pattern: $CONFIGURE(..., autoescape=False, ...)
+          - pattern: '{..., "autoescape": False, ...}'
 
   - id: python-pickle-request
     languages: [python]
