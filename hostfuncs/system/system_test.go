@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -258,13 +259,17 @@ func TestProgramsRunWithLimitsAndNoEnvironment(t *testing.T) {
 }
 
 func TestUDPListenersShowOneThatTheTestOpens(t *testing.T) {
-	socket, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	// Wine refuses an option that net.ListenUDP sets.
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_DGRAM, 0)
 	require.NoError(t, err)
-	defer socket.Close()
+	defer func() { _ = syscall.Close(socket) }()
+	require.NoError(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
+	bound, err := syscall.Getsockname(socket)
+	require.NoError(t, err)
 	found, err := listed(allowed.machine(t.Context()), (*machine).udpListeners)
 	require.NoError(t, err)
 	ours := only(t, found.Rows, func(l abi.Listener) bool {
-		return socket.LocalAddr().String() == fmt.Sprint(l.Address, ":", l.Port)
+		return l.Address == "127.0.0.1" && l.Port == bound.(*syscall.SockaddrInet4).Port
 	})
 	assert.False(t, ours.Exposed)
 	assert.Equal(t, os.Getpid(), ours.PID)
@@ -273,6 +278,11 @@ func TestUDPListenersShowOneThatTheTestOpens(t *testing.T) {
 func TestThisMachineHasAnAdministrator(t *testing.T) {
 	found, err := allowed.machine(t.Context()).localAccounts()
 	require.NoError(t, err)
+	require.NotEmpty(t, found.Rows)
+	if underWine() { // which lists no members of a group, and that must not read as an empty one
+		assert.Contains(t, strings.Join(found.Gaps, " "), "the members of Administrators")
+		return
+	}
 	isAdmin := func(u posture.User) bool { return len(u.Admin) > 0 }
 	assert.True(t, slices.ContainsFunc(posture.Users(found), isAdmin), found)
 }

@@ -19,28 +19,42 @@ type User struct {
 
 // Users lists the accounts that this machine holds.
 func Users() (users []User, _ error) {
-	const level, normalAccounts, accountDisabled = 1, 2, 2
-	type userInfo1 struct {
-		name, _ *uint16
-		_, _    uint32
-		_, _    *uint16
-		flags   uint32
-		_       *uint16
-	}
+	const level, normalAccounts = 0, 2 // whose entries are pointers to names
 	var buffer *byte
 	var count, total uint32
 	if err := windows.NetUserEnum(nil, level, normalAccounts, &buffer, wholeList, &count, &total, nil); err != nil {
 		return nil, err
 	}
 	defer func() { _ = windows.NetApiBufferFree(buffer) }()
-	for _, info := range unsafe.Slice((*userInfo1)(unsafe.Pointer(buffer)), count) {
-		user := User{Name: windows.UTF16PtrToString(info.name), Disabled: info.flags&accountDisabled != 0}
+	for _, name := range unsafe.Slice((**uint16)(unsafe.Pointer(buffer)), count) {
+		disabled, err := isDisabled(name)
+		if err != nil {
+			return nil, err
+		}
+		user := User{Name: windows.UTF16PtrToString(name), Disabled: disabled}
 		if sid, _, kind, err := windows.LookupSID("", user.Name); err == nil && kind == windows.SidTypeUser {
 			user.SID = sid.String()
 		}
 		users = append(users, user)
 	}
 	return users, nil
+}
+
+func isDisabled(user *uint16) (bool, error) {
+	const level, accountDisabled = 1, 2
+	type userInfo1 struct {
+		_, _  *uint16
+		_, _  uint32
+		_, _  *uint16
+		flags uint32
+		_     *uint16
+	}
+	var buffer *byte
+	if err := windows.NetUserGetInfo(nil, user, level, &buffer); err != nil {
+		return false, err
+	}
+	defer func() { _ = windows.NetApiBufferFree(buffer) }()
+	return (*userInfo1)(unsafe.Pointer(buffer)).flags&accountDisabled != 0, nil
 }
 
 // Administrators lists the SIDs of the members of the local Administrators, whatever the group is called.
