@@ -99,8 +99,15 @@ func (c *soakClient) send(line string) {
 func (c *soakClient) listen(t *testing.T, out io.Reader) {
 	lines := bufio.NewScanner(out)
 	for lines.Buffer(nil, 1<<20); lines.Scan(); {
-		var reply struct{ ID *int }
-		if !assert.NoError(t, json.Unmarshal(lines.Bytes(), &reply)) || reply.ID == nil {
+		var reply struct {
+			ID     *int
+			Method string
+		}
+		err := json.Unmarshal(lines.Bytes(), &reply)
+		if reply.Method == "notifications/tools/list_changed" { // the operator has added or removed a module
+			continue
+		}
+		if !assert.NoError(t, err) || reply.ID == nil {
 			c.badReplies.Add(1)
 		} else if to, ok := c.waiting.LoadAndDelete(*reply.ID); ok {
 			to.(chan string) <- lines.Text()
@@ -181,7 +188,7 @@ func (o soakOperator) churn(round int) {
 // soakManager stands in for a Wazuh manager, and returns its connector.
 func soakManager(t *testing.T) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"data":{"token":"a.b.c","affected_items":[{"id":"001"}],"total_affected_items":1}}`)
+		fmt.Fprint(w, `{"data":{"token":"a.b.c","affected_items":[{"name":"web01"}],"total_affected_items":1}}`)
 	}))
 	t.Cleanup(server.Close)
 	return fmt.Sprintf("[connectors.manager]\nkind = 'wazuh'\nurl = %q\nuser = 'reader'\n"+
