@@ -81,28 +81,42 @@ func rotated(path string) ([]int, error) {
 	return numbers, err
 }
 
+// snapshot opens the live file, if there is one, and lists the rotated files that come before it.
+// Equal listings before and after show that no rotation came between. Comparing the files would not:
+// under Wine, an open file has no volume while it is being rotated.
+func snapshot(path string) (live part, numbers []int, err error) {
+	for {
+		if numbers, err = rotated(path); err != nil {
+			return part{}, nil, err
+		}
+		if live, err = openPart(path, os.O_RDONLY); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return part{}, nil, err
+		}
+		after, err := rotated(path)
+		if err == nil && slices.Equal(numbers, after) {
+			return live, numbers, nil
+		}
+		live.Close()
+		if err != nil {
+			return part{}, nil, err
+		}
+	}
+}
+
 // eachPart visits the files of a log as they stood at one moment, until visit
 // returns false.
 func eachPart(path string, newestFirst bool, visit func(part) (bool, error)) error {
-	live, err := openPart(path, os.O_RDONLY)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	live, numbers, err := snapshot(path)
+	if err != nil {
 		return err
 	}
-	numbers, err := rotated(path)
 	var paths []string
 	for _, number := range numbers {
 		paths = append(paths, path+rotatedSuffix(number))
 	}
 	if live.File != nil {
 		defer live.Close()
-		// The file just opened may have been rotated before the listing.
-		if at := slices.IndexFunc(paths, live.isAt); at >= 0 {
-			paths = paths[:at]
-		}
 		paths = append(paths, path)
-	}
-	if err != nil {
-		return err
 	}
 	if newestFirst {
 		slices.Reverse(paths)
