@@ -2,7 +2,10 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -119,7 +122,7 @@ func TestAGuessedArgumentStillGetsTheFinding(t *testing.T) {
 		want string
 	}{
 		{"query_event_log", harness.Args{"preset": "logons", "since": "None", "resume": "yes", "path": "*"}, breakIn},
-		{"query_event_log", harness.Args{"preset": "logons", "until": "2001-01-01"}, `"outside_the_filter":[["Likel`},
+		{"query_event_log", harness.Args{"preset": "logons", "until": "2001-01-01"}, breakIn},
 		{"query_event_log", harness.Args{"contains": "none"}, `"matched":0`},
 		{"query_event_log", harness.Args{"preset": "failed_logons"}, "361 in files01/Security.evtx, 227 in"},
 		{"query_event_log", harness.Args{"preset": "new_accounts"}, "account support$ was created by scanner"},
@@ -128,16 +131,52 @@ func TestAGuessedArgumentStillGetsTheFinding(t *testing.T) {
 		{"match_threat_intel", harness.Args{"feed": "feeds"}, "invoice.pdf is listed as malware: Lantern"},
 		{"detect_attacks", harness.Args{"channel": "none"}, `#348","Accepted password for deploy from 203.0.113.66`},
 		{"detect_attacks", harness.Args{"min_level": "critical"}, `{"verdict":"Signs of attack on FILES01,web01.`},
-		{"query_wazuh_alerts", harness.Args{"min_level": 5}, `alert is: Login accepted after many failures (lev`},
+		{"query_wazuh_alerts", harness.Args{"min_level": 5}, `severe is: Login accepted after many failures (l`},
 		{"match_threat_intel", harness.Args{"value": "a.example", "feed": "feeds"}, "search_text pattern=a.example"},
 	} {
 		assert.Contains(t, s.OK(c.tool, c.args), c.want)
 	}
 	file := harness.Args{"value": "invoice.pdf", "feed": "feeds"}
-	assert.Contains(t, s.Fail("match_threat_intel", file), `the path "desk/Downloads/invoice.pdf"`)
-	assert.Contains(t, s.Fail("detect_attacks", harness.Args{"path": "web01"}), `again with the path "."`)
+	assert.Contains(t, s.Fail("match_threat_intel", file), `the value "desk/Downloads/invoice.pdf"`)
+	file["value"] = "desk/Downloads/invoice.pdf"
+	assert.Contains(t, s.OK("match_threat_intel", file), "listed as malware")
+	file["value"] = "https://lantern.example/invoice.pdf"
+	assert.Contains(t, s.OK("match_threat_intel", file), "listed as malware")
+	assert.Contains(t, s.Fail("detect_attacks", harness.Args{"path": "web01"}), `same arguments and the path "."`)
 	for _, refs := range []string{"logs/auth.log#1-14", "logs/auth.log#1-#14", "logs/auth.log#1..#14"} {
 		assert.Contains(t, s.Fail("case_add", harness.Args{"case": "a", "note": "b", "refs": refs}), "is a range")
+	}
+}
+
+func TestAnErrorEndsWithTheCallToMake(t *testing.T) {
+	t.Parallel()
+	s := serveLab(t, "files,triage", "")
+	for _, c := range []struct {
+		tool string
+		args harness.Args
+		want string
+	}{
+		{"query_event_log", harness.Args{"preset": "logons", "since": "the attack"}, `arguments: {"preset": "logons"}`},
+		{"query_event_log", harness.Args{"where": "colour=red", "limit": 2}, `these arguments: {"limit": 2}`},
+		{"match_threat_intel", harness.Args{"feed": "ours"}, "Call match_threat_intel again without feed"},
+		{"scan_yara", harness.Args{"rules": "malware"}, "Call scan_yara again without rules"},
+	} {
+		failure := s.Fail(c.tool, c.args)
+		assert.True(t, strings.HasSuffix(failure, c.want), failure)
+	}
+}
+
+func TestThePromptNamesOnlyToolsThatAreOn(t *testing.T) {
+	t.Parallel()
+	for toolsets, want := range map[string][]string{
+		"files": nil, "files,triage": {"query_event_log"}, "review": {"find_secrets"},
+		"triage,review": {"query_event_log", "find_secrets"},
+	} {
+		cmd := exec.Command(harness.Binary(t), "prompt", "--toolsets", toolsets)
+		cmd.Env = harness.Environ(harness.Home(t))
+		prompt, err := cmd.Output()
+		require.NoError(t, err)
+		assert.Equal(t, want, regexp.MustCompile("query_event_log|find_secrets").FindAllString(string(prompt), -1))
 	}
 }
 

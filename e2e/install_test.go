@@ -83,6 +83,7 @@ func TestInstallOffersJobsAndWarnsOfACrowdedContext(t *testing.T) {
 	assert.NotContains(t, out, "warning")
 	out = install("--context", "4k", "--toolsets", "files,triage")
 	assert.Regexp(t, `warning: .* files,triage crowd the context.*\nhint: .* \dk or more`, out)
-	assert.NotContains(t, out, "--toolsets")
+	assert.NotContains(t, out, "investigate logs")
+	assert.Contains(t, out, "cordon prompt --toolsets files,triage\n")
 	assert.Contains(t, install("--context", "4k", "--toolsets", "files,triage", "--print"), "crowd")
 }

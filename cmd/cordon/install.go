@@ -87,7 +87,7 @@ func warmUp(ctx context.Context, p *policy.Policy, name string) error {
 		fmt.Println("The tools can read:", strings.Join(p.Files.Roots, ", "))
 	}
 	if fmt.Printf("In LM Studio, switch on mcp/%s in a chat.\n", name); !p.SourceFree() {
-		fmt.Println("For a system prompt, run cordon prompt.")
+		fmt.Println("For a system prompt, run: cordon prompt --toolsets", strings.Join(p.Toolsets, ","))
 	}
 	return nil
 }

@@ -37,7 +37,8 @@ func TestThisMachinesPackages(t *testing.T) {
 	})
 	s := serve(t, t.TempDir(), osvPolicy(data)+kevPolicy(t, "CVE-2020-1"))
 	got := s.OK("audit_dependencies", harness.Args{"installed": true})
-	assert.Contains(t, got, `{"totals":{"findings":1,"high":1},"packages":1,"upgradable":1,"exploited":1,`)
+	assert.Contains(t, got, `{"verdict":"1 vulnerable package: glibc `)
+	assert.Contains(t, got, `"totals":{"findings":1,"high":1},"packages":1,"upgradable":1,"exploited":1,`)
 	assert.Contains(t, got, fmt.Sprintf(`[["glibc","%s",1,"high","Upgrade to %[1]s+fix1","DEBIAN-CVE-2020-1"`, version))
 	assert.NotContains(t, got, "not_checked")
 }

@@ -8,24 +8,27 @@ import (
 	"time"
 
 	"cordon/hostfuncs"
+	"cordon/hostfuncs/abi"
 	"cordon/hostfuncs/trail"
 )
 
 // Advise returns a sentence that names what a wrong path may have meant, to follow its error. It looks only
 // under the module's roots, and only at names. The sentence is for the caller: no module sees it.
-// optional says that the tool can do without a path.
-func Advise(c *hostfuncs.Call, wrong string, optional bool) string {
+// argument is the parameter that gave the path. The call comes last, or a small model does not make it.
+func Advise(c *hostfuncs.Call, wrong string, argument abi.Param) string {
 	const patience = time.Second
 	c.WrapUp, c.Trail = time.Now().Add(patience), nil
 	switch found := Of(c).namesakes(wrong); {
-	case len(found) == 0 && optional:
-		return fmt.Sprintf(`. For all files, call %s again with the path "."; list_files shows them`, c.Tool)
-	case len(found) == 0:
-		return ". Call list_files to see what there is"
 	case len(found) == 1:
-		return fmt.Sprintf(`. Call %s again with the path "%s", if that is the one`, c.Tool, found[0])
-	default:
+		return fmt.Sprintf(`. Call %s again with the same arguments and the %s "%s"`, c.Tool, argument.Name, found[0])
+	case len(found) > 1:
 		return fmt.Sprintf(". Call %s again with one of these paths: %s", c.Tool, strings.Join(found, ", "))
+	case argument.Required:
+		return ". Call list_files to see what there is"
+	case argument.Name == "path":
+		return fmt.Sprintf(`. For all files, call %s again with the same arguments and the path "."`, c.Tool)
+	default:
+		return fmt.Sprintf(". Call %s again without %s", c.Tool, argument.Name)
 	}
 }
 

@@ -5,6 +5,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"cordon/modules/containers/check"
 	"cordon/modules/sdk"
@@ -32,7 +33,8 @@ var (
 
 func init() {
 	sdk.Tool("check_container_config",
-		"Find problems in Dockerfiles, Docker Compose files and Kubernetes deployments, worst first.", checkContainers)
+		"Answer any question about a Dockerfile, Docker Compose or Kubernetes: images, ports, problems.",
+		checkContainers)
 	sdk.Warm[finding.Summary]()
 	sdk.Warm[finding.Finding]()
 }
@@ -57,6 +59,9 @@ func checkContainers(a args) (sdk.Text, error) {
 		for i := range report.Findings {
 			report.Findings[i].Path = file.path
 		}
+		for i, image := range report.Images {
+			report.Images[i] = image + " in " + file.path
+		}
 		total.Add(report)
 		if errors.Is(report.Unchecked, check.ErrStopped) {
 			result.Incomplete("stopped at the limit on time or findings; check fewer files at once")
@@ -73,6 +78,9 @@ func checkContainers(a args) (sdk.Text, error) {
 		sdk.Count(total.Services, "Compose service"), sdk.Count(total.Workloads, "Kubernetes workload"))
 	if total.AccessObjects > 0 {
 		checked += ", " + sdk.Count(total.AccessObjects, "RBAC or Service object")
+	}
+	if images := slices.Compact(total.Images); len(images) > 0 && a.Offset == 0 {
+		result.Note = "images in use: " + sdk.Some(len(images), sdk.VerdictRoom(), func(i int) string { return images[i] })
 	}
 	return finding.Summary{Checked: checked}.List(result, total.Findings, finding.Unrated)
 }

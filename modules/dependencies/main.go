@@ -17,18 +17,19 @@ import (
 )
 
 type args struct {
+	Installed   bool   `json:"installed,omitempty" default:"false" help:"Only for this computer's operating system"`
 	Path        string `json:"path,omitempty" default:"." help:". is all files"`
 	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical"`
-	Package     string `json:"package,omitempty" help:"List this package's advisories, or all"`
+	Package     string `json:"package,omitempty" help:"One package's name"`
 	Encoding    string `json:"encoding,omitempty"`
 	Offset      int    `json:"offset,omitempty" paging:"true"`
-	Installed   bool   `json:"installed,omitempty" default:"false" help:"Check the operating system, not a project"`
 }
 
 const tool = "audit_dependencies"
 
 func init() {
-	sdk.Tool(tool, "Find a project's vulnerable libraries, and the version to upgrade each to.", auditDependencies)
+	sdk.Tool(tool, "Check a project's packages and requirements: which are vulnerable or not pinned, "+
+		"and the version to upgrade to.", auditDependencies)
 	advisories.Prepare(prepare)
 	kev.Prepare(prepareCatalogue)
 	sdk.Warm[summary]()

@@ -17,7 +17,9 @@ const allPackages = "all"
 
 // A summary leads the result.
 type summary struct {
-	Totals finding.Totals `json:"totals"`
+	// Verdict comes first, where a small model reads it.
+	Verdict string         `json:"verdict,omitempty"`
+	Totals  finding.Totals `json:"totals"`
 	// Packages counts the rows, and Upgradable those in which an upgrade fixes something.
 	Packages   int `json:"packages,omitempty"`
 	Upgradable int `json:"upgradable,omitempty"`
@@ -98,17 +100,19 @@ func (a *audit) report(request args, least finding.Severity, checked []string) (
 		checked = append(checked, "CISA's exploited list ("+age(&exploited.Data, a.result.Now())+")")
 	}
 	lead.Checked = strings.Join(checked, "; ")
-	ranked := make([]marked, 0, len(found))
+	all := make([]marked, len(found))
 	for i := range found {
-		m := marked{&found[i], exploited.listed(found[i].CVEs)}
-		if !m.Severity.Reaches(least) && m.exploited == nil {
-			lead.Totals.BelowMinimum++
-			continue
-		}
-		lead.count(m)
-		ranked = append(ranked, m)
+		all[i] = marked{&found[i], exploited.listed(found[i].CVEs)}
 	}
-	slices.SortFunc(ranked, compareFindings)
+	slices.SortFunc(all, compareFindings)
+	if request.Offset == 0 {
+		lead.Verdict = verdict(byPackage(all))
+	}
+	ranked := slices.DeleteFunc(all, func(m marked) bool { return !m.Severity.Reaches(least) && m.exploited == nil })
+	lead.Totals.BelowMinimum = len(found) - len(ranked)
+	for _, m := range ranked {
+		lead.count(m)
+	}
 	if request.Package != "" {
 		return a.result.List(lead, "findings", len(ranked), func(i int) any {
 			return listedFinding{ranked[i].Finding.Finding, ranked[i].exploited}
@@ -118,6 +122,19 @@ func (a *audit) report(request args, least finding.Severity, checked []string) (
 		a.result.Next = request.callForFindings()
 	}
 	return a.tabulate(lead, byPackage(ranked))
+}
+
+// verdict tells of the most urgent packages, whatever min_severity is. With none it is empty, and leaves the
+// result to say what was checked.
+func verdict(rows []*packageRow) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	told := sdk.Some(len(rows), sdk.VerdictRoom(), func(i int) string {
+		r := rows[i]
+		return fmt.Sprintf("%s %s (%s, %s). %s", r.Name, r.Version, worst(r.findings), firstFew(r.ids()), r.advice())
+	})
+	return sdk.Sentences(sdk.Count(len(rows), "vulnerable package") + ": " + told)
 }
 
 func (s *summary) count(m marked) {
@@ -187,15 +204,21 @@ func (a *audit) tabulate(lead summary, rows []*packageRow) (sdk.Text, error) {
 	return a.result.Table(lead, columns, len(rows), func(i int) sdk.Row { return rows[i].cells()[:len(columns)] })
 }
 
-func (r *packageRow) cells() sdk.Row {
-	var ids, exploited []string
+func (r *packageRow) ids() (ids []string) {
 	for _, m := range r.findings {
 		ids = append(ids, m.Rule)
+	}
+	return ids
+}
+
+func (r *packageRow) cells() sdk.Row {
+	var exploited []string
+	for _, m := range r.findings {
 		exploited = append(exploited, m.exploited...)
 	}
 	return sdk.Row{
 		r.Name, r.Version, len(r.findings), worst(r.findings).String(), r.advice(),
-		firstFew(ids), firstFew(r.places), firstFew(exploited),
+		firstFew(r.ids()), firstFew(r.places), firstFew(exploited),
 	}
 }
 
@@ -224,10 +247,4 @@ func (r *packageRow) advice() string {
 	return advice
 }
 
-func firstFew(items []string) string {
-	const few = 3
-	if len(items) <= few {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
-}
+func firstFew(items []string) string { return sdk.FirstFew(items, 3) }

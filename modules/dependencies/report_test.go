@@ -153,3 +153,11 @@ func TestWithNoPathEverythingIsAudited(t *testing.T) {
 	assert.Equal(t, 8, got.Totals.Findings)
 	assert.Equal(t, "audit_dependencies package=all", got.Next)
 }
+
+func TestTheVerdictTellsOfPackagesBelowTheMinimumToo(t *testing.T) {
+	x := shop(t)
+	verdict := x.Ask("path=.", "min_severity=critical").Verdict
+	assert.Contains(t, verdict, "3 vulnerable packages: evil 1 (critical, MAL-5). Malware")
+	assert.Contains(t, verdict, "(high, GHSA-1, GHSA-3, GHSA-2). Upgrade to 3.0.14")
+	assert.Empty(t, x.Ask("path=.", "package=safe").Verdict)
+}

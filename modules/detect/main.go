@@ -31,7 +31,8 @@ type args struct {
 }
 
 func init() {
-	sdk.Tool(toolName, "Find attacks and break-ins in all logs, with Sigma rules. Needs no arguments.", detect)
+	sdk.Tool(toolName, "Say if we were hacked: finds attacks in all logs, with their hosts and ATT&CK techniques. "+
+		"Needs no arguments.", detect)
 	rulebook.PrepareInstalled()
 }
 

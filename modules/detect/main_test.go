@@ -25,7 +25,7 @@ type result struct {
 	RulesMatched                int `json:"rules_matched"`
 	Lower                       int `json:"below_min_level"`
 	Loaded                      int `json:"rules_loaded"`
-	Levels, Author              string
+	Verdict, Levels, Author     string
 	Age                         string   `json:"installed_age"`
 	FalsePositives              []string `json:"false_positives"`
 }
@@ -110,6 +110,7 @@ func TestVerdict(t *testing.T) {
 	}, tabletest.Rows(r.Table, verdictColumns...))
 	assert.Equal(t, []int{3, 2, 1, 4}, []int{r.Records, r.RulesMatched, r.Lower, r.Loaded})
 	assert.Equal(t, "1 critical, 1 medium", r.Levels)
+	assert.Regexp(t, `^Signs of attack on PC1,PC2\. .* ATT&CK techniques: T1003\.001\.$`, r.Verdict)
 	assert.Equal(t, []string{
 		"1 process event had no command line, so rules could not see the arguments",
 		`1 rule refused: Broken: the modifier "near" is not one of Sigma's`,

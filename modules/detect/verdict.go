@@ -88,7 +88,9 @@ func (h *hunt) sumUp(rows []row) string {
 	}
 	slices.SortStableFunc(rows, gravestFirst)
 	var all finding
+	var techniques []string
 	for _, r := range rows {
+		techniques = append(techniques, r.Techniques[:min(len(r.Techniques), mostTechniques)]...)
 		for _, host := range r.hosts {
 			all.addHost(host)
 		}
@@ -101,7 +103,25 @@ func (h *hunt) sumUp(rows []row) string {
 		r := rows[i]
 		return strings.TrimSuffix(r.Level.String()+", "+sdk.Clip(r.Title, titleBytes)+": "+h.gist(r), ": ")
 	})
-	return sdk.Sentences("Signs of attack"+where, "Gravest first: "+found)
+	return sdk.Sentences("Signs of attack"+where, "Gravest first: "+found, nameTechniques(techniques))
+}
+
+// nameTechniques lists each once, in the order given.
+func nameTechniques(all []string) string {
+	const most = 8
+	var named []string
+	for _, technique := range all {
+		if !slices.Contains(named, technique) && len(named) < most {
+			named = append(named, technique)
+		}
+	}
+	switch len(named) {
+	case 0:
+		return ""
+	case most:
+		return "ATT&CK techniques include " + strings.Join(named, ", ")
+	}
+	return "ATT&CK techniques: " + strings.Join(named, ", ")
 }
 
 // gist describes a row's event, once. It is empty if that cannot be read again quickly; its ref still leads there.
@@ -147,10 +167,9 @@ func countLevels(rows []row) string {
 	return strings.Join(parts, ", ")
 }
 
-const titleBytes = 120
+const titleBytes, mostTechniques = 120, 2
 
 func (h *hunt) cells(r row) sdk.Row {
-	const mostTechniques = 2
 	techniques := r.Techniques[:min(len(r.Techniques), mostTechniques)]
 	return sdk.Row{
 		r.Level.String(), sdk.Clip(r.Title, titleBytes), strings.Join(techniques, ","),

@@ -48,6 +48,7 @@ type logon struct {
 	// time is in nanoseconds since 1970.
 	time, number     int64
 	path, user, host int32
+	byRemoteDesktop  bool
 }
 
 // guesses is how many failures are more than a mistyped password.
@@ -85,7 +86,8 @@ var logonType = record.Named("LogonType")
 // add counts a logon. isChosen says that it matches the query.
 func (l *logons) add(e *logs.Entry, isChosen bool) {
 	const longest = 200
-	if kind := logonType.Value(e); e.Windows != nil && (kind == "0" || kind == "5") { // Windows, and its services
+	kind := logonType.Value(e)
+	if e.Windows != nil && (kind == "0" || kind == "5") { // Windows, and its services
 		return
 	}
 	user, host := sdk.Clip(logs.User.Value(e), longest), sdk.Clip(logs.Host.Value(e), longest)
@@ -93,7 +95,9 @@ func (l *logons) add(e *logs.Entry, isChosen bool) {
 	if source == "" || source == "127.0.0.1" || source == "::1" {
 		source = localSource + user + when(host != "", " on "+host)
 	}
-	one := logon{e.Time().UnixNano(), e.Place.Number, l.number(e.Place.Path), l.number(user), l.number(host)}
+	one := logon{
+		e.Time().UnixNano(), e.Place.Number, l.number(e.Place.Path), l.number(user), l.number(host), kind == "10",
+	}
 	c := l.client(route{l.number(source), one.host})
 	c.isTimeless = c.isTimeless || e.Time().IsZero()
 	c.isChosen = c.isChosen || isChosen
@@ -214,6 +218,7 @@ func encodeLogons(w *wire.Writer, all []logon) {
 		for _, n := range []int64{one.time, one.number, int64(one.path), int64(one.user), int64(one.host)} {
 			w.Int64(n)
 		}
+		w.Bool(one.byRemoteDesktop)
 	}
 }
 
@@ -224,7 +229,7 @@ func (l *logons) Merge(r *wire.Reader, linesBefore int64) {
 		own = append(own, l.number(text))
 	}
 	decode := func() logon {
-		return logon{r.Int64(), linesBefore + r.Int64(), own[r.Int()], own[r.Int()], own[r.Int()]}
+		return logon{r.Int64(), linesBefore + r.Int64(), own[r.Int()], own[r.Int()], own[r.Int()], r.Bool()}
 	}
 	for range r.Int() {
 		c := l.client(route{own[r.Int()], own[r.Int()]})

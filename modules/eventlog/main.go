@@ -6,17 +6,19 @@ import (
 	"regexp"
 	"strings"
 
+	"cordon/modules/internal/logs"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 )
 
 type args struct {
 	Preset   string `json:"preset,omitempty" enum:"logons,successful_logons,failed_logons,new_accounts,admin_group_changes,new_services,scheduled_tasks,log_cleared,powershell_script_blocks,process_creation,defender_detections"` //nolint:lll // A tag is one line.
-	Contains string `json:"contains,omitempty" help:"Text in any field"`
 	Path     string `json:"path,omitempty" default:"." help:". is all files"`
+	Contains string `json:"contains,omitempty" help:"One user, address or name from the question"`
 	Channel  string `json:"channel,omitempty" default:"none" help:"A live Windows log"`
-	EventID  string `json:"event_id,omitempty" help:"Such as 4624,4625"`
+	EventID  string `json:"event_id,omitempty" help:"Windows only"`
 	Where    string `json:"where,omitempty" help:"Such as user=root,LogonType!=3. Also ~ (contains), <, >, a|b"`
-	Fields   string `json:"fields,omitempty" help:"Columns, such as user,source"`
+	Fields   string `json:"fields,omitempty" help:"Columns to show"`
 	Since    string `json:"since,omitempty" default:"none"`
 	Until    string `json:"until,omitempty" default:"none"`
 	GroupBy  string `json:"group_by,omitempty" help:"Fields to count by; also hour, day"`
@@ -27,12 +29,16 @@ type args struct {
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
 	Resume   string `json:"resume,omitempty" default:"none"`
+
+	// host is a path that named no file, and is taken for a host's name.
+	host string
 }
 
 func init() {
-	sdk.Tool("query_event_log", "Answer questions about logs of any kind: logons, accounts, services. "+
-		"Pick a preset, or give contains. preset=logons says who got in.", queryEvents)
-	sdk.Tool("show_event", "Show one record whole and decoded, or what surrounds it.", showEvent)
+	sdk.Tool("query_event_log", "Answer any question about logs (Linux, SSH, Windows, proxy): who logged on, "+
+		"from where, when, how often; new accounts, services. Pick a preset, or give one name or address as contains.",
+		queryEvents)
+	sdk.Tool("show_event", "Show one record whole, by the ref from an earlier result.", showEvent)
 }
 
 func main() {}
@@ -46,7 +52,7 @@ func queryEvents(a args) (sdk.Text, error) {
 	q, err := ask(a, result, newNames())
 	if sdk.CodeOf(err) == sdk.NotFound && hostName.MatchString(a.Path) {
 		*result = blank
-		if onHost, failed := ask(a.onHost(), result, newNames()); failed == nil && onHost.Matched > 0 {
+		if onHost, failed := ask(a.onHost(), result, newNames()); failed == nil && onHost.knowsHost(aside) {
 			result.Add("no log has the path " + a.Path + ", so these are the events of the host of that name")
 			q, a, err = onHost, a.onHost(), nil
 		}
@@ -84,9 +90,26 @@ func ask(a args, result *sdk.Result, known *names) (*query, error) {
 // hostName matches a path that may be meant for a host, as in "what happened on web01?".
 var hostName = regexp.MustCompile(`^[A-Za-z][\w-]{0,62}$`)
 
-// onHost takes the path for a host, with or without its domain, in every file.
+// onHost takes the path for a host, in every file.
 func (a args) onHost() args {
-	a.Where = strings.TrimSuffix("host="+a.Path+"|"+a.Path+".*,"+a.Where, ",")
+	a.host = a.Path
 	a.Path = ""
 	return a
+}
+
+// isOn chooses the records of a host, with or without its domain.
+func isOn(host string) record.Func {
+	return func(r record.Record) bool {
+		name, _, _ := strings.Cut(logs.Host.Value(r), ".")
+		return strings.EqualFold(name, host)
+	}
+}
+
+// knowsHost reports whether any record is of the query's host, whatever the other filters say.
+func (q *query) knowsHost(scratch sdk.Result) bool {
+	if q.Matched > 0 || q.overview {
+		return q.Matched > 0
+	}
+	all, err := ask(q.args.unfiltered(), &scratch, q.names.final())
+	return err == nil && all.Matched > 0
 }

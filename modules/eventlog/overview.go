@@ -80,7 +80,10 @@ func (q *query) overviewTable(t totals) (sdk.Text, error) {
 	}
 	const firstPage = 10
 	q.result.Limit = firstPage
-	t.Formats, t.Presets, t.StandsOut = q.Tallied[byFormat].Counts(), q.presetCounts(), q.standsOut()
+	t.Formats, t.Presets = q.Tallied[byFormat].Counts(), q.presetCounts()
+	for _, h := range q.standsOut() {
+		t.StandsOut = append(t.StandsOut, sdk.Row{h.what, h.count, h.ref})
+	}
 	t.Hosts = q.topOf(logs.Host, q.Tallied[byHost], 150)
 	hosts := q.Tallied[byHost].Counts()
 	delete(hosts, "")
@@ -104,14 +107,21 @@ func (q *query) presetCounts() map[string]*presetCount {
 	return counts
 }
 
+// A highlight is a reason to look closer.
+type highlight struct {
+	what  string
+	count int
+	ref   string
+}
+
 // standsOut also chooses the next call.
-func (q *query) standsOut() (rows []sdk.Row) {
+func (q *query) standsOut() (found []highlight) {
 	const most = 4
 	for i, o := range q.logons.outcomes() {
 		if i == most || !o.brokeIn() && (i > 0 || !o.isGuessing()) {
 			break
 		}
-		rows = append(rows, sdk.Row{q.logons.attack(o), o.failed().count, q.logons.refOf(o)})
+		found = append(found, highlight{q.logons.attack(o), o.failed().count, q.logons.refOf(o)})
 		q.result.Next = q.callOf("query_event_log", "path", q.args.Path, "channel", q.args.Channel,
 			"preset", logonsPreset.name)
 	}
@@ -120,12 +130,12 @@ func (q *query) standsOut() (rows []sdk.Row) {
 	})
 	slices.SortStableFunc(flags, func(a, b *record.Group) int { return int(b.Values()[0][0]) - int(a.Values()[0][0]) })
 	for _, g := range flags[:min(len(flags), most)] {
-		rows = append(rows, sdk.Row{beside(g.Values()[0][1:], q.gist(g)), g.Count, g.Example.Ref()})
+		found = append(found, highlight{beside(g.Values()[0][1:], q.gist(g)), g.Count, g.Example.Ref()})
 	}
 	if len(flags) > 0 {
 		q.result.Next = q.callOf("detect_attacks", "path", q.args.Path, "channel", q.args.Channel)
 	}
-	return rows
+	return found
 }
 
 // gist describes a group's example. It is empty if that cannot be read again; its ref still leads there.
@@ -135,19 +145,6 @@ func (q *query) gist(g *record.Group) string {
 		return ""
 	}
 	return e.Deed(q.names.explain)
-}
-
-// lookAround finds what stands out in logs of which a filter has left nothing, so that a filter
-// that was guessed at still gets somewhere. It reads them again, so only if they are small.
-func (q *query) lookAround(result *sdk.Result) {
-	if q.overview || q.Matched > 0 || !q.isSmall() {
-		return
-	}
-	all, err := ask(q.args.unfiltered(), result, q.names.final())
-	if err == nil && !all.covered.Partial {
-		q.elsewhere = all.standsOut()
-		q.result.Next = result.Next
-	}
 }
 
 // sampleFields shows a record of each format's commonest kind of event. The formats share a small part of the page.

@@ -27,8 +27,8 @@ type query struct {
 	overview bool
 	// logons is set when the result has a verdict on them.
 	logons *logons
-	// elsewhere is what stands out in the logs, if nothing matched.
-	elsewhere []sdk.Row
+	// elsewhere is the verdict if nothing matched.
+	elsewhere string
 	// aboutSources is the verdict on the sources of the logons that matched, from all their logons.
 	aboutSources string
 
@@ -42,7 +42,7 @@ type query struct {
 func (a args) unfiltered() args {
 	return args{
 		Path: a.Path, Channel: a.Channel, Timezone: a.Timezone, Encoding: a.Encoding,
-		Offset: a.Offset, Resume: a.Resume,
+		Offset: a.Offset, Resume: a.Resume, host: a.host,
 	}
 }
 
@@ -89,6 +89,9 @@ func (q *query) plan() (plan record.Query, err error) {
 	}
 	if plan.Where, err = record.ParseWhere(q.args.Where); err != nil {
 		return plan, err
+	}
+	if host := q.args.host; host != "" {
+		plan.Filter = append(plan.Filter, isOn(host))
 	}
 	if err := q.planGroups(&plan); err != nil {
 		return plan, err

@@ -23,8 +23,6 @@ type totals struct {
 	To    string `json:"to,omitempty"`
 	Files int    `json:"files"`
 	overview
-	// Elsewhere is an overview's StandsOut, when the filters have left nothing.
-	Elsewhere []sdk.Row `json:"outside_the_filter,omitempty"`
 	// Top has a field's commonest values, as [value, count].
 	Top map[string][]sdk.Row `json:"top,omitempty"`
 }
@@ -36,20 +34,28 @@ var formatOf = derived("format", func(e *logs.Entry) string { return e.Format.Na
 
 var fileOf = derived("file", func(e *logs.Entry) string { return e.Place.Path })
 
-// spread says how the matches divide among the files, if a call for every file found them in several.
-func (q *query) spread() string {
-	const most = 3
+// namedFiles is how many files a verdict names.
+const namedFiles = 3
+
+// matchingFiles returns the files of the matches, fullest first, if a call for every file found them in several.
+func (q *query) matchingFiles() []*record.Group {
 	at := slices.Index(q.Tallies, fileOf)
-	if at < 0 || q.Tallied[at].Len() < 2 || q.args.Offset > 0 {
-		return ""
+	if at < 0 || q.Tallied[at].Len() < 2 {
+		return nil
 	}
 	files := slices.Clone(q.Tallied[at].All())
 	slices.SortStableFunc(files, func(a, b *record.Group) int { return b.Count - a.Count })
+	return files
+}
+
+// spread says how the matches divide among the files.
+func (q *query) spread() string {
+	files := q.matchingFiles()
 	var parts []string
-	for _, g := range files[:min(len(files), most)] {
+	for _, g := range files[:min(len(files), namedFiles)] {
 		parts = append(parts, fmt.Sprintf("%d in %s", g.Count, sdk.Clip(g.Values()[0], 80)))
 	}
-	return strings.Join(parts, ", ") + when(len(files) > most, ", and the rest in other files")
+	return strings.Join(parts, ", ") + when(len(files) > namedFiles, ", and the rest in other files")
 }
 
 func derived(name string, get func(*logs.Entry) string) *record.Field {
@@ -63,7 +69,7 @@ func derived(name string, get func(*logs.Entry) string) *record.Field {
 func (q *query) totals() totals {
 	return totals{
 		Records: q.Records, Matched: q.Matched, Flagged: q.Flagged, Groups: q.Groups.Len(),
-		From: sdk.Stamp(q.Span.First), To: sdk.Stamp(q.Span.Last), Files: q.covered.Files, Elsewhere: q.elsewhere,
+		From: sdk.Stamp(q.Span.First), To: sdk.Stamp(q.Span.Last), Files: q.covered.Files,
 	}
 }
 
@@ -72,9 +78,7 @@ func (q *query) report() (sdk.Text, error) {
 	if q.Matched == 0 {
 		q.explainNothing()
 	}
-	if q.logons == nil {
-		t.Verdict = q.sumUp()
-	}
+	t.Verdict = q.verdict()
 	switch {
 	case q.overview:
 		return q.overviewTable(t)

@@ -1,21 +1,52 @@
 package main
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"cordon/modules/internal/logs"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
 )
 
-// smallLog is how many records are few enough to be read again, for a fuller answer.
-const smallLog = 50_000
+// verdict opens the first page, in sentences. A small model reads little else.
+func (q *query) verdict() string {
+	switch {
+	case q.args.Offset > 0, q.overview:
+		return ""
+	case q.Matched == 0:
+		return q.elsewhere
+	case q.logons != nil:
+		return cmp.Or(q.aboutSources, q.logons.verdict(q.logons.outcomes()))
+	}
+	return strings.TrimSpace(q.sumUp() + " " + q.tellGroups())
+}
 
-// sumUp says in sentences how many events matched, and what the first say. A small model reads little else.
+// tellGroups gives the counts of the first groups, if one field was grouped by.
+func (q *query) tellGroups() string {
+	if len(q.GroupBy) != 1 || q.Groups.Len() < 2 || !q.isSmall() {
+		return ""
+	}
+	const longest = 60
+	groups := q.Groups.Ranked(q.result)
+	counts := sdk.Some(groups.Len(), sdk.VerdictRoom()/2, func(i int) string {
+		g := groups.At(i)
+		return beside(cmp.Or(sdk.Clip(g.Values()[0], longest), "none"), strconv.Itoa(g.Count))
+	})
+	return sdk.Sentences("By " + q.GroupBy[0].Name + ": " + counts)
+}
+
+// sumUp says how many events matched, and what the first say.
 func (q *query) sumUp() string {
 	first := q.firstMatches()
 	if len(first) == 0 {
 		return ""
+	}
+	areAll := len(first) == q.Matched
+	if !areAll && q.aboutSources != "" { // that says more than an example does
+		first = slices.DeleteFunc(first, q.isLogon)
 	}
 	room := sdk.VerdictRoom()
 	if q.Matched > longList { // the rows need it more
@@ -29,21 +60,28 @@ func (q *query) sumUp() string {
 		return beside(entryOf(r).Tell(q.names.explain), flagField.Value(r))
 	})
 	count := beside(sdk.Count(q.Matched, q.noun())+when(q.covered.Partial, " so far"), q.spread())
-	if q.aboutSources != "" && len(first) < q.Matched {
-		return sdk.Sentences(count) + " " + q.aboutSources
+	switch {
+	case areAll:
+		return strings.TrimSpace(sdk.Sentences(count+": "+events) + " " + q.aboutSources)
+	case q.aboutSources == "":
+		return sdk.Sentences(count + ", such as: " + events)
 	}
-	sum := sdk.Sentences(count + when(len(first) < q.Matched, ", such as") + ": " + events)
-	return sum + when(q.aboutSources != "", " "+q.aboutSources)
+	return sdk.Sentences(count, strings.TrimSuffix(q.aboutSources, "."), when(events != "", "Other matches: "+events))
 }
 
 // firstMatches returns where the first rows' events are: all if they are few, and otherwise one.
+// Text that is found in several files has one from each.
 func (q *query) firstMatches() (places []record.Place) {
 	most := 1
 	if q.Matched <= shortList && q.isSmall() {
 		most = shortList
 	}
-	switch {
+	switch files := q.matchingFiles(); {
 	case q.args.Offset > 0:
+	case q.Matched > most && q.args.Contains != "" && len(files) > 0 && q.isSmall():
+		for _, file := range files[:min(len(files), namedFiles)] {
+			places = append(places, file.Example)
+		}
 	case len(q.GroupBy) == 0:
 		for i := range min(q.Rows.Len(), most) {
 			places = append(places, q.Rows.At(i).Place)
@@ -69,34 +107,40 @@ func (q *query) noun() string {
 // failures hides the success that followed them. It reads the logs again, so only if they are small.
 func (q *query) lookAtSources(result *sdk.Result) {
 	isWhole := q.logons != nil && q.args.Contains == "" && q.args.Where == "" && q.args.EventID == ""
-	if isWhole || !q.isSmall() || !q.leadsWithLogon() {
+	if isWhole || !q.isSmall() || !slices.ContainsFunc(q.firstMatches(), q.isLogon) {
 		return
 	}
 	again, err := newQuery(q.args, result, q.names.final())
 	if err != nil {
 		return
 	}
-	all := newLogons()
+	all, matches := newLogons(), map[string]int{}
 	pass := again.pass()
 	pass.Visit = func(e *logs.Entry) {
-		if e.IsLogon() && again.period.Holds(e) {
-			all.add(e, again.Add(again.see(e), &e.Place))
+		if !e.IsLogon() || !again.period.Holds(e) {
+			return
+		}
+		isChosen := again.Add(again.see(e), &e.Place)
+		all.add(e, isChosen)
+		if isChosen {
+			matches[logs.Outcome.Value(e)] += e.Repeats()
 		}
 	}
-	if again.readInto(pass) == nil && !again.covered.Partial {
-		q.aboutSources = all.verdict(slices.DeleteFunc(all.outcomes(), func(o outcome) bool { return !o.isChosen }))
+	if again.readInto(pass) != nil || again.covered.Partial {
+		return
+	}
+	q.aboutSources = all.verdict(slices.DeleteFunc(all.outcomes(), func(o outcome) bool { return !o.isChosen }))
+	if q.Matched > 1 && (q.preset == nil || q.preset == logonsPreset) {
+		q.aboutSources = "The matches have " + sdk.Count(matches[logs.Failure], "failed logon") + " and " +
+			sdk.Count(matches[logs.Success], "successful one") + ". " + q.aboutSources
 	}
 }
 
-func (q *query) leadsWithLogon() bool {
-	first := q.firstMatches()
-	if len(first) == 0 {
-		return false
-	}
-	r, err := q.Load(first[0])
+func (q *query) isLogon(at record.Place) bool {
+	r, err := q.Load(at)
 	return err == nil && entryOf(r).IsLogon()
 }
 
 func (q *query) isSmall() bool {
-	return q.Records <= smallLog && !q.covered.Partial && q.args.Channel == ""
+	return q.Records <= logs.Few && !q.covered.Partial && q.args.Channel == ""
 }

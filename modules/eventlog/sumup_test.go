@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"cordon/modules/internal/logs"
+	"cordon/modules/sdk"
 	"cordon/modules/internal/tabletest"
+	"cordon/scripts/specimen"
 )
 
 const guesser = "203.0.113.9"
@@ -78,6 +80,60 @@ func TestAVerdictOnLongNamesFitsItsPage(t *testing.T) {
 		files[host+".log"] = guessedAt(host+long, 6, long)
 	}
 	verdict := logTool(t, files).Ask("preset=logons").Verdict
-	assert.Less(t, len(verdict), 500)
+	assert.Less(t, len(verdict), 2*sdk.VerdictRoom(), "each of its two sentences keeps to its room")
 	assert.Contains(t, verdict, "and 5 more")
+}
+
+func TestAQueryThatMatchesNothingTellsOfTheNearest(t *testing.T) {
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 6, "ann"), "b.log": "job bigbackup ended\n"})
+	for want, args := range map[string][]string{
+		`nearest text in them is "bigbackup": 1 matching`:       {"contains=big backup"},
+		`nearest text in them is "ended": 1 matching`:           {"contains=ended late"},
+		"that text alone finds this: 1 matching event":          {"contains=bigbackup", "preset=logons"},
+		"preset=failed_logons alone finds this: 6 failed logon": {"preset=failed_logons", "until=2001-01-01"},
+		`words "wicked", but the logs show this: Likely break`:  {"contains=wicked"},
+	} {
+		r := x.Ask(args...)
+		assert.Contains(t, r.Verdict, want)
+		assert.Zero(t, r.Matched, "what is near is not counted")
+		assert.Empty(t, r.Rows)
+	}
+}
+
+func TestAHostWithNoMatchIsToldOfAlone(t *testing.T) {
+	x := logTool(t, map[string]string{"1.log": guessedAt("db", 6, "ann"), "2.log": guessedAt("pc", 6, "bob")})
+	r := x.Ask("preset=new_accounts", "path=db")
+	assert.Zero(t, r.Matched)
+	assert.Contains(t, r.Verdict, "got in as ann")
+	assert.NotContains(t, r.Verdict, "bob")
+}
+
+func TestTheVerdictNamesTheUsersThatWereTried(t *testing.T) {
+	var lines []string
+	for _, user := range strings.Fields("h g f e d c b a a") {
+		lines = append(lines, sshd("Failed", user, guesser))
+	}
+	verdict := logTool(t, map[string]string{"a.log": authLog(lines...)}).Ask("preset=logons").Verdict
+	assert.Contains(t, verdict, "on web01 tried a, b, c, d, e, f and 2 more.")
+}
+
+func TestTheVerdictSaysIfTheWayInWasRemoteDesktop(t *testing.T) {
+	for kind, want := range map[string]bool{"10": true, "3": false} {
+		from := []string{"TargetUserName=ann", "IpAddress=" + guesser, "LogonType=" + kind}
+		events := slices.Repeat([]specimen.Event{made(1, logs.Auditing, 4625, from...)}, 600)
+		x := tool(t, append(events, made(2, logs.Auditing, 4624, from...))...)
+		for _, size := range []int64{1 << 30, 100} {
+			withPieces(t, size)
+			verdict := x.Ask("preset=logons").Verdict
+			assert.Contains(t, verdict, "then got in as ann")
+			assert.Equal(t, want, strings.Contains(verdict, "by remote desktop"), verdict)
+		}
+	}
+}
+
+func TestTheVerdictCountsOutcomesAndGroups(t *testing.T) {
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 6, "ann", "ann", "bob")})
+	assert.Contains(t, x.Ask("contains="+guesser).Verdict, "6 failed logons and 3 successful ones")
+	assert.Contains(t, x.Ask("contains=ann").Verdict, "0 failed logons and 2 successful ones")
+	assert.Contains(t, x.Ask("group_by=user").Verdict, "By user: root (6); ann (2); bob (1).")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +22,8 @@ func (l *logons) story(o outcome) string {
 	if o.isTimeless {
 		return failed + ", and got in as " + l.texts[o.success.user] + ", before or after: the times cannot be read"
 	}
-	return failed + ", then got in as " + l.texts[o.success.user] + " at " + o.success.stamp()
+	return failed + ", then got in as " + l.texts[o.success.user] + " at " + o.success.stamp() +
+		when(o.success.byRemoteDesktop, " by remote desktop")
 }
 
 // attack is story, with where and when the guessing began.
@@ -55,6 +57,17 @@ func (l *logons) usersOf(o outcome) string {
 	return l.texts[o.example().user] + when(len(users) > 1, " and "+sdk.Count(len(users)-1, "other user"))
 }
 
+// namesTried lists the users for which a source failed.
+func (l *logons) namesTried(o outcome) string {
+	const most, longest = 6, 30
+	var names []string
+	for user := range o.failed().users {
+		names = append(names, sdk.Clip(l.texts[user], longest))
+	}
+	slices.Sort(names)
+	return o.source + sdk.Clip(l.where(o), longest) + " tried " + cmp.Or(sdk.FirstFew(names, most), "no name")
+}
+
 // verdict tells of the sources that guessed, then of those that failed a little, and then of the others.
 func (l *logons) verdict(sources []outcome) string {
 	var guessed, failed, others []outcome
@@ -73,10 +86,11 @@ func (l *logons) verdict(sources []outcome) string {
 	}
 	room := sdk.VerdictRoom()
 	return sdk.Sentences(
-		list("", guessed, room, l.attack),
+		list("", guessed, room+room/8, l.attack),
+		list("User names: ", guessed, room/2, l.namesTried),
 		list("Failed logons"+when(len(guessed) > 0, " also")+" came from ", failed, room/2, func(o outcome) string {
 			return beside(o.source, strconv.Itoa(o.failed().count)+l.where(o)+
-				when(o.hasSuccess, ", then in as "+l.texts[o.success.user]))
+				when(o.hasSuccess, ", and then the user "+l.texts[o.success.user]+" logged on from it"))
 		}),
 		list("Logons with no failure: ", others, room/2, func(o outcome) string {
 			return beside(l.usersOf(o)+" from "+o.source+l.where(o), sdk.Count(o.successes, "time"))
@@ -117,9 +131,6 @@ func (q *query) logonTable(usual totals) (sdk.Text, error) {
 		if found {
 			t.GotIn++
 		}
-	}
-	if q.args.Offset == 0 {
-		t.Verdict = cmp.Or(q.aboutSources, l.verdict(sources))
 	}
 	if q.args.Offset == 0 && len(sources) > 0 && sources[0].brokeIn() {
 		q.result.Next = q.callOf("show_event", "ref", l.refOf(sources[0]), "view", "session")

@@ -8,7 +8,7 @@ type args struct {
 	Algorithm string `json:"algorithm" enum:"sha256,md5,sha1,sha512,all" default:"sha256"`
 }
 
-func init() { sdk.Tool("hash_file", "Calculate a file's digest.", hashFile) }
+func init() { sdk.Tool("hash_file", "Only for a checksum: SHA-256, MD5 or SHA-1.", hashFile) }
 
 func hashFile(a args) (sdk.Digests, error) { return sdk.Hash(a.Path, a.Algorithm) }
 

@@ -29,7 +29,7 @@ type totals struct {
 
 func init() {
 	sdk.Tool("extract_indicators",
-		"List the IP addresses, domains, URLs, e-mail addresses, hashes and CVE ids in any file.",
+		"List the domains, URLs and IP addresses that a file contacts or holds.",
 		extract)
 }
 

@@ -25,14 +25,17 @@ type signature struct {
 	oddities []string
 }
 
+// Two of the statuses. The others each finish a sentence that starts with "It".
+const unsigned, intact = "none in the file", "signed"
+
 // checkSignature says what a PE's signature shows, and adds to gaps what it does not.
 func checkSignature(gaps *sdk.Gaps, file io.ReaderAt, size int64, table executable.CertificateTable) *signature {
 	if table.Offset == 0 || table.Size == 0 {
 		gaps.Add("Windows signs its own files in catalogues, which were not read")
-		return &signature{Status: "none in the file"}
+		return &signature{Status: unsigned}
 	}
 	gaps.Add("the certificate's chain, revocation and timestamp were not checked: anyone can make one in any name")
-	s := &signature{Status: "signed"}
+	s := &signature{Status: intact}
 	if err := s.check(gaps, file, size, table); err != nil {
 		s.Status = "has a signature of unknown validity"
 		gaps.Add("the signature could not be checked: " + sdk.Clip(err.Error(), 120))

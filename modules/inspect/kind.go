@@ -152,5 +152,5 @@ func judgeName(name string, k kind) (verdict string, signs []string) {
 	default:
 		return "cannot tell", signs
 	}
-	return "does not match", append(signs, fmt.Sprintf("named .%.20s, but the content is: %s", extension, k.name))
+	return mismatch, append(signs, fmt.Sprintf("named .%.20s, but the content is: %s", extension, k.name))
 }

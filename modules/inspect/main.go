@@ -12,14 +12,15 @@ import (
 type args struct {
 	Path   string `json:"path"`
 	View   string `json:"view" enum:"summary,imports,strings" default:"summary"`
-	Filter string `json:"filter,omitempty" help:"Text in an import or string; a|b for either"`
+	Filter string `json:"filter,omitempty" help:"Text in an import or string"`
 	Offset int    `json:"offset,omitempty" paging:"true"`
 	Resume string `json:"resume,omitempty" default:"none"`
 }
 
 func init() {
 	sdk.Tool("inspect_file",
-		"Say what type of file one really is, without running it.", inspect)
+		"Answer any question about one suspicious file: real type, size, signature, packing, compile time, imports.",
+		inspect)
 }
 
 func main() {}

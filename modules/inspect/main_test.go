@@ -232,3 +232,14 @@ func FuzzProgram(f *testing.F) {
 		}
 	})
 }
+
+func TestTheVerdictSaysWhatTheFieldsDo(t *testing.T) {
+	assert.Regexp(t, `^Its real type is text.*, and its size is 5 bytes\.$`, summaryOf(t, "a.txt", []byte("hello")).Verdict)
+
+	disguised := summaryOf(t, "a.pdf", specimen.PE(packed)).Verdict
+	assert.Contains(t, disguised, "does not match that type. It looks packed. It has no signature in it.")
+
+	usual := summaryOf(t, "a.exe", specimen.PE(plain)).Verdict
+	assert.NotRegexp(t, "packed|does not match", usual)
+	assert.Contains(t, usual, "It imports from KERNEL32.dll, WS2_32.dll, with functions that can inject code.")
+}

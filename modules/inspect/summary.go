@@ -13,7 +13,11 @@ import (
 	"cordon/modules/sdk"
 )
 
+// mismatch is the Extension of a file that is not what its name says.
+const mismatch = "does not match"
+
 type summary struct {
+	Verdict  string `json:"verdict"`
 	Path     string `json:"path"`
 	Type     string `json:"type"`
 	Bytes    int64  `json:"bytes"`
@@ -43,7 +47,7 @@ func summarise(result *sdk.Result, f *sdk.File) (sdk.Text, error) {
 	s := summary{Path: f.Path, Type: k.name, Bytes: f.Size, Modified: sdk.Stamp(f.Modified)}
 	s.Extension, s.Signs = judgeName(path.Base(f.Path), k)
 	result.Next = sdk.CallOf("scan_yara", "path", f.Path)
-	if named := filekind.Of(f.Path); named.IsLog && s.Extension != "does not match" {
+	if named := filekind.Of(f.Path); named.IsLog && s.Extension != mismatch {
 		result.Next = sdk.CallOf(named.Tool, "path", f.Path)
 	}
 	file := timely{f, result}
@@ -59,6 +63,7 @@ func summarise(result *sdk.Result, f *sdk.File) (sdk.Text, error) {
 	if p != nil {
 		s.describe(result, p, file)
 	}
+	s.Verdict = s.verdict()
 	if s.Sections == nil {
 		if err := result.CheckOffset(0, "row"); err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 
 	"cordon/modules/internal/filekind"
 	"cordon/modules/sdk"
@@ -60,4 +61,17 @@ func survey(result *sdk.Result) ([]evidence, error) {
 		all = all[:len(all)-1]
 	}
 	return all, err
+}
+
+// sumUp names the evidence in a sentence.
+func sumUp(all []evidence) string {
+	if len(all) == 0 {
+		return ""
+	}
+	return sdk.Sentences("The evidence is: " + sdk.Some(len(all), sdk.VerdictRoom(), func(i int) string {
+		if len(all[i].Paths) == 0 {
+			return all[i].Kind
+		}
+		return all[i].Kind + ", such as " + strings.Join(all[i].Paths, " and ")
+	}))
 }

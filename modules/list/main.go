@@ -18,6 +18,8 @@ type args struct {
 }
 
 type totals struct {
+	// Verdict comes first, where a small model reads it.
+	Verdict  string     `json:"verdict,omitempty"`
 	Evidence []evidence `json:"evidence,omitempty"`
 	Total    int        `json:"total"`
 }
@@ -76,6 +78,7 @@ func list(a args) (sdk.Text, error) {
 		if t.Evidence, err = survey(result); err != nil {
 			return nil, err
 		}
+		t.Verdict = sumUp(t.Evidence)
 	}
 	columns := []string{"path", "kind", "size", "modified"}
 	return result.Table(t, columns, entries.Len(),

@@ -77,3 +77,9 @@ func TestPagesNeitherRepeatNorMissARow(t *testing.T) {
 	slices.SortStableFunc(names, func(a, b string) int { return len(tree[b]) - len(tree[a]) })
 	assert.Equal(t, names, all(t, host, `"sort":"size",`))
 }
+
+func TestTheVerdictNamesTheEvidence(t *testing.T) {
+	x := tabletest.New[totals](t, "list_files", map[string]string{"pc/Security.evtx": ""})
+	assert.Regexp(t, `^The evidence is: .*, such as pc/Security\.evtx\.$`, x.Ask().Verdict)
+	assert.Empty(t, x.Ask("path=pc").Verdict)
+}

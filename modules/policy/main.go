@@ -28,7 +28,7 @@ type limits struct {
 }
 
 func init() {
-	sdk.Tool("get_security_policy", "Show this server's own settings: folders, toolsets, limits, faults.", policy)
+	sdk.Tool("get_security_policy", "Show Cordon's own settings.", policy)
 	sdk.Warm[result]()
 }
 

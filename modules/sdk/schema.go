@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"cordon/hostfuncs/abi"
@@ -12,10 +13,7 @@ import (
 // fails the module's tests and its build.
 func describe[Args any]() (params []abi.Param, defaults Args, blanks []blank) {
 	value := reflect.ValueOf(&defaults).Elem()
-	for _, field := range reflect.VisibleFields(value.Type()) {
-		if field.Anonymous || !field.IsExported() {
-			continue
-		}
+	for _, field := range argumentsOf(value.Type()) {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" {
 			panic("sdk: argument " + field.Name + " needs a json tag")
@@ -42,6 +40,13 @@ func describe[Args any]() (params []abi.Param, defaults Args, blanks []blank) {
 		}
 	}
 	return params, defaults, blanks
+}
+
+// argumentsOf returns the fields of a struct that are a tool's arguments.
+func argumentsOf(args reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(args), func(field reflect.StructField) bool {
+		return field.Anonymous || !field.IsExported()
+	})
 }
 
 func schemaType(field reflect.StructField) string {

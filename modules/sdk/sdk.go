@@ -83,9 +83,11 @@ type callState struct {
 //
 // Small models fill in arguments that they should leave out. So "none" and "null" arrive empty in those that the
 // built-in tools share, such as since, encoding and resume. A path with default:"." arrives empty for every root.
+// An Invalid or NotFound error that opens with the name of one of those, or quotes its value, gets the call without it.
 func Tool[Args, Result any](name, description string, run func(Args) (Result, error)) {
 	params, defaults, blanks := describe[Args]()
-	manifest.Tools = append(manifest.Tools, abi.Tool{Name: name, Description: description, Params: params})
+	tool := abi.Tool{Name: name, Description: description, Params: params}
+	manifest.Tools = append(manifest.Tools, tool)
 	Warm[Args]()
 	Warm[Result]()
 	tools[name] = func(arguments []byte) ([]byte, error) {
@@ -96,7 +98,7 @@ func Tool[Args, Result any](name, description string, run func(Args) (Result, er
 		clearBlanks(reflect.ValueOf(&args).Elem(), blanks)
 		result, err := run(args)
 		if err != nil {
-			return nil, err
+			return nil, adviseRetry(err, tool, reflect.ValueOf(&args).Elem(), blanks)
 		}
 		if text, ok := any(result).(Text); ok {
 			return text, nil

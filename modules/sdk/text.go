@@ -78,6 +78,14 @@ func Some(total, room int, item func(i int) string) string {
 	return strings.Join(parts, "; ")
 }
 
+// FirstFew joins up to `most` items with commas, and counts the rest: "a, b and 3 more".
+func FirstFew(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return strings.Join(items[:most], ", ") + " and " + strconv.Itoa(len(items)-most) + " more"
+}
+
 // Sentences makes a paragraph of the parts that are not empty.
 func Sentences(parts ...string) string {
 	var text strings.Builder

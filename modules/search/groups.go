@@ -72,8 +72,7 @@ func (q *query) groupNumber(name string) (int, error) {
 		return 0, nil
 	case err != nil || float64(int(n)) != n || n < 0 || int(n) > groups:
 		return 0, sdk.Errorf(sdk.Invalid,
-			"group_by must be match, file, or the number of a ( ) group in the pattern, which has %s; "+
-				"call again with group_by=match",
+			"group_by must be match, file, or the number of a ( ) group in the pattern, which has %s",
 			sdk.Count(groups, "group"))
 	}
 	return int(n), nil

@@ -31,7 +31,8 @@ type args struct {
 }
 
 func init() {
-	sdk.Tool("search_text", "Find an exact word or pattern in text files. It cannot judge what is suspicious.", search)
+	sdk.Tool("search_text",
+		"Search source code and documents for a regular expression. For logs, use query_event_log.", search)
 }
 
 // A query is a call's arguments with its compiled pattern.

@@ -17,7 +17,7 @@ import (
 
 type args struct {
 	Path     string `json:"path,omitempty" default:"." help:". is all files"`
-	Exclude  string `json:"exclude,omitempty" help:"Globs to skip, e.g. testdata,*.md"`
+	Exclude  string `json:"exclude,omitempty" help:"Globs to skip"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
 }

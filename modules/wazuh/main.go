@@ -4,7 +4,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,10 +25,12 @@ type args struct {
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
 	Resume   string `json:"resume,omitempty" default:"none"`
+
+	isSecondReading bool
 }
 
 type totals struct {
-	// Verdict describes the gravest of the matches. It comes first, where a small model reads it.
+	// Verdict comes first, where a small model reads it.
 	Verdict string `json:"verdict,omitempty"`
 	Alerts  int    `json:"alerts"`
 	Matched int    `json:"matched"`
@@ -43,7 +44,7 @@ type totals struct {
 
 func init() {
 	sdk.Tool("query_wazuh_alerts",
-		"Filter and group Wazuh alerts, highest level first. With no filter, counts them by rule.", queryAlerts)
+		"Only for questions about Wazuh alerts: how many, the most severe, the commonest.", queryAlerts)
 }
 
 func main() {}
@@ -59,29 +60,11 @@ func queryAlerts(a args) (sdk.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	query, err := a.query(result.Now())
-	if err != nil {
-		return nil, err
-	}
-	answer, err := record.NewAnswer(query, result)
-	if err != nil {
-		return nil, err
-	}
 	reader, err := logs.NewReader(a.Encoding, "")
 	if err != nil {
 		return nil, err
 	}
-	read, err := reader.ReadFiles(result, logs.Pass{
-		Path: a.Path, Resume: a.Resume, Wanted: wantedFiles(result),
-		Tallies: []sweep.Tally{answer.Tally()}, Full: answer.Full,
-		Visit: func(e *logs.Entry) {
-			if isAlert(e) {
-				answer.Add(e, &e.Place)
-			} else {
-				reader.Unparsed.Add(e.Place)
-			}
-		},
-	})
+	answer, read, err := a.ask(reader, result)
 	if err != nil {
 		return nil, err
 	}
@@ -99,10 +82,39 @@ func queryAlerts(a args) (sdk.Text, error) {
 		}
 	}
 	t := totalsOf(answer, read.Files)
+	if a.Offset == 0 {
+		t.Verdict = a.verdict(reader, answer, read)
+	}
 	if len(answer.GroupBy) > 0 {
 		return groupTable(result, answer, t)
 	}
 	return alertTable(result, reader, answer, t, record.NewChoice(a.Contains))
+}
+
+// ask reads the alerts that the arguments choose.
+func (a args) ask(reader *logs.Reader, result *sdk.Result) (answer *record.Answer, read logs.Covered, err error) {
+	query, err := a.query(result.Now())
+	if err != nil {
+		return nil, read, err
+	}
+	if answer, err = record.NewAnswer(query, result); err != nil {
+		return nil, read, err
+	}
+	pass := logs.Pass{
+		Path: a.Path, Resume: a.Resume, Wanted: wantedFiles(result), Full: answer.Full,
+		Visit: func(e *logs.Entry) {
+			if isAlert(e) {
+				answer.Add(e, &e.Place)
+			} else {
+				reader.Unparsed.Add(e.Place)
+			}
+		},
+	}
+	if !a.isSecondReading { // only a call's first reading has parts
+		pass.Tallies = []sweep.Tally{answer.Tally()}
+	}
+	read, err = reader.ReadFiles(result, pass)
+	return answer, read, err
 }
 
 func totalsOf(a *record.Answer, files int) totals {
@@ -119,20 +131,10 @@ func totalsOf(a *record.Answer, files int) totals {
 	return t
 }
 
-func gravest(description string, level int) string {
-	return fmt.Sprintf("The most severe alert is: %s (level %d).", sdk.Clip(description, maxCell), level)
-}
-
 func alertTable(result *sdk.Result, reader *logs.Reader, a *record.Answer, t totals,
 	around record.Choice,
 ) (sdk.Text, error) {
 	fields := []*record.Field{ruleID, description, agentName, source, user, detail}
-	if result.Offset() == 0 && a.Rows.Len() > 0 {
-		first := a.Rows.At(0)
-		if r, err := reader.Load(first.Place); err == nil && description.Value(r) != "" {
-			t.Verdict = gravest(description.Value(r), first.Weight)
-		}
-	}
 	columns := slices.Concat([]string{"time", "level"}, record.NamesOf(fields), []string{"line", "ref"})
 	return a.Table(result, reader, t, columns, func(r record.Record, hit record.Hit) sdk.Row {
 		row := sdk.Row{sdk.Stamp(hit.Time), hit.Weight}
@@ -152,9 +154,6 @@ func groupTable(result *sdk.Result, a *record.Answer, t totals) (sdk.Text, error
 		}
 	}
 	groups, named := a.Groups.Ranked(result), namesOfTechniques(a)
-	if result.Offset() == 0 && groups.Len() > 0 && slices.Equal(a.GroupBy, []*record.Field{ruleID}) {
-		t.Verdict = gravest(groups.At(0).Label, groups.At(0).Weight)
-	}
 	return result.Table(t, append(columns, "first", "last"), groups.Len(), func(i int) sdk.Row {
 		g := groups.At(i)
 		row := sdk.Row{g.Count, g.Weight}

@@ -127,3 +127,17 @@ func FuzzAlert(f *testing.F) {
 		}
 	})
 }
+
+func TestVerdict(t *testing.T) {
+	x := tool(t, map[string]string{"alerts.json": failures(3) + windowsAlert + "\n"})
+	const severest = `The most severe is: Dropped é "file" (level 12, rule 92213, agent WIN1, source 198.51.100.9, technique T1105).`
+	all := x.Ask().Verdict
+	assert.Contains(t, all, "4 alerts")
+	assert.Contains(t, all, "5760 (sshd: authentication failed.): 3 alerts")
+	assert.Contains(t, all, severest)
+	assert.Equal(t, "1 alert. "+severest, x.Ask("min_level=6").Verdict)
+
+	none := x.Ask("agent=db")
+	assert.Zero(t, none.Matched)
+	assert.Equal(t, "No alert that was read passes these filters. With no filter: "+all, none.Verdict)
+}

@@ -21,6 +21,13 @@ var groupings = map[string]*record.Field{
 	"hour": record.Named("hour"), "day": record.Named("day"), "date": record.Named("day"),
 }
 
+// unfiltered returns the arguments that read the same alerts, and ask nothing of them.
+func (a args) unfiltered() args {
+	return args{
+		Path: a.Path, Encoding: a.Encoding, Offset: a.Offset, Resume: a.Resume, isSecondReading: a.isSecondReading,
+	}
+}
+
 func (a args) query(now time.Time) (q record.Query, err error) {
 	q = record.Query{
 		Tallies: []*record.Field{level}, Label: description,
@@ -29,7 +36,7 @@ func (a args) query(now time.Time) (q record.Query, err error) {
 	if q.Filter, err = a.filter(now); err != nil {
 		return q, err
 	}
-	if a == (args{Path: a.Path, Encoding: a.Encoding, Offset: a.Offset, Resume: a.Resume}) {
+	if a == a.unfiltered() {
 		a.GroupBy = "rule"
 	}
 	for _, name := range sdk.List(strings.ToLower(a.GroupBy)) {

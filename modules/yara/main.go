@@ -17,7 +17,7 @@ type args struct {
 }
 
 func init() {
-	sdk.Tool("scan_yara", "Scan files for malware and web shells with YARA rules.", scanYARA)
+	sdk.Tool("scan_yara", "Scan files with YARA rules.", scanYARA)
 	installed.Prepare(prepare)
 	// Each part reads the index, which takes as long as scanning several megabytes.
 	sweep.PieceBytes = 32 << 20

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -58,8 +57,17 @@ func (a *attempt) advise(c *hostfuncs.Call, failure *trail.Fault, err error) err
 	if failure.Path == "" || !strings.HasSuffix(own.Message, failure.Err.Message) {
 		return err
 	}
-	optional := slices.ContainsFunc(a.tool.Params, func(p abi.Param) bool { return p.Name == "path" && !p.Required })
-	return abi.Errorf(own.Code, "%s%s", own.Message, files.Advise(c, failure.Path, optional))
+	return abi.Errorf(own.Code, "%s%s", own.Message, files.Advise(c, failure.Path, a.giverOf(failure.Path)))
+}
+
+// giverOf returns the parameter whose argument is a path. One that was only a part of an argument is a required path.
+func (a *attempt) giverOf(path string) abi.Param {
+	for _, p := range a.tool.Params {
+		if given := ""; json.Unmarshal(a.arguments[p.Name], &given) == nil && given == path {
+			return p
+		}
+	}
+	return abi.Param{Name: "path", Required: true}
 }
 
 // Prepare gives work a call of a module that names no tool, for the operator to have done

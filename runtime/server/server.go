@@ -4,7 +4,6 @@ package server
 
 import (
 	"context"
-	_ "embed"
 	"maps"
 	"os"
 	"reflect"
@@ -19,16 +18,6 @@ import (
 	"cordon/runtime/policy"
 	"cordon/runtime/registry"
 )
-
-// Prompt is the security-analyst prompt.
-//
-//go:embed prompt.txt
-var Prompt string
-
-// ReportFormat follows Prompt when a report is wanted.
-//
-//go:embed report.txt
-var ReportFormat string
 
 const (
 	policyResource = "vertex://security-policy"
@@ -78,8 +67,9 @@ func New(g *gate.Gate, p *policy.Policy, version string) *Server {
 	}
 	if isOpen {
 		capabilities.Prompts = &mcp.PromptCapabilities{}
-		s.addPrompt("security-analyst", "How to investigate as a defensive security analyst.", Prompt)
-		s.addPrompt("security-report", "The same, with the format of a full report.", Prompt+ReportFormat)
+		prompt := Prompt(p.Toolsets)
+		s.addPrompt("security-analyst", "How to investigate as a defensive security analyst.", prompt)
+		s.addPrompt("security-report", "The same, with the format of a full report.", prompt+ReportFormat)
 	}
 	return s
 }

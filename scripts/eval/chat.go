@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -23,8 +24,9 @@ type chat struct {
 
 // An examiner puts questions to a model.
 type examiner struct {
-	model  endpoint
-	lab    *lab
+	model endpoint
+	lab   *lab
+	// prompt, if set, is used in place of the server's.
 	prompt string
 }
 
@@ -35,11 +37,11 @@ var thinking = regexp.MustCompile(`(?s)<think>.*?(</think>|$)`)
 // It fails if the endpoint cannot be reached, or refuses the first turn: that says nothing of the model.
 func (e examiner) ask(ctx context.Context, q question, forced bool) (chat, error) {
 	c := chat{Question: q.id, Forced: forced}
-	c.Messages = []message{{Role: "system", Content: e.prompt}, {Role: "user", Content: q.text}}
 	s, err := e.lab.serve(ctx, q.toolsets)
 	if err != nil {
 		return c, err
 	}
+	c.Messages = []message{{Role: "system", Content: cmp.Or(e.prompt, s.prompt)}, {Role: "user", Content: q.text}}
 	informed := false
 	for turn := range maxTurns {
 		toolChoice := "auto"

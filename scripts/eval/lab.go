@@ -25,6 +25,7 @@ type lab struct {
 type server struct {
 	session *mcp.ClientSession
 	tools   []tool
+	prompt  string
 }
 
 func newLab(ctx context.Context, o options, folder string) (*lab, error) {
@@ -72,7 +73,11 @@ func (l *lab) serve(ctx context.Context, toolsets string) (*server, error) {
 	if err := json.Unmarshal(listing, &listed); err != nil {
 		return nil, err
 	}
-	s := new(server)
+	prompt, err := l.command(ctx, append([]string{"prompt"}, flags...)...).Output()
+	if err != nil {
+		return nil, fmt.Errorf("cordon prompt: %w", err)
+	}
+	s := &server{prompt: string(prompt)}
 	for _, t := range listed {
 		s.tools = append(s.tools, tool{"function", function{t.Name, t.Description, t.InputSchema}})
 	}

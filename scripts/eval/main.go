@@ -83,8 +83,12 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 		return err
 	}
 	defer e.lab.close()
-	if e.prompt, err = systemPrompt(ctx, e.lab, o.prompt); err != nil {
-		return err
+	if o.prompt != "" {
+		text, err := os.ReadFile(o.prompt)
+		if err != nil {
+			return err
+		}
+		e.prompt = string(text)
 	}
 	transcripts, err := os.Create(cmp.Or(o.transcripts, os.DevNull))
 	if err != nil {
@@ -104,15 +108,6 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 		}
 	}
 	return scores.print(out)
-}
-
-func systemPrompt(ctx context.Context, l *lab, file string) (string, error) {
-	if file != "" {
-		text, err := os.ReadFile(file)
-		return string(text), err
-	}
-	text, err := l.command(ctx, "prompt").Output()
-	return string(text), err
 }
 
 func record(w io.Writer, free, forced chat) error {

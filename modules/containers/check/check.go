@@ -26,6 +26,8 @@ type Report struct {
 	Dockerfiles, Services, Workloads int
 	// AccessObjects counts the Kubernetes roles, bindings and exposed Services.
 	AccessObjects int
+	// Images has each image that is used.
+	Images []string
 	// Unchecked says why a part of the file, or all of it, could not be checked.
 	Unchecked error
 }
@@ -33,6 +35,7 @@ type Report struct {
 // Add takes in another file's findings and counts.
 func (r *Report) Add(other Report) {
 	r.Findings = append(r.Findings, other.Findings...)
+	r.Images = append(r.Images, other.Images...)
 	r.Dockerfiles += other.Dockerfiles
 	r.Services += other.Services
 	r.Workloads += other.Workloads
@@ -119,9 +122,12 @@ var (
 	secretInEnv   = rule{"secret-in-environment", finding.High, "Replace the secret, and supply it at run time from a secret store"}
 )
 
-// image flags a reference that names no version. A version tag can be moved
+// image notes a reference, and flags one that names no version. A version tag can be moved
 // too, but nearly every file uses one, and flagging them all would bury the rest.
 func (s subject) image(reference string, line int) {
+	if reference != "" && len(s.Images) < maxFindings {
+		s.Images = append(s.Images, sdk.Clip(reference, maxText))
+	}
 	if reference == "" || strings.Contains(reference, "@") {
 		return
 	}

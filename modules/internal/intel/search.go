@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"cordon/modules/internal/evidence"
 	"cordon/modules/internal/ioc"
@@ -21,6 +22,7 @@ type sighting = seen.Value[details]
 
 type details struct {
 	as   string // the first text that matched
+	in   string // the start of the line that it was in
 	line int    // the last one counted
 	file bool   // a file is the thing itself, not a mention of it
 }
@@ -35,9 +37,9 @@ type search struct {
 	sightings seen.Table[details]
 	lines     int
 	hashed    int
-	// at and as are the place and the text that are being looked up.
-	at evidence.Place
-	as []byte
+	// at, as and in are the place, the text and the line that are being looked up.
+	at     evidence.Place
+	as, in []byte
 	// key is room to make one in.
 	key []byte
 }
@@ -93,7 +95,7 @@ func (s *search) value(text string) error {
 
 func (s *search) line(text []byte, at evidence.Place) {
 	s.lines++
-	s.at = at
+	s.at, s.in = at, text
 	for _, hit := range s.finder.Find(text) {
 		s.hit(hit)
 	}
@@ -172,7 +174,7 @@ func (s *search) try(key []byte) *sighting {
 func (s *search) see(key []byte) *sighting {
 	found := s.sightings.Find(anyKind, key, &s.at)
 	if found.Count == 0 {
-		s.setAs(found, s.as)
+		s.setFirst(found, s.as, s.in)
 	}
 	if found.Extra.line != s.lines {
 		found.Count++
@@ -181,8 +183,12 @@ func (s *search) see(key []byte) *sighting {
 	return found
 }
 
-func (s *search) setAs(found *sighting, as []byte) {
-	found.Extra.as = found.Text
+// longestQuote is the most bytes of a line that a verdict shows.
+const longestQuote = 120
+
+func (s *search) setFirst(found *sighting, as, in []byte) {
+	found.Extra.as, found.Extra.in = found.Text, string(in[:min(len(in), longestQuote+utf8.UTFMax)])
+	s.sightings.Bytes += len(found.Extra.in)
 	if string(as) != found.Text {
 		found.Extra.as = string(as)
 		s.sightings.Bytes += len(as)
@@ -200,7 +206,7 @@ func (s *search) isFile(found *sighting, at evidence.Place, how string) {
 // identify looks up a file's name and digests.
 func (s *search) identify(file string) error {
 	s.lines++
-	s.at, s.as = evidence.Place{Path: file}, nil
+	s.at, s.as, s.in = evidence.Place{Path: file}, nil, nil
 	s.isFile(s.fileName([]byte(path.Base(file))), s.at, "this file's name")
 	algorithm := s.sieve.algorithm()
 	if algorithm == "" {
@@ -222,6 +228,7 @@ func (s *search) Encode(w *wire.Writer) {
 	w.Int(s.hashed)
 	s.sightings.EncodeWith(w, func(found *sighting) {
 		w.Text(found.Extra.as)
+		w.Text(found.Extra.in)
 		w.Bool(found.Extra.file)
 	})
 }
@@ -230,11 +237,11 @@ func (s *search) Encode(w *wire.Writer) {
 func (s *search) Merge(r *wire.Reader, linesBefore int64) {
 	s.hashed += r.Int()
 	s.sightings.MergeWith(r, linesBefore, func(found *sighting, at evidence.Place) {
-		as, isFile := r.Bytes(), r.Bool()
+		as, in, isFile := r.Bytes(), r.Bytes(), r.Bool()
 		if isFile {
 			s.isFile(found, at, string(as))
 		} else if found.Count == 0 {
-			s.setAs(found, as)
+			s.setFirst(found, as, in)
 		}
 	})
 }

@@ -87,7 +87,9 @@ func namesEvidence(value string) bool {
 	extension := strings.ToLower(path.Ext(value))
 	isTopLevelDomain := extension == ".so" || extension == ".one"
 	isEvidence := filekind.Of(value).Tool == "inspect_file" || extension == ".log" || extension == ".evtx"
-	return isEvidence && !isTopLevelDomain && !strings.ContainsAny(value, "/@")
+	folder, _, hasFolder := strings.Cut(value, "/")
+	isURL := hasFolder && strings.ContainsAny(folder, ".:")
+	return isEvidence && !isTopLevelDomain && !isURL && !strings.Contains(value, "@")
 }
 
 // load opens the index of a feed, or of those that are installed, and returns its sieve.
@@ -98,7 +100,7 @@ func (c *call) load(feed string) (sieve []byte, err error) {
 	} else {
 		var entry sdk.Entry
 		if entry, err = sdk.Stat(feed); err != nil {
-			return nil, fmt.Errorf("for the installed feeds, call match_threat_intel again without feed. feed: %w", err)
+			return nil, fmt.Errorf("feed: %w", err)
 		}
 		c.several = entry.Kind == sdk.KindFolder
 		c.index, err = loadNamed(feed, c.several, c.result.Now())
@@ -143,7 +145,7 @@ func (c *call) report(s *search, files int) (sdk.Text, error) {
 	}
 	if c.result.Offset() == 0 && t.Matched > 0 {
 		t.Verdict = sdk.Sentences("Known threat: " +
-			sdk.Some(t.Matched, sdk.VerdictRoom(), func(i int) string { return c.tell(top.At(i)) }))
+			sdk.Some(t.Matched, 3*sdk.VerdictRoom()/2, func(i int) string { return c.tell(top.At(i)) }))
 	}
 	columns := []string{"status", "indicator", "linked_to", "count", "first", "seen_as"}
 	if c.several {
@@ -165,6 +167,9 @@ func (c *call) tell(m *match) string {
 	}
 	if first.Unit != "" && !m.Extra.file {
 		told += ", seen " + sdk.Count(m.Count, "time") + " from " + first.String()
+		if filekind.Of(first.Path).IsLog {
+			told += " (" + sdk.Clip(m.Extra.in, longestQuote) + ")"
+		}
 	}
 	return told
 }

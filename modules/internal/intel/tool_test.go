@@ -209,3 +209,10 @@ func TestAURLIsFoundWhereItsHostAndPathAreFieldsOfTheirOwn(t *testing.T) {
 			x.Ask("path=other", "feed=feed").Matched})
 	}
 }
+
+func TestTheVerdictQuotesALogAndNoOtherFile(t *testing.T) {
+	const line = "pc7 GET http://evil.example/a"
+	x := tool(t, map[string]string{"feed.json": testBundle, "proxy.log": line + "\nevil.example\n", "run.sh": line})
+	assert.Contains(t, x.Ask("path=proxy.log", "feed=feed.json").Verdict, "proxy.log:1 ("+line+")")
+	assert.NotContains(t, x.Ask("path=run.sh", "feed=feed.json").Verdict, "pc7")
+}

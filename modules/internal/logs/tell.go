@@ -57,6 +57,9 @@ func (e *Entry) Tell(explain func(field, value string) string) string {
 
 const longestTold = 120
 
+// Few is how many records are few enough to be read again, for a fuller answer.
+const Few = 50_000
+
 // Deed is Tell without the time and the host.
 func (e *Entry) Deed(explain func(field, value string) string) string {
 	if e.Windows == nil {

@@ -67,8 +67,7 @@ func parseMoment(name, value string, now time.Time) (time.Time, time.Duration, e
 		}
 	}
 	return time.Time{}, 0, sdk.Errorf(sdk.Invalid,
-		"%s=%q is not a time; write 2026-03-14, 2026-03-14T09:30:00Z, or an age such as 24h or 7d. "+
-			"For all times, call again without %[1]s", name, value)
+		"%s=%q is not a time; write 2026-03-14, 2026-03-14T09:30:00Z, or an age such as 24h or 7d", name, value)
 }
 
 // Includes reports whether t is in the period.

@@ -24,7 +24,7 @@ func standingTokens(p *policy.Policy) int {
 	// A Llama 3 tokenizer takes about 3.4 bytes of these to a token, so this errs towards a warning.
 	const bytesPerToken, roundedTo = 3, 100
 	r := registry.New(p, registry.Load(p))
-	size := len(server.Prompt)
+	size := len(server.Prompt(p.Toolsets))
 	for _, t := range r.Listed {
 		size += len(t.ListedName) + len(t.Description) + len(r.Schema(t))
 	}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cordon/modules/internal/logs"
+	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
+)
+
+// verdict sums the matches up. If there are none, it sums up all the alerts, so that a filter that was guessed at
+// still gets somewhere. That reads them again, so only if they are few.
+func (a args) verdict(reader *logs.Reader, answer *record.Answer, read logs.Covered) string {
+	if answer.Matched > 0 {
+		return sumUp(reader, answer, read)
+	}
+	if answer.Records == 0 || answer.Records > logs.Few || read.Partial {
+		return ""
+	}
+	a.isSecondReading = true
+	all, read, err := a.unfiltered().ask(reader, new(sdk.Result))
+	if err != nil {
+		return ""
+	}
+	return "No alert that was read passes these filters. With no filter: " + sumUp(reader, all, read)
+}
+
+// sumUp counts the matches, and tells of the gravest and of the largest group.
+func sumUp(reader *logs.Reader, a *record.Answer, read logs.Covered) string {
+	count := sdk.Count(a.Matched, "alert")
+	if read.Partial {
+		count += " so far"
+	}
+	groups := a.Groups.All()
+	switch {
+	case a.Rows.Len() > 0:
+		return sdk.Sentences(count, mostSevere(reader, a.Rows.At(0).Place))
+	case len(groups) == 0:
+		return sdk.Sentences(count)
+	}
+	gravest := slices.MaxFunc(groups, func(a, b *record.Group) int { return a.Weight - b.Weight })
+	largest := slices.MaxFunc(groups, func(a, b *record.Group) int { return a.Count - b.Count })
+	severe := tellSevere(gravest.Label, fmt.Sprint("level ", gravest.Weight))
+	if a.Records <= logs.Few { // a compressed log is unpacked again up to the alert
+		severe = mostSevere(reader, gravest.Example)
+	}
+	return sdk.Sentences(count, commonest(a.GroupBy, largest), severe)
+}
+
+// mostSevere is empty if the alert cannot be read again.
+func mostSevere(reader *logs.Reader, at record.Place) string {
+	r, err := reader.Load(at)
+	if err != nil {
+		return ""
+	}
+	details := []string{fmt.Sprint("level ", levelOf(r))}
+	for _, f := range []*record.Field{ruleID, agentName, source, user, technique} {
+		if value := f.Value(r); value != "" {
+			details = append(details, f.Name+" "+sdk.Clip(value, longestTold))
+		}
+	}
+	return tellSevere(description.Value(r), strings.Join(details, ", "))
+}
+
+func tellSevere(description, details string) string {
+	return "The most severe is: " + cmp.Or(sdk.Clip(description, maxCell), "an alert") + " (" + details + ")"
+}
+
+const longestTold = 60
+
+func commonest(by []*record.Field, g *record.Group) string {
+	if len(by) > 1 || g.Values()[0] == "" {
+		return ""
+	}
+	value := sdk.Clip(g.Values()[0], longestTold)
+	if by[0] == ruleID {
+		value += " (" + sdk.Clip(g.Label, maxCell) + ")"
+	}
+	return "The " + by[0].Name + " with the most is " + value + ": " + sdk.Count(g.Count, "alert")
+}
