@@ -86,9 +86,9 @@ type source struct {
 // A builder writes an index. Each feed's records go to out first, and then its contents to add.
 type builder struct {
 	contents
-	out      io.Writer
-	sources  []source
-	ownPaths []string
+	out     io.Writer
+	sources []source
+	own     ownFiles
 }
 
 // hasRoom returns errIndexFull if a feed does not fit beside the others.
@@ -146,7 +146,7 @@ func (b *builder) finish() error {
 		summary.Int64(s.end)
 	}
 	b.gaps.Encode(&summary)
-	summary.Bytes(newSieve(b.sorts, b.slots, b.ownPaths).encode())
+	summary.Bytes(newSieve(b.sorts, b.slots, b.own).encode())
 	if _, err := writeRecord(b.out, summary.Data); err != nil {
 		return err
 	}

@@ -105,6 +105,6 @@ func (b *builder) readNamed(path, label string, now time.Time) error {
 		b.size += f.size // no slot leads to what it wrote
 		return err
 	}
-	b.ownPaths = append(b.ownPaths, file.Path)
+	b.own.named = append(b.own.named, file.Path)
 	return nil
 }

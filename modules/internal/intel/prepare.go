@@ -82,6 +82,8 @@ func (p *preparer) merge(piece, outcome []byte, err error) (more bool) {
 	}
 	if err != nil {
 		p.leaveOut(name, err)
+	} else {
+		p.own.installed = append(p.own.installed, name)
 	}
 	return p.writeErr == nil
 }

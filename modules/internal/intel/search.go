@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"net/netip"
 	"path"
-	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -55,10 +54,11 @@ const maxHeld = 64 << 20
 // run searches the files of a sweep.
 func (s *search) run(in *sweep.Sweep) error {
 	in.Full = func() bool { return s.sightings.Bytes > maxHeld }
-	in.Tallies, in.Divisible = []sweep.Tally{s}, evidence.IsDivisible
+	in.Tallies = []sweep.Tally{s}
+	in.Divisible = func(file string) bool { return evidence.IsDivisible(file) && !s.sieve.own.has(file) }
 	endOfFile := in.End
 	return in.Run(nil, func() error {
-		if slices.Contains(s.sieve.ownPaths, in.At.Path) {
+		if !in.InRange() && s.sieve.own.has(in.At.Path) {
 			in.Result.Add("the feed itself was not searched")
 			return nil
 		}

@@ -14,16 +14,15 @@ type sieve struct {
 	sorts
 	// words is a Bloom filter, in which each key has four bits of one word. Its length is a power of two.
 	words []uint64
-	// ownPaths are the feeds' files under the roots, which would match themselves.
-	ownPaths []string
+	own   ownFiles
 }
 
 // maxSieveWords keeps a sieve to 4 MiB, since each part is sent a copy.
 const maxSieveWords = 1 << 19
 
-func newSieve(listed sorts, slots []uint64, ownPaths []string) *sieve {
+func newSieve(listed sorts, slots []uint64, own ownFiles) *sieve {
 	size := min(1<<bits.Len(uint(len(slots)/2)), maxSieveWords)
-	s := &sieve{sorts: listed, words: make([]uint64, size), ownPaths: ownPaths}
+	s := &sieve{sorts: listed, words: make([]uint64, size), own: own}
 	for _, slot := range slots {
 		hash := slot >> offsetBits
 		s.words[hash&uint64(size-1)] |= bitsOf(hash)
@@ -43,7 +42,8 @@ func (s *sieve) passes(hash uint64) bool {
 func (s *sieve) encode() []byte {
 	var w wire.Writer
 	s.sorts.encode(&w)
-	w.Texts(s.ownPaths)
+	w.Texts(s.own.named)
+	w.Texts(s.own.installed)
 	for _, word := range s.words {
 		w.Data = binary.LittleEndian.AppendUint64(w.Data, word)
 	}
@@ -52,7 +52,7 @@ func (s *sieve) encode() []byte {
 
 func decodeSieve(data []byte) *sieve {
 	r := &wire.Reader{Data: data}
-	s := &sieve{sorts: decodeSorts(r), ownPaths: r.Texts()}
+	s := &sieve{sorts: decodeSorts(r), own: ownFiles{named: r.Texts(), installed: r.Texts()}}
 	s.words = make([]uint64, len(r.Data)/8)
 	for i := range s.words {
 		s.words[i] = binary.LittleEndian.Uint64(r.Data[8*i:])

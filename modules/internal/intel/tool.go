@@ -166,7 +166,7 @@ func (c *call) tell(m *match) string {
 		told += " as " + strings.Join(links, " and ")
 	}
 	if first.Unit != "" && !m.Extra.file {
-		told += ", seen " + sdk.Count(m.Count, "time") + " from " + first.String()
+		told += ", seen " + sdk.Count(m.Count, "time") + ", first at " + first.String()
 		if filekind.Of(first.Path).IsLog {
 			told += " (" + sdk.Clip(m.Extra.in, longestQuote) + ")"
 		}

@@ -216,3 +216,12 @@ func TestTheVerdictQuotesALogAndNoOtherFile(t *testing.T) {
 	assert.Contains(t, x.Ask("path=proxy.log", "feed=feed.json").Verdict, "proxy.log:1 ("+line+")")
 	assert.NotContains(t, x.Ask("path=run.sh", "feed=feed.json").Verdict, "pc7")
 }
+
+func TestTheFileThatAFeedWasInstalledFromIsNoEvidence(t *testing.T) {
+	const feed = "1.2.3.4\n5.6.7.8\n"
+	x := tool(t, map[string]string{"feeds/bad.txt": feed, "same-size/bad.txt": "1.2.3.4\n9.9.9.9\n"})
+	x.Data["1/bad.txt"] = feed
+	got := x.Ask()
+	assert.Equal(t, "Known threat: 1.2.3.4 is listed, seen 1 time, first at same-size/bad.txt:1.", got.Verdict)
+	assert.Contains(t, got.NotChecked, "the feed itself was not searched")
+}
