@@ -22,6 +22,9 @@ type Place struct {
 
 func (p Place) String() string { return p.Path + p.Unit + strconv.FormatInt(p.Number, 10) }
 
+// IsLine reports whether the place is a line of text.
+func (p Place) IsLine() bool { return p.Unit == ":" }
+
 var errDamaged = errors.New("the event log is damaged, and only its readable records were searched")
 
 // IsDivisible is a sweep's Divisible for a visitor that calls Text. In mail, a line depends on those before it.

@@ -167,7 +167,7 @@ func (c *call) tell(m *match) string {
 	}
 	if first.Unit != "" && !m.Extra.file {
 		told += ", seen " + sdk.Count(m.Count, "time") + ", first at " + first.String()
-		if filekind.Of(first.Path).IsLog {
+		if first.IsLine() && filekind.Of(first.Path).IsLog {
 			told += " (" + sdk.Clip(m.Extra.in, longestQuote) + ")"
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"cordon/modules/internal/tabletest"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sdktest"
+	"cordon/scripts/specimen"
 )
 
 type result struct {
@@ -212,7 +213,11 @@ func TestAURLIsFoundWhereItsHostAndPathAreFieldsOfTheirOwn(t *testing.T) {
 
 func TestTheVerdictQuotesALogAndNoOtherFile(t *testing.T) {
 	const line = "pc7 GET http://evil.example/a"
-	x := tool(t, map[string]string{"feed.json": testBundle, "proxy.log": line + "\nevil.example\n", "run.sh": line})
+	events := specimen.EVTX([]specimen.Event{specimen.Logon{User: "pc7", Address: "1.2.3.4"}.Event()})
+	x := tool(t, map[string]string{
+		"feed.json": testBundle, "proxy.log": line + "\nevil.example\n", "run.sh": line, "a.evtx": string(events),
+	})
+	assert.Regexp(t, `first at a.evtx record 1\.$`, x.Ask("path=a.evtx", "feed=feed.json").Verdict)
 	assert.Contains(t, x.Ask("path=proxy.log", "feed=feed.json").Verdict, "proxy.log:1 ("+line+")")
 	assert.NotContains(t, x.Ask("path=run.sh", "feed=feed.json").Verdict, "pc7")
 }
