@@ -67,6 +67,7 @@ func TestWithNoPathAToolTakesEveryFile(t *testing.T) {
 	}
 	assert.Contains(t, s.OK("match_threat_intel", harness.Args{"feed": "feeds"}), "desk/proxy.log")
 	assert.Contains(t, s.OK("list_files", nil), "toolset code is off")
+	assert.Contains(t, s.OK("list_files", harness.Args{"path": "./"}), "The evidence is")
 	assert.NotContains(t, s.OK("list_files", harness.Args{"path": "logs"}), "evidence")
 }
 

@@ -132,7 +132,11 @@ func verdict(rows []*packageRow) string {
 	}
 	told := sdk.Some(len(rows), sdk.VerdictRoom(), func(i int) string {
 		r := rows[i]
-		return fmt.Sprintf("%s %s (%s, %s). %s", r.Name, r.Version, worst(r.findings), firstFew(r.ids()), r.advice())
+		const longest = 80
+		first := r.findings[0]
+		flaw := strings.TrimSuffix(first.Rule+": "+sdk.Clip(first.Message, longest), ": ")
+		return fmt.Sprintf("%s %s (%s) has the advisory %s. %s", r.Name, r.Version, worst(r.findings),
+			sdk.FirstFew(slices.Replace(r.ids(), 0, 1, flaw), 1), r.advice())
 	})
 	return sdk.Sentences(sdk.Count(len(rows), "vulnerable package") + ": " + told)
 }

@@ -157,7 +157,7 @@ func TestWithNoPathEverythingIsAudited(t *testing.T) {
 func TestTheVerdictTellsOfPackagesBelowTheMinimumToo(t *testing.T) {
 	x := shop(t)
 	verdict := x.Ask("path=.", "min_severity=critical").Verdict
-	assert.Contains(t, verdict, "3 vulnerable packages: evil 1 (critical, MAL-5). Malware")
-	assert.Contains(t, verdict, "(high, GHSA-1, GHSA-3, GHSA-2). Upgrade to 3.0.14")
+	assert.Contains(t, verdict, "3 vulnerable packages: evil 1 (critical) has the advisory MAL-5")
+	assert.Regexp(t, `\(high\) has the advisory GHSA-1.* and 2 more\. Upgrade to 3\.0\.14`, verdict)
 	assert.Empty(t, x.Ask("path=.", "package=safe").Verdict)
 }

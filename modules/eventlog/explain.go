@@ -78,6 +78,14 @@ func (a accounts) explain(field, value string) string {
 	return beside(value, meaning)
 }
 
+// inWords is explain for a sentence, in which an account's name comes before its SID.
+func (a accounts) inWords(field, value string) string {
+	if name := a[value].name; name != "" {
+		return beside(name, value)
+	}
+	return a.explain(field, value)
+}
+
 // codeMeaning takes the field's name in lower case.
 func codeMeaning(field, value string) string {
 	if field == "status" || field == "substatus" || field == "reason" {

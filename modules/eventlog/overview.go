@@ -144,7 +144,7 @@ func (q *query) gist(g *record.Group) string {
 	if err != nil {
 		return ""
 	}
-	return e.Deed(q.names.explain)
+	return e.Deed(q.names.inWords)
 }
 
 // sampleFields shows a record of each format's commonest kind of event. The formats share a small part of the page.

@@ -57,7 +57,7 @@ func (q *query) sumUp() string {
 		if err != nil { // its ref still leads there
 			return first[i].Ref()
 		}
-		return beside(entryOf(r).Tell(q.names.explain), flagField.Value(r))
+		return beside(entryOf(r).Tell(q.names.inWords), flagField.Value(r))
 	})
 	count := beside(sdk.Count(q.Matched, q.noun())+when(q.covered.Partial, " so far"), q.spread())
 	switch {
@@ -104,7 +104,8 @@ func (q *query) noun() string {
 }
 
 // lookAtSources finds how the sources of the matching logons fared in all their logons, since a filter for
-// failures hides the success that followed them. It reads the logs again, so only if they are small.
+// failures hides the success that followed them. It also finds the flagged matches that many logons would bury.
+// It reads the logs again, so only if they are small.
 func (q *query) lookAtSources(result *sdk.Result) {
 	isWhole := q.logons != nil && q.args.Contains == "" && q.args.Where == "" && q.args.EventID == ""
 	if isWhole || !q.isSmall() || !slices.ContainsFunc(q.firstMatches(), q.isLogon) {
@@ -115,15 +116,23 @@ func (q *query) lookAtSources(result *sdk.Result) {
 		return
 	}
 	all, matches := newLogons(), map[string]int{}
+	var flagged []string
 	pass := again.pass()
 	pass.Visit = func(e *logs.Entry) {
-		if !e.IsLogon() || !again.period.Holds(e) {
+		if !again.period.Holds(e) {
 			return
 		}
-		isChosen := again.Add(again.see(e), &e.Place)
-		all.add(e, isChosen)
-		if isChosen {
+		r := again.see(e)
+		isChosen := again.Add(r, &e.Place)
+		if e.IsLogon() {
+			all.add(e, isChosen)
+		}
+		switch {
+		case !isChosen:
+		case e.IsLogon():
 			matches[logs.Outcome.Value(e)] += e.Repeats()
+		case q.Matched > shortList && flagField.Value(r) != "":
+			flagged = append(flagged, e.Tell(q.names.inWords))
 		}
 	}
 	if again.readInto(pass) != nil || again.covered.Partial {
@@ -133,6 +142,10 @@ func (q *query) lookAtSources(result *sdk.Result) {
 	if q.Matched > 1 && (q.preset == nil || q.preset == logonsPreset) {
 		q.aboutSources = "The matches have " + sdk.Count(matches[logs.Failure], "failed logon") + " and " +
 			sdk.Count(matches[logs.Success], "successful one") + ". " + q.aboutSources
+	}
+	if len(flagged) > 0 {
+		q.aboutSources += " " + sdk.Sentences("Other matches that stand out: "+
+			sdk.Some(len(flagged), sdk.VerdictRoom(), func(i int) string { return flagged[i] }))
 	}
 }
 

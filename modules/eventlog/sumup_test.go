@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -136,4 +137,18 @@ func TestTheVerdictCountsOutcomesAndGroups(t *testing.T) {
 	assert.Contains(t, x.Ask("contains="+guesser).Verdict, "6 failed logons and 3 successful ones")
 	assert.Contains(t, x.Ask("contains=ann").Verdict, "0 failed logons and 2 successful ones")
 	assert.Contains(t, x.Ask("group_by=user").Verdict, "By user: root (6); ann (2); bob (1).")
+}
+
+func TestManyLogonsDoNotBuryAFlaggedMatch(t *testing.T) {
+	events := []specimen.Event{
+		made(1, logs.Auditing, 4720, "TargetSid="+memberSID, "TargetUserName=ann"),
+		made(2, logs.Auditing, 4732, "MemberSid="+memberSID, "TargetUserName=Administrators", "TargetSid=S-1-5-32-544"),
+	}
+	for i := range 20 {
+		events = append(events, specimen.Logon{Time: minute(3 + i), User: "bob", Type: 3, Address: "10.0.0.9"}.Event())
+	}
+	x := tool(t, events...)
+	const added = "ann (" + memberSID + ") was added to the group Administrators"
+	assert.Regexp(t, "stand out: .*"+regexp.QuoteMeta(added), x.Ask("until=2030-01-01", "group_by=id").Verdict)
+	assert.NotContains(t, x.Ask("contains=bob").Verdict, "Administrators")
 }

@@ -74,7 +74,7 @@ func list(a args) (sdk.Text, error) {
 		result.Note = sdk.GlobAdvice
 	}
 	t := totals{Total: entries.Len()}
-	if shallow && (a.Path == "" || a.Path == ".") && a.Exclude == "" && a.Offset == 0 {
+	if shallow && a.Exclude == "" && a.Offset == 0 && isEverything(a.Path) {
 		if t.Evidence, err = survey(result); err != nil {
 			return nil, err
 		}
@@ -83,6 +83,15 @@ func list(a args) (sdk.Text, error) {
 	columns := []string{"path", "kind", "size", "modified"}
 	return result.Table(t, columns, entries.Len(),
 		func(i int) sdk.Row { return row(entries.At(i)) })
+}
+
+// isEverything reports whether a path is ".", in any spelling.
+func isEverything(path string) bool {
+	if path == "" || path == "." {
+		return true
+	}
+	entry, err := sdk.Stat(path)
+	return err == nil && entry.Path == "."
 }
 
 func row(e sdk.Entry) sdk.Row {

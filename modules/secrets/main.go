@@ -86,6 +86,10 @@ func findSecrets(a args) (sdk.Text, error) {
 	result.Add("Git history, and vendored folders such as node_modules, are not scanned")
 	summary := finding.Summary{Checked: sdk.Count(coverage.Files, "file")}
 	if len(s.found) > 0 {
+		s.found, _ = finding.Rank(s.found, finding.Unrated)
+		if a.Offset == 0 {
+			summary.Verdict = verdict(s.found)
+		}
 		summary.Fix = "Revoke each real secret first, then move it out of the repository"
 	} else if coverage.Files == 0 {
 		result.NotChecked("there is no text file to scan")
@@ -187,7 +191,9 @@ func (s *search) nameWithheld(selection sdk.Selection) error {
 	coverage, err := sdk.Walk(selection, func(e sdk.Entry) bool {
 		if e.Withheld && (folder == "" || !strings.HasPrefix(e.Path, folder)) {
 			folder = e.Path + "/"
-			s.found = append(s.found, finding.Finding{Rule: "credential-file", Path: e.Path, Message: "Not read; make sure that it is not committed"})
+			s.found = append(s.found, finding.Finding{
+				Rule: withheldRule, Path: e.Path, Message: "Not read; make sure that it is not committed",
+			})
 			s.result.Item("credential file", "withheld by policy (see modules.secrets.allow_credentials)", e.Path)
 		}
 		return len(s.found) < 2*maxFindings

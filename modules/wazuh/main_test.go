@@ -140,4 +140,6 @@ func TestVerdict(t *testing.T) {
 	none := x.Ask("agent=db")
 	assert.Zero(t, none.Matched)
 	assert.Equal(t, "No alert that was read passes these filters. With no filter: "+all, none.Verdict)
+	assert.Equal(t, "No alert that was read passes these filters. Without contains: 1 alert. "+severest,
+		x.Ask("min_level=6", "contains=worst ever").Verdict)
 }

@@ -28,6 +28,11 @@ func (a args) unfiltered() args {
 	}
 }
 
+func (a args) withoutText() args {
+	a.Contains = ""
+	return a
+}
+
 func (a args) query(now time.Time) (q record.Query, err error) {
 	q = record.Query{
 		Tallies: []*record.Field{level}, Label: description,

@@ -11,8 +11,10 @@ import (
 	"cordon/modules/sdk/record"
 )
 
-// verdict sums the matches up. If there are none, it sums up all the alerts, so that a filter that was guessed at
-// still gets somewhere. That reads them again, so only if they are few.
+const noMatch = "No alert that was read passes these filters."
+
+// verdict sums the matches up. If there are none, it drops the text, and then every filter, so that a filter that
+// was guessed at still gets somewhere. That reads the alerts again, so only if they are few.
 func (a args) verdict(reader *logs.Reader, answer *record.Answer, read logs.Covered) string {
 	if answer.Matched > 0 {
 		return sumUp(reader, answer, read)
@@ -21,11 +23,16 @@ func (a args) verdict(reader *logs.Reader, answer *record.Answer, read logs.Cove
 		return ""
 	}
 	a.isSecondReading = true
+	if exact := a.withoutText(); exact != a && exact != a.unfiltered() {
+		if some, read, err := exact.ask(reader, new(sdk.Result)); err == nil && some.Matched > 0 {
+			return noMatch + " Without contains: " + sumUp(reader, some, read)
+		}
+	}
 	all, read, err := a.unfiltered().ask(reader, new(sdk.Result))
 	if err != nil {
 		return ""
 	}
-	return "No alert that was read passes these filters. With no filter: " + sumUp(reader, all, read)
+	return noMatch + " With no filter: " + sumUp(reader, all, read)
 }
 
 // sumUp counts the matches, and tells of the gravest and of the largest group.

@@ -8,6 +8,8 @@ const Vendored = "node_modules,vendor,bower_components,site-packages,.venv,venv,
 
 // Summary leads a review tool's result.
 type Summary struct {
+	// Verdict, if set, tells of the gravest findings in sentences. A small model reads little else.
+	Verdict string `json:"verdict,omitempty"`
 	// Totals is filled in by List.
 	Totals Totals `json:"totals"`
 	// Checked says what the totals speak for.
