@@ -37,7 +37,8 @@ func TestArchivesAndUTF16(t *testing.T) {
 	s := start(t, map[string]string{
 		"a.json.gz": archive, "cut.json.gz": archive[:len(archive)/2], "feed.txt": "\xff\xfe" + strings.Trim(string(specimen.Wide("203.0.113.7\r\n")), "\x00") + "\x00",
 	})
-	assert.Contains(t, s.OK("query_wazuh_alerts", harness.Args{"path": "a.json.gz", "min_level": "3"}), `"alerts":4000,"matched":4000,`)
+	assert.Contains(t, s.OK("query_wazuh_alerts", harness.Args{"path": "a.json.gz", "min_level": "3"}),
+		`"alerts":4000,"matched":4000,`)
 	assert.Contains(t, s.OK("match_threat_intel", harness.Args{"path": "a.json.gz", "feed": "feed.txt"}), `"203.0.113.7","",4000,`)
 
 	cut := harness.JSON[struct {

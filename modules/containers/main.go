@@ -80,7 +80,8 @@ func checkContainers(a args) (sdk.Text, error) {
 		checked += ", " + sdk.Count(total.AccessObjects, "RBAC or Service object")
 	}
 	if images := slices.Compact(total.Images); len(images) > 0 && a.Offset == 0 {
-		result.Note = "images in use: " + sdk.Some(len(images), sdk.VerdictRoom(), func(i int) string { return images[i] })
+		result.Note = "images in use: " +
+			sdk.Some(len(images), sdk.VerdictRoom(), func(i int) string { return images[i] })
 	}
 	return finding.Summary{Checked: checked}.List(result, total.Findings, finding.Unrated)
 }

@@ -234,7 +234,8 @@ func FuzzProgram(f *testing.F) {
 }
 
 func TestTheVerdictSaysWhatTheFieldsDo(t *testing.T) {
-	assert.Regexp(t, `^Its real type is text.*, and its size is 5 bytes\.$`, summaryOf(t, "a.txt", []byte("hello")).Verdict)
+	assert.Regexp(t, `^Its real type is text.*, and its size is 5 bytes\.$`,
+		summaryOf(t, "a.txt", []byte("hello")).Verdict)
 
 	disguised := summaryOf(t, "a.pdf", specimen.PE(packed)).Verdict
 	assert.Contains(t, disguised, "does not match that type. It looks packed. It has no signature in it.")

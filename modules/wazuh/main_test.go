@@ -130,7 +130,8 @@ func FuzzAlert(f *testing.F) {
 
 func TestVerdict(t *testing.T) {
 	x := tool(t, map[string]string{"alerts.json": failures(3) + windowsAlert + "\n"})
-	const severest = `The most severe is: Dropped é "file" (level 12, rule 92213, agent WIN1, source 198.51.100.9, technique T1105).`
+	const severest = `The most severe is: Dropped é "file" ` +
+		`(level 12, rule 92213, agent WIN1, source 198.51.100.9, technique T1105).`
 	all := x.Ask().Verdict
 	assert.Contains(t, all, "4 alerts")
 	assert.Contains(t, all, "5760 (sshd: authentication failed.): 3 alerts")
