@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +19,9 @@ import (
 func Advise(c *hostfuncs.Call, wrong string, argument abi.Param) string {
 	const patience = time.Second
 	c.WrapUp, c.Trail = time.Now().Add(patience), nil
-	switch found := Of(c).namesakes(wrong); {
+	switch found, hasFolder := Of(c).namesakes(wrong); {
+	case hasFolder && len(found) > 0: // folders are often one to a host
+		return ". That folder has no such file. These may be other evidence: " + strings.Join(found, ", ")
 	case len(found) == 1:
 		return fmt.Sprintf(`. Call %s again with the same arguments and the %s "%s"`, c.Tool, argument.Name, found[0])
 	case len(found) > 1:
@@ -34,11 +37,14 @@ func Advise(c *hostfuncs.Call, wrong string, argument abi.Param) string {
 
 // namesakes returns the first few paths that end in the same name as a wrong one, in any case.
 // If there is none, it returns those whose names differ only after a dot.
-func (s *Session) namesakes(wrong string) []string {
+// hasFolder reports that the wrong path's folder exists, and that all of those lie outside it.
+func (s *Session) namesakes(wrong string) (found []string, hasFolder bool) {
 	const most = 5
-	name := fold(path.Base(strings.ReplaceAll(lostBackslashes.Replace(strings.Trim(wrong, "\"'` ")), `\`, "/")))
+	wrong = strings.ReplaceAll(lostBackslashes.Replace(strings.Trim(wrong, "\"'` ")), `\`, "/")
+	folder, name := path.Dir(wrong), fold(path.Base(wrong))
 	var same, similar []string
 	w := &Walk{SkipVCS: true, Visit: func(e *Entry) bool {
+		hasFolder = hasFolder || e.Path == folder
 		switch other := fold(e.name); {
 		case other == name:
 			same = append(same, trail.Clip(e.Path, 300))
@@ -48,10 +54,11 @@ func (s *Session) namesakes(wrong string) []string {
 		return len(same) < most
 	}}
 	_ = s.Walk("", w) // the advice is only shorter for it
-	if same == nil {
-		return similar
+	if found = same; same == nil {
+		found = similar
 	}
-	return same
+	isInside := func(other string) bool { return strings.HasPrefix(other, folder+"/") }
+	return found, hasFolder && !slices.ContainsFunc(found, isInside)
 }
 
 // stem is a name up to its first dot, unless that opens it.

@@ -251,3 +251,10 @@ func TestPartsGiveTheSameAnswer(t *testing.T) {
 	}
 	assert.Greater(t, x.Parts, len(questions))
 }
+
+func TestNoMatchSaysWhatNoRuleReadAndWhereToLookNext(t *testing.T) {
+	x := tabletest.New[struct{ Verdict, Next string }](t, toolName, map[string]string{"a.log": "one\ntwo\n"})
+	got := x.Ask("path=a.log")
+	assert.Equal(t, "NOT CHECKED: no rule reads 2 of 2 records.", got.Verdict)
+	assert.Equal(t, "query_event_log path=a.log", got.Next)
+}

@@ -84,7 +84,7 @@ func gravestFirst(a, b row) int {
 func (h *hunt) sumUp(rows []row) string {
 	rows = slices.DeleteFunc(rows, func(r row) bool { return r.Level < sigma.Medium })
 	if len(rows) == 0 {
-		return ""
+		return h.tellOfUnread()
 	}
 	slices.SortStableFunc(rows, gravestFirst)
 	var all finding
@@ -104,6 +104,15 @@ func (h *hunt) sumUp(rows []row) string {
 		return strings.TrimSuffix(r.Level.String()+", "+sdk.Clip(r.Title, titleBytes)+": "+h.gist(r), ": ")
 	})
 	return sdk.Sentences("Signs of attack"+where, "Gravest first: "+found, nameTechniques(techniques))
+}
+
+// tellOfUnread keeps "no rule matched" from reading as "no attack" where no rule could look.
+func (h *hunt) tellOfUnread() string {
+	if h.findings.unread == 0 {
+		return ""
+	}
+	return "NOT CHECKED: no rule reads " + strconv.Itoa(h.findings.unread) + " of " +
+		sdk.Count(h.findings.records, "record") + "."
 }
 
 // nameTechniques lists each once, in the order given.
@@ -190,7 +199,7 @@ func (f *finding) namedHosts() string {
 	return text
 }
 
-// next leads to the events of the gravest rule, or else to the rules below min_level.
+// next leads to the events of the gravest rule, or else to the rules below min_level, or else to the logs.
 func (h *hunt) next(rows []row, lower int) string {
 	a := h.args
 	same := []string{
@@ -205,6 +214,9 @@ func (h *hunt) next(rows []row, lower int) string {
 		return sdk.CallOf("show_event", "ref", rows[0].ref())
 	case lower > 0:
 		return sdk.CallOf(toolName, append(same, "min_level", sigma.Informational.String(), "resume", a.Resume)...)
+	default: // its overview shows what is too slight for a rule, such as a few failures before a logon
+		return sdk.CallOf("query_event_log", "path", a.Path, "channel", a.Channel,
+			"timezone", a.Timezone, "encoding", a.Encoding)
 	}
 	return ""
 }

@@ -19,7 +19,8 @@ func (q *query) verdict() string {
 	case q.Matched == 0:
 		return q.elsewhere
 	case q.logons != nil:
-		return cmp.Or(q.aboutSources, q.logons.verdict(q.logons.outcomes()))
+		told := q.logons.verdict(q.logons.outcomes())
+		return cmp.Or(q.aboutSources, when(told != "" && q.args.leavesOutLogons(), "Among the matches alone: ")+told)
 	}
 	return strings.TrimSpace(q.sumUp() + " " + q.tellGroups())
 }
@@ -107,7 +108,7 @@ func (q *query) noun() string {
 // failures hides the success that followed them. It also finds the flagged matches that many logons would bury.
 // It reads the logs again, so only if they are small.
 func (q *query) lookAtSources(result *sdk.Result) {
-	isWhole := q.logons != nil && q.args.Contains == "" && q.args.Where == "" && q.args.EventID == ""
+	isWhole := q.logons != nil && !q.args.leavesOutLogons()
 	if isWhole || !q.isSmall() || !slices.ContainsFunc(q.firstMatches(), q.isLogon) {
 		return
 	}
@@ -119,9 +120,6 @@ func (q *query) lookAtSources(result *sdk.Result) {
 	var flagged []string
 	pass := again.pass()
 	pass.Visit = func(e *logs.Entry) {
-		if !again.period.Holds(e) {
-			return
-		}
 		r := again.see(e)
 		isChosen := again.Add(r, &e.Place)
 		if e.IsLogon() {
@@ -148,6 +146,9 @@ func (q *query) lookAtSources(result *sdk.Result) {
 			sdk.Some(len(flagged), sdk.VerdictRoom(), func(i int) string { return flagged[i] }))
 	}
 }
+
+// leavesOutLogons reports whether there is a filter besides the preset.
+func (a args) leavesOutLogons() bool { return a.Contains+a.Where+a.EventID+a.Since+a.Until != "" }
 
 func (q *query) isLogon(at record.Place) bool {
 	r, err := q.Load(at)

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"cordon/modules/internal/logs"
-	"cordon/modules/sdk"
 	"cordon/modules/internal/tabletest"
+	"cordon/modules/sdk"
 	"cordon/scripts/specimen"
 )
 
@@ -151,4 +151,29 @@ func TestManyLogonsDoNotBuryAFlaggedMatch(t *testing.T) {
 	const added = "ann (" + memberSID + ") was added to the group Administrators"
 	assert.Regexp(t, "stand out: .*"+regexp.QuoteMeta(added), x.Ask("until=2030-01-01", "group_by=id").Verdict)
 	assert.NotContains(t, x.Ask("contains=bob").Verdict, "Administrators")
+}
+
+func TestAPeriodDoesNotHideHowTheGuessingEnded(t *testing.T) {
+	var events []specimen.Event
+	for i := range 8 {
+		failure := specimen.Logon{Time: minute(i), User: "bob", Type: 3, Address: guesser, Failure: 0xc000006a}
+		events = append(events, failure.Event())
+	}
+	x := tool(t, append(events, specimen.Logon{Time: minute(20), User: "bob", Type: 3, Address: guesser}.Event())...)
+	between := sdk.Stamp(minute(10))
+	for _, args := range [][]string{
+		{"preset=logons", "until=" + between}, {"preset=logons", "since=" + between},
+		{"preset=failed_logons", "until=" + between},
+	} {
+		assert.Contains(t, x.Ask(args...).Verdict, "then got in as bob", args)
+	}
+}
+
+func TestASuccessBeforeTheGuessingIsTold(t *testing.T) {
+	events := []specimen.Event{specimen.Logon{Time: minute(0), User: "bob", Type: 3, Address: guesser}.Event()}
+	for i := range 8 {
+		failure := specimen.Logon{Time: minute(1 + i), User: "bob", Type: 3, Address: guesser, Failure: 0xc000006a}
+		events = append(events, failure.Event())
+	}
+	assert.Contains(t, tool(t, events...).Ask("preset=logons").Verdict, "with no success after, but 1 before")
 }

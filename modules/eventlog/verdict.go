@@ -17,7 +17,7 @@ func (l *logons) story(o outcome) string {
 	failed := o.source + " failed " + sdk.Count(o.failed().count, "logon") + " for " +
 		sdk.Count(len(o.failed().users), "user")
 	if !o.hasSuccess {
-		return failed + ", with no success after"
+		return failed + ", with no success after" + when(o.successes > 0, ", but "+strconv.Itoa(o.successes)+" before")
 	}
 	if o.isTimeless {
 		return failed + ", and got in as " + l.texts[o.success.user] + ", before or after: the times cannot be read"
@@ -92,7 +92,7 @@ func (l *logons) verdict(sources []outcome) string {
 			return beside(o.source, strconv.Itoa(o.failed().count)+l.where(o)+
 				when(o.hasSuccess, ", and then the user "+l.texts[o.success.user]+" logged on from it"))
 		}),
-		list("Logons with no failure: ", others, room/2, func(o outcome) string {
+		list("Logons from sources that never failed: ", others, room/2, func(o outcome) string {
 			return beside(l.usersOf(o)+" from "+o.source+l.where(o), sdk.Count(o.successes, "time"))
 		}))
 }

@@ -138,6 +138,9 @@ func TestVerdict(t *testing.T) {
 	assert.Contains(t, all, severest)
 	assert.Equal(t, "1 alert. "+severest, x.Ask("min_level=6").Verdict)
 
+	assert.Contains(t, x.Ask("rule=5760").Verdict, "has 3 alerts in all")
+	assert.NotContains(t, all, "in all")
+
 	none := x.Ask("agent=db")
 	assert.Zero(t, none.Matched)
 	assert.Equal(t, "No alert that was read passes these filters. With no filter: "+all, none.Verdict)

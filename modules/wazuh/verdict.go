@@ -44,7 +44,7 @@ func sumUp(reader *logs.Reader, a *record.Answer, read logs.Covered) string {
 	groups := a.Groups.All()
 	switch {
 	case a.Rows.Len() > 0:
-		return sdk.Sentences(count, mostSevere(reader, a.Rows.At(0).Place))
+		return sdk.Sentences(count, mostSevere(reader, a.Rows.At(0).Place), asSevere(a))
 	case len(groups) == 0:
 		return sdk.Sentences(count)
 	}
@@ -54,7 +54,16 @@ func sumUp(reader *logs.Reader, a *record.Answer, read logs.Covered) string {
 	if a.Records <= logs.Few { // a compressed log is unpacked again up to the alert
 		severe = mostSevere(reader, gravest.Example)
 	}
-	return sdk.Sentences(count, commonest(a.GroupBy, largest), severe)
+	return sdk.Sentences(count, commonest(a.GroupBy, largest), severe, asSevere(a))
+}
+
+// asSevere counts the other alerts of the highest level, so that one does not pass for the only one.
+func asSevere(a *record.Answer) string {
+	levels := totalsOf(a, 0).Levels
+	if len(levels) == 0 || levels[0][1] == 1 {
+		return ""
+	}
+	return fmt.Sprintf("Level %d has %d alerts in all", levels[0][0], levels[0][1])
 }
 
 // mostSevere is empty if the alert cannot be read again.

@@ -147,6 +147,10 @@ func (c *call) report(s *search, files int) (sdk.Text, error) {
 		t.Verdict = sdk.Sentences("Known threat: " +
 			sdk.Some(t.Matched, 3*sdk.VerdictRoom()/2, func(i int) string { return c.tell(top.At(i)) }))
 	}
+	if c.result.Offset() == 0 && t.Matched == 0 && t.SetApart > 0 {
+		t.Verdict = sdk.Sentences("Listed, but revoked or expired: " +
+			sdk.Some(t.SetApart, sdk.VerdictRoom(), func(i int) string { return top.At(i).indicator }))
+	}
 	columns := []string{"status", "indicator", "linked_to", "count", "first", "seen_as"}
 	if c.several {
 		t.Feed.Files = len(c.index.sources)
@@ -168,10 +172,25 @@ func (c *call) tell(m *match) string {
 	if first.Unit != "" && !m.Extra.file {
 		told += ", seen " + sdk.Count(m.Count, "time") + ", first at " + first.String()
 		if first.IsLine() && filekind.Of(first.Path).IsLog {
-			told += " (" + sdk.Clip(m.Extra.in, longestQuote) + ")"
+			told += " (" + quote(m.Extra.in) + ")"
 		}
 	}
 	return told
+}
+
+// quote shows the start of a line, less the parts of a URL that hold secrets: its user and password, and its query.
+func quote(line string) string {
+	words := strings.Fields(line)
+	if len(line) > longestQuote && len(words) > 0 { // a word that was cut may have lost its @
+		words[len(words)-1] = "…"
+	}
+	for i, word := range words {
+		if at := strings.LastIndexByte(word, '@'); at >= 0 && strings.Contains(word[:at], ":") {
+			word = "…" + word[at:]
+		}
+		words[i], _, _ = strings.Cut(word, "?")
+	}
+	return strings.Join(words, " ")
 }
 
 func (c *call) row(m *match) sdk.Row {

@@ -230,3 +230,19 @@ func TestTheFileThatAFeedWasInstalledFromIsNoEvidence(t *testing.T) {
 	assert.Equal(t, "Known threat: 1.2.3.4 is listed, seen 1 time, first at same-size/bad.txt:1.", got.Verdict)
 	assert.Contains(t, got.NotChecked, "the feed itself was not searched")
 }
+
+func TestTheVerdictQuotesNoPasswordOrQueryOfAURL(t *testing.T) {
+	for _, line := range []string{
+		"pc7 GET http://dave:hunter2@evil.example/a?token=hunter3 403",
+		"pc7 evil.example " + strings.Repeat("x ", 42) + "http://dave:hunter2hunter2hunter2@a.example/",
+	} {
+		verdict := tool(t, map[string]string{"feed.json": testBundle, "a.log": line}).Ask("feed=feed.json").Verdict
+		assert.Contains(t, verdict, "(pc7 ")
+		assert.NotContains(t, verdict, "hunter")
+	}
+}
+
+func TestTheVerdictTellsOfAnExpiredMatchIfThereIsNoOther(t *testing.T) {
+	x := tool(t, map[string]string{"feed.json": testBundle})
+	assert.Equal(t, "Listed, but revoked or expired: 6.6.0.0/16.", x.Ask("feed=feed.json", "value=6.6.1.2").Verdict)
+}
