@@ -32,7 +32,7 @@ func TestAWrongPathNamesTheRightOne(t *testing.T) {
 		assert.Contains(t, s.Fail("hash_file", harness.Args{"path": wrong}), right, wrong)
 	}
 	assert.Contains(t, s.Fail("hash_file", harness.Args{"path": "files01/auth.log"}), "other evidence: logs/auth.log")
-	s.Fail("read_text_file", harness.Args{"path": "/var/log/auth.log"})
+	assert.Contains(t, s.Fail("read_text_file", harness.Args{"path": "/var/log/auth.log"}), "or relative to: ")
 	assert.Equal(t, "outside_roots", s.LastRecord().Details.Reason)
 }
 

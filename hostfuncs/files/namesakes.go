@@ -27,7 +27,7 @@ func Advise(c *hostfuncs.Call, wrong string, argument abi.Param) string {
 	case len(found) > 1:
 		return fmt.Sprintf(". Call %s again with one of these paths: %s", c.Tool, strings.Join(found, ", "))
 	case argument.Required:
-		return ". Call list_files to see what there is"
+		return `. Make the corrected function call: list_files with the path "."` // in the words of the prompt
 	case argument.Name == "path":
 		return fmt.Sprintf(`. For all files, call %s again with the same arguments and the path "."`, c.Tool)
 	default:

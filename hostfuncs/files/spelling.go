@@ -84,11 +84,10 @@ func (s *Session) advice(path string, err error) string {
 	switch {
 	case lostBackslashes.Replace(path) != path:
 		return `. It has a control character where a backslash may have been meant: write paths with forward slashes`
-	case errors.Is(err, errOutside):
-		return ". Use a path under: " + s.tree.rootList()
 	case strings.Contains(path, "*") && classify(err).code == abi.NotFound:
 		return ". A path takes no wildcard; list_files and search_text take one as glob"
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, errOutside), errors.Is(err, fs.ErrNotExist):
+		// A small model passes an order, such as "use another path", on to the user.
 		return ". Paths are absolute, or relative to: " + s.tree.rootList()
 	}
 	return ""

@@ -106,7 +106,7 @@ func (a *audit) report(request args, least finding.Severity, checked []string) (
 	}
 	slices.SortFunc(all, compareFindings)
 	if request.Offset == 0 {
-		lead.Verdict = verdict(byPackage(all))
+		lead.Verdict = sdk.Sentences(tellPackages(byPackage(all)), a.tellGaps())
 	}
 	ranked := slices.DeleteFunc(all, func(m marked) bool { return !m.Severity.Reaches(least) && m.exploited == nil })
 	lead.Totals.BelowMinimum = len(found) - len(ranked)
@@ -124,9 +124,17 @@ func (a *audit) report(request args, least finding.Severity, checked []string) (
 	return a.tabulate(lead, byPackage(ranked))
 }
 
-// verdict tells of the most urgent packages, whatever min_severity is. With none it is empty, and leaves the
+// tellGaps keeps a reader of the verdict alone from taking an unchecked package for a sound one.
+func (a *audit) tellGaps() string {
+	if a.query.isForOne() {
+		return ""
+	}
+	return a.result.Gaps.Tell()
+}
+
+// tellPackages tells of the most urgent packages, whatever min_severity is. With none it is empty, and leaves the
 // result to say what was checked.
-func verdict(rows []*packageRow) string {
+func tellPackages(rows []*packageRow) string {
 	if len(rows) == 0 {
 		return ""
 	}
@@ -135,10 +143,10 @@ func verdict(rows []*packageRow) string {
 		const longest = 80
 		first := r.findings[0]
 		flaw := strings.TrimSuffix(first.Rule+": "+sdk.Clip(first.Message, longest), ": ")
-		return fmt.Sprintf("%s %s (%s) has the advisory %s. %s", r.Name, r.Version, worst(r.findings),
-			sdk.FirstFew(slices.Replace(r.ids(), 0, 1, flaw), 1), r.advice())
+		return fmt.Sprintf("%s %s (%s) in %s has the advisory %s. %s", r.Name, r.Version, worst(r.findings),
+			sdk.Clip(first.Path, longest), sdk.FirstFew(slices.Replace(r.ids(), 0, 1, flaw), 1), r.advice())
 	})
-	return sdk.Sentences(sdk.Count(len(rows), "vulnerable package") + ": " + told)
+	return sdk.Count(len(rows), "vulnerable package") + ": " + told
 }
 
 func (s *summary) count(m marked) {

@@ -157,7 +157,14 @@ func TestWithNoPathEverythingIsAudited(t *testing.T) {
 func TestTheVerdictTellsOfPackagesBelowTheMinimumToo(t *testing.T) {
 	x := shop(t)
 	verdict := x.Ask("path=.", "min_severity=critical").Verdict
-	assert.Contains(t, verdict, "3 vulnerable packages: evil 1 (critical) has the advisory MAL-5")
-	assert.Regexp(t, `\(high\) has the advisory GHSA-1.* and 2 more\. Upgrade to 3\.0\.14`, verdict)
+	assert.Contains(t, verdict, "3 vulnerable packages: evil 1 (critical) in requirements.txt has the advisory MAL-5")
+	assert.Regexp(t, `\(high\) in \S+ has the advisory GHSA-1.* and 2 more\. Upgrade to 3\.0\.14`, verdict)
 	assert.Empty(t, x.Ask("path=.", "package=safe").Verdict)
+}
+
+func TestTheVerdictNamesWhatWasNotChecked(t *testing.T) {
+	x := tabletest.New[page](t, tool, map[string]string{"requirements.txt": "safe==1\nloose>=2\n"})
+	x.Data["0.yaml"] = advisory("GHSA-4", "PyPI", "six", "LOW", "2", "")
+	assert.Contains(t, x.Ask().Verdict, "1 package not pinned to one version: loose (requirements.txt:2).")
+	assert.Empty(t, x.Ask("package=safe").Verdict)
 }

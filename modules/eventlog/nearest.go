@@ -74,9 +74,10 @@ func (a args) loosened() (looser []args) {
 }
 
 // spellings returns a phrase as it is, then without its spaces, and then its longest words.
+// A small model writes an underscore for a space.
 func spellings(phrase string) []string {
 	const mostWords, shortestWord = 3, 4
-	words := strings.Fields(phrase)
+	words := strings.Fields(strings.ReplaceAll(phrase, "_", " "))
 	switch {
 	case phrase == "":
 		return nil

@@ -90,6 +90,7 @@ func TestAQueryThatMatchesNothingTellsOfTheNearest(t *testing.T) {
 	for want, args := range map[string][]string{
 		`nearest text in them is "bigbackup": 1 matching`:       {"contains=big backup"},
 		`nearest text in them is "ended": 1 matching`:           {"contains=ended late"},
+		`nearest text in them is "bigbackup": 1 m`:              {"contains=bigbackup_job"},
 		"that text alone finds this: 1 matching event":          {"contains=bigbackup", "preset=logons"},
 		"preset=failed_logons alone finds this: 6 failed logon": {"preset=failed_logons", "until=2001-01-01"},
 		`words "wicked", but the logs show this: Likely break`:  {"contains=wicked"},

@@ -105,6 +105,18 @@ func (g *Gaps) Sentences() []string {
 	return all
 }
 
+// Tell is a verdict's sentence on the gravest gaps and those with items. With none it is empty.
+func (g *Gaps) Tell() string {
+	gaps := slices.Clone(g.stops)
+	for _, k := range g.kinds {
+		gaps = append(gaps, k.sentence())
+	}
+	if len(gaps) == 0 {
+		return ""
+	}
+	return "This is not the whole picture: " + Some(len(gaps), VerdictRoom(), func(i int) string { return gaps[i] })
+}
+
 func (k *kindOfGap) sentence() string {
 	sentence := Count(k.count, k.noun) + " " + k.reason + ": " + strings.Join(k.named, ", ")
 	if rest := k.count - len(k.named); rest > 0 {

@@ -17,7 +17,7 @@ import (
 type args struct {
 	Pattern    string `json:"pattern" help:"Text or regular expression"`
 	Path       string `json:"path,omitempty" default:"." help:". is all files"`
-	Glob       string `json:"glob,omitempty" help:"Names to keep, such as *.log"`
+	Glob       string `json:"glob,omitempty" help:"Globs of names to keep"`
 	Exclude    string `json:"exclude,omitempty" help:"Globs to skip"`
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
 	Literal    bool   `json:"literal,omitempty" help:"Pattern is plain text"`
