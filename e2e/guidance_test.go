@@ -139,12 +139,12 @@ func TestAGuessedArgumentStillGetsTheFinding(t *testing.T) {
 		assert.Contains(t, s.OK(c.tool, c.args), c.want)
 	}
 	file := harness.Args{"value": "invoice.pdf", "feed": "feeds"}
-	assert.Contains(t, s.Fail("match_threat_intel", file), `the value "desk/Downloads/invoice.pdf"`)
+	assert.Contains(t, s.Fail("match_threat_intel", file), `"value": "desk/Downloads/invoice.pdf"`)
 	file["value"] = "desk/Downloads/invoice.pdf"
 	assert.Contains(t, s.OK("match_threat_intel", file), "listed as malware")
 	file["value"] = "https://lantern.example/invoice.pdf"
 	assert.Contains(t, s.OK("match_threat_intel", file), "listed as malware")
-	assert.Contains(t, s.Fail("detect_attacks", harness.Args{"path": "web01"}), `same arguments and the path "."`)
+	assert.Contains(t, s.Fail("detect_attacks", harness.Args{"path": "web01"}), `same arguments and "path": "."`)
 	for _, refs := range []string{"logs/auth.log#1-14", "logs/auth.log#1-#14", "logs/auth.log#1..#14"} {
 		assert.Contains(t, s.Fail("case_add", harness.Args{"case": "a", "note": "b", "refs": refs}), "is a range")
 	}
@@ -160,8 +160,10 @@ func TestAnErrorEndsWithTheCallToMake(t *testing.T) {
 	}{
 		{"query_event_log", harness.Args{"preset": "logons", "since": "the attack"}, `arguments: {"preset": "logons"}`},
 		{"query_event_log", harness.Args{"where": "colour=red", "limit": 2}, `these arguments: {"limit": 2}`},
-		{"match_threat_intel", harness.Args{"feed": "ours"}, "Call match_threat_intel again without feed"},
-		{"scan_yara", harness.Args{"rules": "malware"}, "Call scan_yara again without rules"},
+		{"match_threat_intel", harness.Args{"feed": "ours"}, "call: match_threat_intel without feed"},
+		{"scan_yara", harness.Args{"rules": "malware"}, "corrected function call: scan_yara without rules"},
+		{"query_event_log", harness.Args{"preset": "ssh"}, "wrong, make the corrected function call"},
+		{"inspect_file", harness.Args{"path": "desk"}, "wrong, make the corrected function call"},
 	} {
 		failure := s.Fail(c.tool, c.args)
 		assert.True(t, strings.HasSuffix(failure, c.want), failure)

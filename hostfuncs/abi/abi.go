@@ -109,3 +109,7 @@ func CodeOf(err error) Code {
 	}
 	return AsError(err).Code
 }
+
+// CorrectedCall is what an error calls the next call to make. The prompt has the same words: with
+// any others, a small model passes the error on to the user.
+const CorrectedCall = "the corrected function call"

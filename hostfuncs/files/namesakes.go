@@ -19,19 +19,20 @@ import (
 func Advise(c *hostfuncs.Call, wrong string, argument abi.Param) string {
 	const patience = time.Second
 	c.WrapUp, c.Trail = time.Now().Add(patience), nil
+	again := abi.CorrectedCall + ": " + c.Tool
 	switch found, hasFolder := Of(c).namesakes(wrong); {
 	case hasFolder && len(found) > 0: // folders are often one to a host
 		return ". That folder has no such file. These may be other evidence: " + strings.Join(found, ", ")
 	case len(found) == 1:
-		return fmt.Sprintf(`. Call %s again with the same arguments and the %s "%s"`, c.Tool, argument.Name, found[0])
+		return fmt.Sprintf(`. Make %s with the same arguments and "%s": "%s"`, again, argument.Name, found[0])
 	case len(found) > 1:
-		return fmt.Sprintf(". Call %s again with one of these paths: %s", c.Tool, strings.Join(found, ", "))
+		return fmt.Sprintf(". Make %s with one of these paths: %s", again, strings.Join(found, ", "))
 	case argument.Required:
-		return `. Make the corrected function call: list_files with the path "."` // in the words of the prompt
+		return fmt.Sprintf(`. Make %s: list_files with the path "."`, abi.CorrectedCall)
 	case argument.Name == "path":
-		return fmt.Sprintf(`. For all files, call %s again with the same arguments and the path "."`, c.Tool)
+		return fmt.Sprintf(`. For all files, make %s with the same arguments and "path": "."`, again)
 	default:
-		return fmt.Sprintf(". Call %s again without %s", c.Tool, argument.Name)
+		return fmt.Sprintf(". Make %s without %s", again, argument.Name)
 	}
 }
 

@@ -37,8 +37,8 @@ func (m *machine) eventQuery(r abi.EventsRequest) (string, error) {
 	channels := m.policy.EventChannels
 	if !slices.ContainsFunc(channels, func(allowed string) bool { return channelMatches(allowed, r.Channel) }) {
 		return "", trail.Faultf("channel_not_allowed", abi.Denied,
-			"policy (host.event_channels) allows only these channels: %s. For saved logs, call again without channel",
-			strings.Join(channels, ", "))
+			"policy (host.event_channels) allows only these channels: %s. For saved logs, make %s without channel",
+			strings.Join(channels, ", "), abi.CorrectedCall)
 	}
 
 	const stamp = "2006-01-02T15:04:05.000Z"

@@ -71,5 +71,6 @@ func (*machine) defender() (abi.Defender, error) {
 
 func readChannel(context.Context, string, func(xml string) bool) error {
 	return abi.Errorf(abi.Unavailable,
-		"live event channels exist only on Windows; for saved logs such as .evtx files, call again without channel")
+		"live event channels exist only on Windows; for saved logs such as .evtx files, make %s without channel",
+		abi.CorrectedCall)
 }

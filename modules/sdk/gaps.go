@@ -24,8 +24,8 @@ type kindOfGap struct {
 	named        []string
 }
 
-// incomplete opens a gap that leaves the totals short.
-const incomplete = "INCOMPLETE: "
+// These open a gap that leaves the totals short.
+const incomplete, notChecked = "INCOMPLETE: ", "NOT CHECKED: "
 
 // Add notes a gap in one sentence. A repeat is dropped.
 func (g *Gaps) Add(sentence string) { g.others = appendNew(g.others, sentence) }
@@ -34,7 +34,7 @@ func (g *Gaps) Add(sentence string) { g.others = appendNew(g.others, sentence) }
 func (g *Gaps) Incomplete(why string) { g.stops = appendNew(g.stops, incomplete+why) }
 
 // NotChecked notes a whole part of the job that was not done, and what to do about it. It is as grave as Incomplete.
-func (g *Gaps) NotChecked(what string) { g.stops = appendNew(g.stops, "NOT CHECKED: "+what) }
+func (g *Gaps) NotChecked(what string) { g.stops = appendNew(g.stops, notChecked+what) }
 
 func appendNew(sentences []string, sentence string) []string {
 	const most = 1000
@@ -107,14 +107,17 @@ func (g *Gaps) Sentences() []string {
 
 // Tell is a verdict's sentence on the gravest gaps and those with items. With none it is empty.
 func (g *Gaps) Tell() string {
-	gaps := slices.Clone(g.stops)
+	var gaps []string
+	for _, stop := range g.stops {
+		gaps = append(gaps, strings.TrimPrefix(stop, notChecked))
+	}
 	for _, k := range g.kinds {
 		gaps = append(gaps, k.sentence())
 	}
 	if len(gaps) == 0 {
 		return ""
 	}
-	return "This is not the whole picture: " + Some(len(gaps), VerdictRoom(), func(i int) string { return gaps[i] })
+	return "Still unknown: " + Some(len(gaps), VerdictRoom(), func(i int) string { return gaps[i] })
 }
 
 func (k *kindOfGap) sentence() string {

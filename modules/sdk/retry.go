@@ -31,8 +31,8 @@ func adviseRetry(err error, tool abi.Tool, args reflect.Value, blanks []blank) e
 	if len(others) > longestRetry {
 		return err
 	}
-	return Errorf(own.Code, "%s. To do without %s, call the function %s again, with these arguments: %s",
-		own.Message, blanks[at].name, tool.Name, others)
+	return Errorf(own.Code, "%s. To do without %s, make %s: %s with these arguments: %s",
+		own.Message, blanks[at].name, abi.CorrectedCall, tool.Name, others)
 }
 
 // blames reports whether a message opens with an argument's name, or quotes its value or a name in that.

@@ -171,6 +171,9 @@ func (s *Server) callTool(ctx context.Context, r *mcp.CallToolRequest) (*mcp.Cal
 	if result.NoSuchTool {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: result.Text}
 	}
+	if result.IsError {
+		result.Text = inviteRetry(result.Text)
+	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
 }
 

@@ -35,7 +35,7 @@ func (r *Reader) Read(result *sdk.Result, p Pass) (Covered, error) {
 	switch {
 	case p.Channel != "" && p.Path != "":
 		return Covered{}, sdk.Errorf(sdk.Invalid,
-			"give path for a saved log or channel for a live one, not both: call again without channel")
+			"give path for a saved log or channel for a live one, not both: leave out channel")
 	case p.Channel != "":
 		return r.readChannel(result, p)
 	}
