@@ -129,7 +129,7 @@ func (a *audit) tellGaps() string {
 	if a.query.isForOne() {
 		return ""
 	}
-	return a.result.Gaps.Tell()
+	return a.result.TellGaps()
 }
 
 // tellPackages tells of the most urgent packages, whatever min_severity is. With none it is empty, and leaves the

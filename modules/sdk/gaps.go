@@ -105,8 +105,8 @@ func (g *Gaps) Sentences() []string {
 	return all
 }
 
-// Tell is a verdict's sentence on the gravest gaps and those with items. With none it is empty.
-func (g *Gaps) Tell() string {
+// TellGaps is a verdict's sentence on the gravest gaps and those with items. With none it is empty.
+func (g *Gaps) TellGaps() string {
 	var gaps []string
 	for _, stop := range g.stops {
 		gaps = append(gaps, strings.TrimPrefix(stop, notChecked))
