@@ -183,7 +183,7 @@ func (f *Finder) email(start, end int) bool {
 	for classes[line[from]]&dot != 0 {
 		from++
 	}
-	if from == start-1 {
+	if from == start-1 || endsInLogin(line[:start]) {
 		return false
 	}
 	f.add(Email, line[from:end])
@@ -194,4 +194,12 @@ func (f *Finder) email(start, end int) bool {
 // network resolves.
 func IsInternal(domain string) bool {
 	return listed(" local internal lan corp home ", domain[strings.LastIndexByte(domain, '.')+1:])
+}
+
+// endsInLogin reports whether text ends within the user:password@ of a URL of any scheme, such as a database's.
+func endsInLogin(text []byte) bool {
+	const longest = 256
+	text = text[max(0, len(text)-longest):]
+	_, login, isURL := bytes.Cut(text[bytes.LastIndexAny(text, " \t\"'<>")+1:], []byte("://"))
+	return isURL && bytes.ContainsRune(login, ':') && !bytes.ContainsAny(login, "/?")
 }
