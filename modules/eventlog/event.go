@@ -44,13 +44,14 @@ func entryOf(r record.Record) *logs.Entry { return r.(*event).Entry }
 
 // Values implements record.Record.
 func (e *event) Values(f *record.Field) []string {
-	if f != flagField {
-		return e.Entry.Values(f)
+	own := e.Entry.Values(f)
+	switch {
+	case f == flagField && (weightOf(e) > 0 || len(own) == 0):
+		return e.flag[:]
+	case len(own) == 0 && synonyms[f] != nil:
+		return synonyms[f].Values(e)
 	}
-	if own := e.Entry.Values(f); weightOf(e) == 0 && len(own) > 0 {
-		return own
-	}
-	return e.flag[:]
+	return own
 }
 
 // Explain implements record.Explainer. In a text log, what a value means is the value with its %NN decoded.

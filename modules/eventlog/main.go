@@ -6,19 +6,21 @@ import (
 	"regexp"
 	"strings"
 
+	"cordon/modules/internal/filekind"
 	"cordon/modules/internal/logs"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
 )
 
+// A small model fills these in from the top, so their order was chosen by score.
 type args struct {
+	Contains string `json:"contains,omitempty" help:"One user, address or name from the question"`
 	Preset   string `json:"preset,omitempty" enum:"logons,successful_logons,failed_logons,new_accounts,admin_group_changes,new_services,scheduled_tasks,log_cleared,powershell_script_blocks,process_creation,defender_detections"` //nolint:lll // A tag is one line.
 	Path     string `json:"path,omitempty" default:"." help:". is all files"`
-	Contains string `json:"contains,omitempty" help:"One user, address or name from the question"`
 	Channel  string `json:"channel,omitempty" default:"none" help:"A live Windows log"`
 	EventID  string `json:"event_id,omitempty" help:"Windows only"`
 	Where    string `json:"where,omitempty" help:"Such as user=root,LogonType!=3. Also ~ (contains), <, >, a|b"`
-	Fields   string `json:"fields,omitempty" help:"Columns to show"`
+	Fields   string `json:"fields,omitempty" default:"none"`
 	Since    string `json:"since,omitempty" default:"none"`
 	Until    string `json:"until,omitempty" default:"none"`
 	GroupBy  string `json:"group_by,omitempty" help:"Fields to count by; also hour, day"`
@@ -32,6 +34,8 @@ type args struct {
 
 	// host is a path that named no file, and is taken for a host's name.
 	host string
+	// inName, if set, keeps the files that have it in their path.
+	inName string
 }
 
 func init() {
@@ -57,6 +61,10 @@ func queryEvents(a args) (sdk.Text, error) {
 			q, a, err = onHost, a.onHost(), nil
 		}
 	}
+	if sdk.CodeOf(err) == sdk.NotFound && a.Contains == "" && isAddress(a.Path) {
+		return nil, sdk.Errorf(sdk.NotFound, `no log has the path %s. To find that address, make %s with "contains": %[1]q `+
+			"and no path", a.Path, sdk.CorrectedCall)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +82,7 @@ func queryEvents(a args) (sdk.Text, error) {
 		return nil, err
 	}
 	q.lookAround(&aside)
-	q.lookAtSources(&aside)
+	q.lookCloser(&aside)
 	return q.report()
 }
 
@@ -89,6 +97,12 @@ func ask(a args, result *sdk.Result, known *names) (*query, error) {
 
 // hostName matches a path that may be meant for a host, as in "what happened on web01?".
 var hostName = regexp.MustCompile(`^[A-Za-z][\w-]{0,62}$`)
+
+// dottedName matches an IPv4 address, or a domain of three labels or more.
+var dottedName = regexp.MustCompile(`^([\w-]{1,63}\.){2,8}[\w-]{1,63}$`)
+
+// isAddress reports whether a path is more like an address than like the name of a log, such as auth.log.1.
+func isAddress(path string) bool { return dottedName.MatchString(path) && !filekind.Of(path).IsLog }
 
 // onHost takes the path for a host, in every file.
 func (a args) onHost() args {

@@ -6,14 +6,16 @@ import (
 	"strconv"
 	"strings"
 
+	"cordon/modules/internal/filekind"
 	"cordon/modules/internal/logs"
 	"cordon/modules/sdk"
+	"cordon/modules/sdk/record"
 )
 
 // lookAround finds what is nearest to a query that matched nothing, and what stands out in its logs, so that a
 // filter that was guessed at still gets somewhere. It reads the logs again, so only if they are small.
 func (q *query) lookAround(result *sdk.Result) {
-	if q.overview || q.Matched > 0 || !q.isSmall() {
+	if q.overview || q.Matched > 0 || q.Records == 0 || !q.isSmall() {
 		return
 	}
 	var tries []*query
@@ -38,14 +40,14 @@ func (a args) tellNearest(looser []*query, all *query) string {
 		missed = "The logs that were read do not use the very words " + quoted(a.Contains)
 	}
 	var found []string
-	text, preset := nearestOf(looser, all.Matched)
-	if text != nil {
-		found = append(found, text.verdictOnItsOwn(a.Contains))
+	nearest, isSure := nearestOf(looser, a.Contains, all.Matched)
+	if nearest != nil {
+		found = append(found, nearest.verdictOnItsOwn(a.Contains))
 	}
-	if preset != nil && (text == nil || text.Matched > shortList && text.aboutSources == "") {
-		found = append(found, preset.verdictOnItsOwn(a.Contains))
+	if logons := all.logons.verdict(all.logons.outcomes()); nearest == nil && logons != "" {
+		found = append(found, "the logs show this: "+strings.TrimSuffix(logons, "."))
 	}
-	if text == nil || !text.isSpellingOf(a.Contains) {
+	if !isSure {
 		told := strings.Join(found, "")
 		isTold := func(h highlight) bool { return strings.Contains(told, h.what) }
 		if others := slices.DeleteFunc(all.standsOut(), isTold); len(others) > 0 {
@@ -53,7 +55,11 @@ func (a args) tellNearest(looser []*query, all *query) string {
 				sdk.Some(len(others), 2*sdk.VerdictRoom(), func(i int) string { return others[i].what }))
 		}
 	}
-	return sdk.Sentences(missed + when(found != nil, ", but "+strings.Join(found, ". Also, ")))
+	if found == nil {
+		all.lookCloser(all.result)
+		found = append(found, "the logs have "+strings.TrimSuffix(all.verdict(), "."))
+	}
+	return sdk.Sentences(missed + ", but " + strings.Join(found, ". Also, "))
 }
 
 func quoted(text string) string { return strconv.Quote(sdk.Clip(text, 100)) }
@@ -65,9 +71,17 @@ func (a args) loosened() (looser []args) {
 		one.Contains = text
 		looser = append(looser, one)
 	}
-	if a.Preset != "" {
+	for _, text := range spellings(a.Contains) {
 		one := a.unfiltered()
-		one.Preset = a.Preset
+		one.inName = strings.ToLower(text)
+		looser = append(looser, one)
+	}
+	if a.Preset == "" {
+		return looser
+	}
+	for _, text := range append(spellings(a.Contains), "") {
+		one := a.unfiltered()
+		one.Preset, one.Contains = a.Preset, text
 		looser = append(looser, one)
 	}
 	return looser
@@ -90,6 +104,19 @@ func spellings(phrase string) []string {
 	return append(whole, words[:min(len(words), mostWords)]...)
 }
 
+// isInLogNamed chooses the records of the logs that have a word in their path. Other files are no logs.
+func isInLogNamed(word string) record.Func {
+	var path string
+	var fits bool
+	return func(r record.Record) bool {
+		if e := entryOf(r); e.Place.Path != path {
+			path = e.Place.Path
+			fits = strings.Contains(strings.ToLower(path), word) && (filekind.Of(path).IsLog || e.IsDatedLine())
+		}
+		return fits
+	}
+}
+
 // readWith answers other queries of the same logs in the same pass.
 func (q *query) readWith(others []*query) error {
 	pass := q.pass()
@@ -106,19 +133,30 @@ func (q *query) readWith(others []*query) error {
 	return q.readInto(pass)
 }
 
-// nearestOf returns the first query for text that matched anything, and the one for the preset if it did.
-// Text that most records have tells nothing.
-func nearestOf(looser []*query, records int) (text, preset *query) {
-	for _, q := range looser {
+// nearestOf returns the loosened query that was most likely meant, or nil. isSure says that it has found the
+// phrase itself, or a log of that name. Text that most records have tells nothing.
+func nearestOf(looser []*query, phrase string, records int) (nearest *query, isSure bool) {
+	var text, file, preset *query
+	for _, q := range slices.Backward(looser) {
 		switch {
 		case q.Matched == 0:
 		case q.preset != nil:
 			preset = q
-		case text == nil && q.Matched <= max(records/2, shortList):
+		case q.args.inName != "":
+			file = q
+		case q.Matched <= max(records/2, shortList):
 			text = q
 		}
 	}
-	return text, preset
+	switch {
+	case text != nil && text.isSpellingOf(phrase):
+		return text, true
+	case file != nil:
+		return file, true
+	case text != nil && text.Matched <= shortList && (preset == nil || preset.args.Contains == ""):
+		return text, false
+	}
+	return cmp.Or(preset, text), false
 }
 
 // isSpellingOf reports whether the query looks for the whole of a phrase.
@@ -128,12 +166,16 @@ func (q *query) isSpellingOf(phrase string) bool {
 
 // verdictOnItsOwn is the verdict of a loosened query, after the one filter that it has kept.
 func (q *query) verdictOnItsOwn(phrase string) string {
-	q.lookAtSources(q.result)
+	q.lookCloser(q.result)
 	kept := "the nearest text in them is " + quoted(q.args.Contains)
-	switch q.args.Contains {
-	case "":
+	switch {
+	case q.args.inName != "":
+		kept = "the name of " + sdk.Clip(q.formats()[0].Example.Path, 200) + " has " + quoted(q.args.inName)
+	case q.args.Contains == "":
 		kept = "preset=" + q.args.Preset + " alone finds this"
-	case phrase:
+	case q.preset != nil:
+		kept = "preset=" + q.args.Preset + " with " + quoted(q.args.Contains) + " finds this"
+	case q.args.Contains == phrase:
 		kept = "that text alone finds this"
 	}
 	return kept + ": " + cmp.Or(strings.TrimSuffix(q.verdict(), "."), sdk.Count(q.Matched, q.noun()))

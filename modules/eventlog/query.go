@@ -31,6 +31,8 @@ type query struct {
 	elsewhere string
 	// aboutSources is the verdict on the sources of the logons that matched, from all their logons.
 	aboutSources string
+	// aboutLines counts the matching lines of no known format, and beyondPreset tells of matches that the preset hid.
+	aboutLines, beyondPreset string
 
 	// event is the record being read.
 	event   event
@@ -93,6 +95,9 @@ func (q *query) plan() (plan record.Query, err error) {
 	if host := q.args.host; host != "" {
 		plan.Filter = append(plan.Filter, isOn(host))
 	}
+	if word := q.args.inName; word != "" {
+		plan.Filter = append(plan.Filter, isInLogNamed(word))
+	}
 	if err := q.planGroups(&plan); err != nil {
 		return plan, err
 	}
@@ -108,7 +113,7 @@ func (q *query) plan() (plan record.Query, err error) {
 			plan.Tallies = append(plan.Tallies, p.talliedFields()...)
 		}
 	}
-	if q.args.Path == "" && q.args.Channel == "" && !q.overview && q.preset != logonsPreset {
+	if q.args.Path == "" && q.args.Channel == "" && q.preset != logonsPreset {
 		plan.Tallies = append(plan.Tallies, fileOf)
 	}
 	return plan, nil
@@ -130,7 +135,7 @@ func (q *query) planGroups(plan *record.Query) error {
 	case byCount && q.fields != nil:
 		plan.GroupBy = q.fields
 	case q.overview:
-		plan.GroupBy, plan.Tallies = kindOfEvent, overviewTallies
+		plan.GroupBy, plan.Tallies = kindOfEvent, slices.Clip(overviewTallies)
 	case byCount && q.preset != logonsPreset:
 		plan.GroupBy = kindOfEvent
 	}
@@ -155,6 +160,7 @@ func (q *query) read() error {
 		return err
 	}
 	q.Report(&q.result.Gaps)
+	noteSynonyms(q.Query, &q.result.Gaps)
 	if q.args.Channel != "" {
 		return q.learnAccounts()
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -46,16 +45,6 @@ func (q *query) matchingFiles() []*record.Group {
 	files := slices.Clone(q.Tallied[at].All())
 	slices.SortStableFunc(files, func(a, b *record.Group) int { return b.Count - a.Count })
 	return files
-}
-
-// spread says how the matches divide among the files.
-func (q *query) spread() string {
-	files := q.matchingFiles()
-	var parts []string
-	for _, g := range files[:min(len(files), namedFiles)] {
-		parts = append(parts, fmt.Sprintf("%d in %s", g.Count, sdk.Clip(g.Values()[0], 80)))
-	}
-	return strings.Join(parts, ", ") + when(len(files) > namedFiles, ", and the rest in other files")
 }
 
 func derived(name string, get func(*logs.Entry) string) *record.Field {

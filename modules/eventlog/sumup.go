@@ -14,15 +14,65 @@ import (
 // verdict opens the first page, in sentences. A small model reads little else.
 func (q *query) verdict() string {
 	switch {
-	case q.args.Offset > 0, q.overview:
+	case q.args.Offset > 0:
 		return ""
 	case q.Matched == 0:
 		return q.elsewhere
+	case q.overview:
+		return sdk.Sentences(q.tellCount(), q.tellGravest(), q.aboutLines, q.tellPeriod())
 	case q.logons != nil:
-		told := q.logons.verdict(q.logons.outcomes())
-		return cmp.Or(q.aboutSources, when(told != "" && q.args.leavesOutLogons(), "Among the matches alone: ")+told)
+		return paragraph(cmp.Or(q.aboutSources, q.tellLogons()), q.beyondPreset)
 	}
-	return strings.TrimSpace(q.sumUp() + " " + q.tellGroups())
+	return paragraph(q.sumUp(), q.tellGroups(), sdk.Sentences(q.tellPeriod()), q.beyondPreset)
+}
+
+// paragraph joins the sentences that are not empty.
+func paragraph(sentences ...string) string {
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}
+
+func (q *query) tellLogons() string {
+	told := q.logons.verdict(q.logons.outcomes())
+	switch {
+	case told == "":
+		return ""
+	case q.args.leavesOutLogons():
+		return "Among the matches alone: " + told
+	}
+	return paragraph(told, sdk.Sentences("In all"+when(q.covered.Partial, " so far")+": "+q.logons.tellTotals()))
+}
+
+// tellCount says how many events matched. Of several files it counts each: a sum would pass for one file's count.
+func (q *query) tellCount() string {
+	soFar, files := when(q.covered.Partial, " so far"), q.matchingFiles()
+	if len(files) == 0 {
+		return sdk.Count(q.Matched, q.noun()) + soFar
+	}
+	var parts []string
+	rest := q.Matched
+	for _, g := range files[:min(len(files), namedFiles)] {
+		parts = append(parts, sdk.Count(g.Count, q.noun())+" in "+sdk.Clip(g.Values()[0], 80))
+		rest -= g.Count
+	}
+	return strings.Join(parts, ", ") + when(rest > 0, ", and "+strconv.Itoa(rest)+" in other files") + soFar
+}
+
+// tellPeriod says when many matches were, unless the counts of their lines do.
+func (q *query) tellPeriod() string {
+	if q.Matched <= shortList || q.Span.First.IsZero() || q.aboutLines != "" && len(q.formats()) == 1 && !q.overview {
+		return ""
+	}
+	return "They run from " + sdk.Stamp(q.Span.First) + " to " + sdk.Stamp(q.Span.Last)
+}
+
+// tellGravest is an overview's first reason to look closer.
+func (q *query) tellGravest() string {
+	found := q.standsOut()
+	if len(found) == 0 {
+		return ""
+	}
+	return sdk.Clip(found[0].what, sdk.VerdictRoom()) +
+		when(len(found) > 1, "; and "+strconv.Itoa(len(found)-1)+" more in stands_out")
 }
 
 // tellGroups gives the counts of the first groups, if one field was grouped by.
@@ -49,6 +99,9 @@ func (q *query) sumUp() string {
 	if !areAll && q.aboutSources != "" { // that says more than an example does
 		first = slices.DeleteFunc(first, q.isLogon)
 	}
+	if q.aboutLines != "" { // and so does that
+		first = slices.DeleteFunc(first, q.isDatedLine)
+	}
 	room := sdk.VerdictRoom()
 	if q.Matched > longList { // the rows need it more
 		room /= 2
@@ -60,14 +113,14 @@ func (q *query) sumUp() string {
 		}
 		return beside(entryOf(r).Tell(q.names.inWords), flagField.Value(r))
 	})
-	count := beside(sdk.Count(q.Matched, q.noun())+when(q.covered.Partial, " so far"), q.spread())
 	switch {
 	case areAll:
-		return strings.TrimSpace(sdk.Sentences(count+": "+events) + " " + q.aboutSources)
-	case q.aboutSources == "":
-		return sdk.Sentences(count + ", such as: " + events)
+		return paragraph(sdk.Sentences(q.tellCount()+": "+events), q.aboutSources)
+	case q.aboutSources == "" && q.aboutLines == "":
+		return sdk.Sentences(q.tellCount() + ", such as: " + events)
 	}
-	return sdk.Sentences(count, strings.TrimSuffix(q.aboutSources, "."), when(events != "", "Other matches: "+events))
+	return paragraph(sdk.Sentences(q.tellCount()), q.aboutSources,
+		sdk.Sentences(q.aboutLines, when(events != "", "Other matches: "+events)))
 }
 
 // firstMatches returns where the first rows' events are: all if they are few, and otherwise one.
@@ -98,53 +151,13 @@ func (q *query) firstMatches() (places []record.Place) {
 
 // noun says what one match is.
 func (q *query) noun() string {
-	if q.preset == nil {
-		return "matching event"
+	switch {
+	case q.preset != nil:
+		return q.preset.noun
+	case q.overview:
+		return "record"
 	}
-	return q.preset.noun
-}
-
-// lookAtSources finds how the sources of the matching logons fared in all their logons, since a filter for
-// failures hides the success that followed them. It also finds the flagged matches that many logons would bury.
-// It reads the logs again, so only if they are small.
-func (q *query) lookAtSources(result *sdk.Result) {
-	isWhole := q.logons != nil && !q.args.leavesOutLogons()
-	if isWhole || !q.isSmall() || !slices.ContainsFunc(q.firstMatches(), q.isLogon) {
-		return
-	}
-	again, err := newQuery(q.args, result, q.names.final())
-	if err != nil {
-		return
-	}
-	all, matches := newLogons(), map[string]int{}
-	var flagged []string
-	pass := again.pass()
-	pass.Visit = func(e *logs.Entry) {
-		r := again.see(e)
-		isChosen := again.Add(r, &e.Place)
-		if e.IsLogon() {
-			all.add(e, isChosen)
-		}
-		switch {
-		case !isChosen:
-		case e.IsLogon():
-			matches[logs.Outcome.Value(e)] += e.Repeats()
-		case q.Matched > shortList && flagField.Value(r) != "":
-			flagged = append(flagged, e.Tell(q.names.inWords))
-		}
-	}
-	if again.readInto(pass) != nil || again.covered.Partial {
-		return
-	}
-	q.aboutSources = all.verdict(slices.DeleteFunc(all.outcomes(), func(o outcome) bool { return !o.isChosen }))
-	if q.Matched > 1 && (q.preset == nil || q.preset == logonsPreset) {
-		q.aboutSources = "The matches have " + sdk.Count(matches[logs.Failure], "failed logon") + " and " +
-			sdk.Count(matches[logs.Success], "successful one") + ". " + q.aboutSources
-	}
-	if len(flagged) > 0 {
-		q.aboutSources += " " + sdk.Sentences("Other matches that stand out: "+
-			sdk.Some(len(flagged), sdk.VerdictRoom(), func(i int) string { return flagged[i] }))
-	}
+	return "matching event"
 }
 
 // leavesOutLogons reports whether there is a filter besides the preset.
@@ -153,6 +166,11 @@ func (a args) leavesOutLogons() bool { return a.Contains+a.Where+a.EventID+a.Sin
 func (q *query) isLogon(at record.Place) bool {
 	r, err := q.Load(at)
 	return err == nil && entryOf(r).IsLogon()
+}
+
+func (q *query) isDatedLine(at record.Place) bool {
+	r, err := q.Load(at)
+	return err == nil && entryOf(r).IsDatedLine()
 }
 
 func (q *query) isSmall() bool {

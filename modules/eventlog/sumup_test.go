@@ -70,7 +70,7 @@ func TestFewEventsAreToldInSentences(t *testing.T) {
 		made(2, logs.Auditing, 4720, "TargetUserName={user}", "SubjectUserName=-"))
 	verdict := x.Ask("preset=new_accounts").Verdict
 	assert.Contains(t, verdict, "2 new accounts: ")
-	assert.Contains(t, verdict, "at 2026-03-14T12:01:00Z on PC, the account ann was created by root")
+	assert.Contains(t, verdict, "at 2026-03-14T12:01:00Z on PC, the account ann was created by the user root")
 	assert.Contains(t, verdict, "the account {user} was created (")
 }
 
@@ -81,7 +81,7 @@ func TestAVerdictOnLongNamesFitsItsPage(t *testing.T) {
 		files[host+".log"] = guessedAt(host+long, 6, long)
 	}
 	verdict := logTool(t, files).Ask("preset=logons").Verdict
-	assert.Less(t, len(verdict), 2*sdk.VerdictRoom(), "each of its two sentences keeps to its room")
+	assert.Less(t, len(verdict), 3*sdk.VerdictRoom(), "each of its three sentences keeps to its room")
 	assert.Contains(t, verdict, "and 5 more")
 }
 

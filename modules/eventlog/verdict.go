@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,7 @@ func (l *logons) story(o outcome) string {
 		return failed + ", and got in as " + l.texts[o.success.user] + ", before or after: the times cannot be read"
 	}
 	return failed + ", then got in as " + l.texts[o.success.user] + " at " + o.success.stamp() +
-		when(o.success.byRemoteDesktop, " by remote desktop")
+		when(o.success.byRemoteDesktop, " by remote desktop (logon type 10)")
 }
 
 // attack is story, with where and when the guessing began.
@@ -70,11 +71,13 @@ func (l *logons) namesTried(o outcome) string {
 
 // verdict tells of the sources that guessed, then of those that failed a little, and then of the others.
 func (l *logons) verdict(sources []outcome) string {
-	var guessed, failed, others []outcome
+	var guessed, failed, retried, others []outcome
 	for _, o := range sources {
 		switch {
 		case o.brokeIn() || o.isGuessing() && len(guessed) == 0:
 			guessed = append(guessed, o)
+		case o.hasSuccess:
+			retried = append(retried, o)
 		case o.failed().count > 0:
 			failed = append(failed, o)
 		default:
@@ -90,11 +93,36 @@ func (l *logons) verdict(sources []outcome) string {
 		list("User names: ", guessed, room/2, l.namesTried),
 		list("Failed logons"+when(len(guessed) > 0, " also")+" came from ", failed, room/2, func(o outcome) string {
 			return beside(o.source, strconv.Itoa(o.failed().count)+l.where(o)+
-				when(o.hasSuccess, ", and then the user "+l.texts[o.success.user]+" logged on from it"))
+				when(len(o.failed().users) == 1, " as "+sdk.Clip(l.texts[o.example().user], 30)))
+		}),
+		list("", retried, room/2, func(o outcome) string {
+			return "The user " + l.texts[o.success.user] + " logged on from " + o.source + l.where(o) +
+				", after " + sdk.Count(o.failed().count, "failed logon")
 		}),
 		list("Logons from sources that never failed: ", others, room/2, func(o outcome) string {
 			return beside(l.usersOf(o)+" from "+o.source+l.where(o), sdk.Count(o.successes, "time"))
 		}))
+}
+
+// tellTotals counts the logons on each host, the busiest first. A sum of them would pass for one host's.
+func (l *logons) tellTotals() string {
+	type total struct {
+		host                string
+		failures, successes int
+	}
+	byHost := map[int32]total{}
+	for r, c := range l.clients {
+		t := byHost[r.host]
+		byHost[r.host] = total{l.texts[r.host], t.failures + c.failed().count, t.successes + c.successes}
+	}
+	totals := slices.SortedFunc(maps.Values(byHost), func(a, b total) int {
+		return cmp.Or(b.failures-a.failures, b.successes-a.successes, strings.Compare(a.host, b.host))
+	})
+	return sdk.Some(len(totals), sdk.VerdictRoom()/2, func(i int) string {
+		t := totals[i]
+		return sdk.Count(t.failures, "failed logon") + " and " + sdk.Count(t.successes, "successful one") +
+			when(t.host != "", " on "+t.host)
+	})
 }
 
 func (one logon) stamp() string {

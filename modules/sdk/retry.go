@@ -9,6 +9,9 @@ import (
 	"cordon/hostfuncs/abi"
 )
 
+// CorrectedCall is what to call the next call to make, in advice. The system prompt has the same words.
+const CorrectedCall = abi.CorrectedCall
+
 // longestRetry is the most bytes of arguments that an error repeats.
 const longestRetry = 400
 
@@ -32,7 +35,7 @@ func adviseRetry(err error, tool abi.Tool, args reflect.Value, blanks []blank) e
 		return err
 	}
 	return Errorf(own.Code, "%s. To do without %s, make %s: %s with these arguments: %s",
-		own.Message, blanks[at].name, abi.CorrectedCall, tool.Name, others)
+		own.Message, blanks[at].name, CorrectedCall, tool.Name, others)
 }
 
 // blames reports whether a message opens with an argument's name, or quotes its value or a name in that.

@@ -29,8 +29,10 @@ type Entry struct {
 	own content
 	// stream is the name that a Zeek log gives itself, such as conn.
 	stream string
-	login  login
-	values []string
+	// untimed is a line of plain text, less the time that opens it.
+	untimed string
+	login   login
+	values  []string
 }
 
 // content is the fields of a record of text: a record.JSON, or something that also has fields() []Field.

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	toGroup   = "{MemberSid} was added to the group {TargetUserName}[ by {SubjectUserName}]"
-	fromGroup = "{MemberSid} was removed from the group {TargetUserName}[ by {SubjectUserName}]"
-	service   = "the service {ServiceName} was installed[ by {SubjectUserName}], to run {ImagePath}"
+	toGroup   = "{MemberSid} was added to the group {TargetUserName}[ by the user {SubjectUserName}]"
+	fromGroup = "{MemberSid} was removed from the group {TargetUserName}[ by the user {SubjectUserName}]"
+	service   = "the service {ServiceName} was installed[ by the user {SubjectUserName}], to run {ImagePath}"
 	process   = "{Image} ran[ with the command line {CommandLine}][, as {user}]"
 	script    = "PowerShell ran {ScriptBlockText}"
 )
@@ -23,15 +23,15 @@ var tellings = map[string]map[int]string{
 		4624: "{user} logged on[ from {source}][, logon type {LogonType}]",
 		4625: "{user} failed to log on[ from {source}][, reason {Reason}]",
 		4688: process, 4697: service,
-		4698: "the task {TaskName} was created[ by {user}][, to run {TaskCommand}]",
-		4720: "the account {TargetUserName} was created[ by {SubjectUserName}]",
-		4724: "the password of {TargetUserName} was reset[ by {SubjectUserName}]",
-		4726: "the account {TargetUserName} was deleted[ by {SubjectUserName}]",
+		4698: "the task {TaskName} was created[ by the user {user}][, to run {TaskCommand}]",
+		4720: "the account {TargetUserName} was created[ by the user {SubjectUserName}]",
+		4724: "the password of {TargetUserName} was reset[ by the user {SubjectUserName}]",
+		4726: "the account {TargetUserName} was deleted[ by the user {SubjectUserName}]",
 		4728: toGroup, 4732: toGroup, 4756: toGroup, 4729: fromGroup, 4733: fromGroup, 4757: fromGroup,
 	},
 	EventLog: {
-		104:  "the {Channel} log was cleared[ by {user}]",
-		1102: "the Security log was cleared[ by {user}]",
+		104:  "the {Channel} log was cleared[ by the user {user}]",
+		1102: "the Security log was cleared[ by the user {user}]",
 	},
 	ServiceManager: {7045: service},
 	PowerShell:     {4104: script},
@@ -60,8 +60,14 @@ const longestTold = 120
 // Few is how many records are few enough to be read again, for a fuller answer.
 const Few = 50_000
 
+// IsDatedLine reports whether the entry is a line of no known format that opens with a time.
+func (e *Entry) IsDatedLine() bool { return e.Format == Text && !e.when.IsZero() }
+
 // Deed is Tell without the time and the host.
 func (e *Entry) Deed(explain func(field, value string) string) string {
+	if e.IsDatedLine() {
+		return sdk.Clip(strings.TrimLeft(e.untimed, "] \t"), longestTold)
+	}
 	if e.Windows == nil {
 		return cmp.Or(sdk.Clip(record.Named("message").Value(e), longestTold), e.firstFields())
 	}

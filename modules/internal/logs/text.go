@@ -32,7 +32,7 @@ func plainText(f *file) layout {
 	row := &withPairs{table: newTable("", "message")}
 	return layout{format: Text, divisible: always, parse: func(line string, e *Entry) parsed {
 		row.cells[0], e.own = line, row
-		e.when, _ = f.clock.opening(strings.TrimPrefix(line, "["))
+		e.when, e.untimed = f.clock.opening(strings.TrimPrefix(line, "["))
 		return isRecord
 	}}
 }

@@ -53,7 +53,7 @@ func arguments(pairs []string) string {
 	for i, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
 		_, err := strconv.Atoi(value)
-		isNumber := err == nil && slices.Contains([]string{"offset", "min_level", "limit"}, name)
+		isNumber := err == nil && slices.Contains([]string{"offset", "min_level", "limit", "depth"}, name)
 		if !isNumber && pair != "installed=true" {
 			quoted, _ := json.Marshal(value) // a string always encodes
 			value = string(quoted)

@@ -98,7 +98,7 @@ func (a *Answer) Add(r Record, at *Place) (matched bool) {
 	if len(a.missing) > 0 {
 		a.noteFields(r)
 	}
-	if !a.passes(r) {
+	if !a.Passes(r) {
 		return false
 	}
 	a.Matched += n
@@ -129,7 +129,8 @@ func (a *Answer) Add(r Record, at *Place) (matched bool) {
 	return true
 }
 
-func (a *Answer) passes(r Record) bool {
+// Passes reports whether a record passes Where and Filter, be it in the scope or not.
+func (a *Answer) Passes(r Record) bool {
 	for _, c := range a.Where {
 		if !c.Holds(r) {
 			return false

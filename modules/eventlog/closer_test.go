@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"cordon/modules/internal/logs"
+	"cordon/modules/internal/tabletest"
+	"cordon/scripts/specimen"
+)
+
+// gatewayLog has nine visits by the guesser to one site, one to another, and twelve by someone else.
+func gatewayLog() string {
+	var lines strings.Builder
+	for i := range 22 {
+		what := "10.1.1.1 GET usual.example"
+		if i < 9 {
+			what = guesser + " GET beacon.example"
+		} else if i == 9 {
+			what = guesser + " GET once.example"
+		}
+		fmt.Fprintf(&lines, "2026-05-01T10:%02d:00Z %s\n", i, what)
+	}
+	return lines.String()
+}
+
+func TestLinesThatDifferOnlyInTimeAreCounted(t *testing.T) {
+	x := logTool(t, map[string]string{"gateway.log": gatewayLog()})
+	assert.Equal(t, "10 matching events. Lines, with their counts: 203.0.113.9 GET beacon.example "+
+		"(9 times, the first at 2026-05-01T10:00:00Z and the last at 2026-05-01T10:08:00Z); "+
+		"203.0.113.9 GET once.example (1 time, at 2026-05-01T10:09:00Z).", x.Ask("contains="+guesser).Verdict)
+	assert.Regexp(t, `^22 records\. .* usual.example \(12 times.* once.example \(1 time`, x.Ask().Verdict,
+		"the rarest follows the commonest")
+}
+
+func TestAPresetDoesNotHideOtherRecordsWithTheText(t *testing.T) {
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 2), "gateway.log": gatewayLog()})
+	r := x.Ask("preset=logons", "contains="+guesser)
+	assert.Contains(t, r.Verdict, `Outside preset=logons, "203.0.113.9" is also in 10 lines of gateway.log: `)
+	assert.NotContains(t, r.Verdict, "usual.example")
+	assert.Equal(t, 2, r.Matched)
+	assert.NotContains(t, x.Ask("preset=logons", "contains="+guesser, "until=2026-04-01").Verdict, "gateway.log",
+		"the other filters still hold")
+	assert.NotContains(t, x.Ask("preset=logons").Verdict, "gateway.log")
+}
+
+func TestAPresetDoesNotHideWhatAUserWentOnToDo(t *testing.T) {
+	x := tool(t, specimen.Logon{Time: minute(0), User: "bob", Type: 3, Address: "10.0.0.9"}.Event(),
+		made(1, logs.Auditing, 4720, "TargetUserName=ghost$", "SubjectUserName=bob"),
+		made(2, logs.Auditing, 4720, "TargetUserName=other$", "SubjectUserName=ann"))
+	verdict := x.Ask("preset=logons", "contains=bob").Verdict
+	assert.Contains(t, verdict, "the account ghost$ was created by the user bob")
+	assert.NotContains(t, verdict, "other$")
+}
+
+func TestLogonsAreTotalledForEachHost(t *testing.T) {
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 6, "ann"), "b.log": guessedAt("b", 7)})
+	const totals = "7 failed logons and 0 successful ones on b; 6 failed logons and 1 successful one on a."
+	assert.Contains(t, x.Ask("preset=logons").Verdict, "In all: "+totals)
+	assert.Contains(t, x.Ask("contains="+guesser).Verdict, "The matches have "+totals)
+}
+
+func TestAnOverviewOpensWithWhatIsGravest(t *testing.T) {
+	verdict := logTool(t, map[string]string{"a.log": guessedAt("a", 6, "ann")}).Ask().Verdict
+	assert.Regexp(t, `^7 records\. Likely break-in on a: .*\. They run from 2\S+ to 2\S+$`, verdict)
+}
+
+func TestTextThatIsInNoRecordMayNameALog(t *testing.T) {
+	x := logTool(t, map[string]string{
+		"a.log": guessedAt("a", 6, "ann"), "Gateway.log": gatewayLog(), "router.py": "pass\n",
+	})
+	r := x.Ask("preset=logons", "contains=gateway traffic")
+	assert.Contains(t, r.Verdict, `the name of Gateway.log has "gateway": 22 matching events`)
+	assert.Zero(t, r.Matched)
+	assert.NotContains(t, x.Ask("contains=router").Verdict, "router.py", "that is no log")
+}
+
+func TestOneWordOfAPhraseIsTriedWithThePreset(t *testing.T) {
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 6, "annie", "bob")})
+	assert.Contains(t, x.Ask("preset=successful_logons", "contains=what annie did").Verdict,
+		`preset=successful_logons with "annie" finds this: 1 `)
+}
+
+func TestALogWithNothingOfThePresetIsSummedUp(t *testing.T) {
+	verdict := logTool(t, map[string]string{"gateway.log": gatewayLog()}).Ask("preset=logons").Verdict
+	assert.Contains(t, verdict, "passes all these filters, but the logs have 22 records")
+}
+
+func TestAnAddressGivenAsThePathGetsTheCallThatFindsIt(t *testing.T) {
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 2)})
+	x.Refuses(`"contains": "203.0.113.9" and no path`, "path="+guesser)
+	_, err := x.Call("query_event_log", `{"path":"auth.log.1"}`)
+	assert.NotContains(t, err.Error(), "contains")
+}
+
+func TestCommonFieldsAnswerToTheirUsualNames(t *testing.T) {
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 2), "b.json": `{"ip":"10.9.9.9","source":"app"}`})
+	r := x.Ask("group_by=ip")
+	assert.Equal(t, []string{"2|" + guesser, "1|10.9.9.9"}, tabletest.Rows(r.Table, "count", "ip"))
+	assert.Contains(t, r.Gaps(), "ip was read as source")
+	assert.Equal(t, 2, x.Ask("where=username=root").Matched)
+	x.Refuses("has a field", "group_by=ipp")
+}
+
+func TestAMistypedPasswordIsToldAsALogon(t *testing.T) {
+	verdict := logTool(t, map[string]string{"a.log": guessedAt("a", 1, "ann")}).Ask("preset=logons").Verdict
+	assert.Contains(t, verdict, "The user ann logged on from 203.0.113.9 on a, after 1 failed logon.")
+}
