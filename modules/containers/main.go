@@ -5,7 +5,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"cordon/modules/containers/check"
 	"cordon/modules/sdk"
@@ -59,8 +58,8 @@ func checkContainers(a args) (sdk.Text, error) {
 		for i := range report.Findings {
 			report.Findings[i].Path = file.path
 		}
-		for i, image := range report.Images {
-			report.Images[i] = image + " in " + file.path
+		for i := range report.Facts {
+			report.Facts[i].Path = file.path
 		}
 		total.Add(report)
 		if errors.Is(report.Unchecked, check.ErrStopped) {
@@ -79,11 +78,12 @@ func checkContainers(a args) (sdk.Text, error) {
 	if total.AccessObjects > 0 {
 		checked += ", " + sdk.Count(total.AccessObjects, "RBAC or Service object")
 	}
-	if images := slices.Compact(total.Images); len(images) > 0 && a.Offset == 0 {
-		result.Note = "images in use: " +
-			sdk.Some(len(images), sdk.VerdictRoom(), func(i int) string { return images[i] })
+	summary := finding.Summary{Checked: checked}
+	if a.Offset == 0 {
+		total.Findings, _ = finding.Rank(total.Findings, finding.Unrated)
+		summary.Verdict = sdk.Sentences(tellFindings(total.Findings), tellFacts(total.Facts), result.TellGaps())
 	}
-	return finding.Summary{Checked: checked}.List(result, total.Findings, finding.Unrated)
+	return summary.List(result, total.Findings, finding.Unrated)
 }
 
 type candidate struct {

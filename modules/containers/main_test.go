@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"cordon/modules/internal/tabletest"
+	"cordon/modules/sdk/finding"
 )
 
 func TestFilesLeftAtTheDeadlineAreNamed(t *testing.T) {
@@ -15,9 +16,31 @@ func TestFilesLeftAtTheDeadlineAreNamed(t *testing.T) {
 		x.Ask("path=.").Gaps())
 }
 
-func TestTheImagesInUseAreNamed(t *testing.T) {
-	x := tabletest.New[tabletest.Table](t, "check_container_config", map[string]string{
-		"Dockerfile": "FROM go:1 AS build\nFROM build\n", "compose.yaml": "services: {db: {image: 'db:16'}}",
-	})
-	assert.Equal(t, "images in use: go:1 in Dockerfile; db:16 in compose.yaml", x.Ask("path=.").Note)
+func verdictOn(t *testing.T, files map[string]string) string {
+	return tabletest.New[finding.Summary](t, "check_container_config", files).Ask().Verdict
+}
+
+func TestTheVerdictTellsOfProblemsSettingsAndGaps(t *testing.T) {
+	assert.Equal(t, "1 problem, the worst first: high, in compose.yaml (service/db) on line 1: "+
+		"Publishes PostgreSQL's port 5432 beyond this machine. "+
+		"Settings: Dockerfile has image go:1, working directory /srv, port 80, port 443, user app, command serve; "+
+		"compose.yaml (service/db) has image db:16, port 1:5432. "+
+		"Still unknown: 1 file checked in part or not at all: pod.yaml (a template: check its rendered output).",
+		verdictOn(t, map[string]string{
+			"Dockerfile":   "FROM go:1\nWORKDIR /srv\nEXPOSE 80 443\nUSER app\nCMD [\"serve\"]\n",
+			"compose.yaml": "services: {db: {image: 'db:16', ports: ['1:5432']}}",
+			"pod.yaml":     "kind: Pod\nmetadata:\n  name: {{ .Name }}-a\n",
+		}))
+}
+
+func TestTheVerdictQuotesNoArgumentOrVariableOfACommand(t *testing.T) {
+	for command, want := range map[string]string{
+		`["mysql", "-phunter2"]`: "command mysql ….", `["mysql","-phunter2"]`: "command mysql ….",
+		"PIN=hunter2 serve": "command ….", "python -m app hunter2": "command python -m app ….",
+		`["mysql -phunter2"]`: "command mysql ….",
+	} {
+		verdict := verdictOn(t, map[string]string{"Dockerfile": "FROM go:1\nCMD " + command})
+		assert.Contains(t, verdict, want, command)
+		assert.NotContains(t, verdict, "hunter2")
+	}
 }

@@ -22,6 +22,8 @@ func (a *audit) auditMachine(request args, least finding.Severity) (sdk.Text, er
 	for _, gap := range machine.Gaps {
 		a.result.Incomplete(gap)
 	}
+	a.result.Note = "these are the operating system's packages, and no project's. For a project's, make " +
+		sdk.CorrectedCall + ": " + tool + " with no arguments"
 	if machine.Platform != "linux" {
 		return a.listPrograms(machine)
 	}

@@ -20,7 +20,7 @@ type args struct {
 	Installed   bool   `json:"installed,omitempty" default:"false" help:"Only for this computer's operating system"`
 	Path        string `json:"path,omitempty" default:"." help:". is all files"`
 	MinSeverity string `json:"min_severity,omitempty" help:"low, medium, high or critical"`
-	Package     string `json:"package,omitempty" help:"One package's name"`
+	Package     string `json:"package,omitempty" default:"none" help:"One package's name"`
 	Encoding    string `json:"encoding,omitempty"`
 	Offset      int    `json:"offset,omitempty" paging:"true"`
 }
@@ -64,6 +64,9 @@ type audit struct {
 
 	query query
 	seen  sightings
+	// inventory has a sentence on each lock file's packages that have no finding, and inventoried counts them all.
+	inventory   []string
+	inventoried int
 	// askedBuilds has those from which an installed package that fits the query comes.
 	askedBuilds map[build]bool
 

@@ -50,7 +50,7 @@ func TestALockFileSpeaksForWhatItLists(t *testing.T) {
 		{map[string]string{"pyproject.toml": python, "uv.lock": uv + strings.Repeat("\n", maxSmallFile)},
 			`"findings":1,`, "pyproject.toml"},
 		{map[string]string{"pyproject.toml": python, "uv.lock": strings.Replace(uv, "1.0", "1.1", 1)},
-			`"findings":2,`, "loose"},
+			`"findings":2,`, "loose ("},
 		{map[string]string{"pyproject.toml": python, "pylock.toml": "lock-version = '1.0'"},
 			`"findings":1,.*loose \(pyproject.toml:3\)`, "no lock"},
 		{map[string]string{"requirements.txt": "-c pins/c.txt", "pins/c.txt": "six==1"}, `"findings":1,`, "included"},

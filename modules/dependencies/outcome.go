@@ -21,6 +21,8 @@ type outcome struct {
 	// gaps is an encoded sdk.Gaps.
 	gaps []byte
 	seen sightings
+	// pinned has the first few versions that were looked for, as "NAME VERSION".
+	pinned []string
 }
 
 // auditPackages matches a file's packages, which are of one ecosystem. It gives up when time is short.
@@ -47,6 +49,9 @@ func auditPackages(
 			gaps.Item("package", "not pinned to one version", fmt.Sprintf("%s (%s:%d)", p.Name, name, p.Line))
 		default:
 			isChecked = true
+		}
+		if isChecked && len(o.pinned) < fewPackages {
+			o.pinned = append(o.pinned, sdk.Clip(p.Name+" "+p.Version, 100))
 		}
 		if q.fits(ecosystem, p.Name, p.Version) {
 			o.seen.add(p.Name, p.Version, isChecked)
@@ -107,6 +112,7 @@ func (o *outcome) encode() []byte {
 	w.Bytes(o.gaps)
 	w.Texts(o.seen.checked)
 	w.Texts(o.seen.unchecked)
+	w.Texts(o.pinned)
 	w.Int(len(o.packages))
 	for _, hash := range o.packages {
 		w.Int64(int64(hash))
@@ -119,6 +125,7 @@ func decodeOutcome(name string, encoded []byte) *outcome {
 	r := wire.Reader{Data: encoded}
 	o := &outcome{own: r.Texts(), includes: r.Texts(), faults: r.Texts(), gaps: r.Bytes()}
 	o.seen = sightings{checked: r.Texts(), unchecked: r.Texts()}
+	o.pinned = r.Texts()
 	o.packages = make([]uint64, r.Int())
 	for i := range o.packages {
 		o.packages[i] = uint64(r.Int64())

@@ -244,6 +244,7 @@ func (a *audit) merge(name string, file *fileOutcome) {
 func (a *audit) mergeEcosystem(name string, ecosystem osv.Ecosystem, o *outcome) {
 	a.findings = append(a.findings, o.findings...)
 	a.noteSightings(ecosystem, o.seen)
+	a.noteInventory(name, ecosystem, o)
 	if len(o.packages) > 0 && a.packages[ecosystem] == nil {
 		a.packages[ecosystem] = make(map[uint64]struct{}, len(o.packages))
 	}

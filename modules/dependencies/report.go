@@ -106,7 +106,7 @@ func (a *audit) report(request args, least finding.Severity, checked []string) (
 	}
 	slices.SortFunc(all, compareFindings)
 	if request.Offset == 0 {
-		lead.Verdict = sdk.Sentences(tellPackages(byPackage(all)), a.tellGaps())
+		lead.Verdict = sdk.Sentences(tellPackages(byPackage(all)), a.tellOthers(lead.Unaffected), a.tellGaps())
 	}
 	ranked := slices.DeleteFunc(all, func(m marked) bool { return !m.Severity.Reaches(least) && m.exploited == nil })
 	lead.Totals.BelowMinimum = len(found) - len(ranked)
@@ -144,7 +144,7 @@ func tellPackages(rows []*packageRow) string {
 		first := r.findings[0]
 		flaw := strings.TrimSuffix(first.Rule+": "+sdk.Clip(first.Message, longest), ": ")
 		return fmt.Sprintf("%s %s (%s) in %s has the advisory %s. %s", r.Name, r.Version, worst(r.findings),
-			sdk.Clip(first.Path, longest), sdk.FirstFew(slices.Replace(r.ids(), 0, 1, flaw), 1), r.advice())
+			sdk.Clip(first.place(), longest), sdk.FirstFew(slices.Replace(r.ids(), 0, 1, flaw), 1), r.advice())
 	})
 	return sdk.Count(len(rows), "vulnerable package") + ": " + told
 }

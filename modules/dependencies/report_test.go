@@ -157,14 +157,26 @@ func TestWithNoPathEverythingIsAudited(t *testing.T) {
 func TestTheVerdictTellsOfPackagesBelowTheMinimumToo(t *testing.T) {
 	x := shop(t)
 	verdict := x.Ask("path=.", "min_severity=critical").Verdict
-	assert.Contains(t, verdict, "3 vulnerable packages: evil 1 (critical) in requirements.txt has the advisory MAL-5")
+	assert.Contains(t, verdict, "3 vulnerable packages: evil 1 (critical) in requirements.txt:3 has the advisory MAL-5")
 	assert.Regexp(t, `\(high\) in \S+ has the advisory GHSA-1.* and 2 more\. Upgrade to 3\.0\.14`, verdict)
-	assert.Empty(t, x.Ask("path=.", "package=safe").Verdict)
+	assert.Equal(t, "No advisory that was read applies to safe@1.", x.Ask("path=.", "package=safe").Verdict)
 }
 
 func TestTheVerdictNamesWhatWasNotChecked(t *testing.T) {
 	x := tabletest.New[page](t, tool, map[string]string{"requirements.txt": "safe==1\nloose>=2\n"})
 	x.Data["0.yaml"] = advisory("GHSA-4", "PyPI", "six", "LOW", "2", "")
 	assert.Contains(t, x.Ask().Verdict, "1 package not pinned to one version: loose (requirements.txt:2).")
-	assert.Empty(t, x.Ask("package=safe").Verdict)
+	assert.NotContains(t, x.Ask("package=safe").Verdict, "loose")
+}
+
+func TestTheVerdictNamesASmallProjectsOtherPackages(t *testing.T) {
+	x := shop(t)
+	x.Files["yarn.lock"] = "# yarn lockfile v1\n\nleft@^1:\n  version \"1.0.1\"\n"
+	assert.Contains(t, x.Ask().Verdict, "Besides: requirements.txt has safe 1, with no known flaw; "+
+		"yarn.lock has left 1.0.1, which could not be checked.")
+
+	for i := range fewPackages {
+		x.Files["requirements.txt"] += fmt.Sprintf("p%d==1\n", i)
+	}
+	assert.NotContains(t, x.Ask().Verdict, "Besides", "a part of the list would pass for all of it")
 }

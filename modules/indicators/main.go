@@ -15,16 +15,18 @@ import (
 
 type args struct {
 	Path     string `json:"path,omitempty" default:"." help:". is all files"`
-	Kind     string `json:"kind,omitempty" enum:"ip,ipv4,ipv6,domain,url,email,hash,cve,ambiguous"`
+	Kind     string `json:"kind" enum:"all,ip,ipv4,ipv6,domain,url,email,hash,cve,ambiguous" default:"all"`
 	Encoding string `json:"encoding,omitempty"`
 	Offset   int    `json:"offset,omitempty" paging:"true"`
 	Resume   string `json:"resume,omitempty" default:"none"`
 }
 
 type totals struct {
-	Unique int            `json:"unique"`
-	Kinds  map[string]int `json:"by_kind,omitempty"`
-	Files  int            `json:"files"`
+	// Verdict comes first, where a small model reads it.
+	Verdict string         `json:"verdict,omitempty"`
+	Unique  int            `json:"unique"`
+	Kinds   map[string]int `json:"by_kind,omitempty"`
+	Files   int            `json:"files"`
 }
 
 func init() {
@@ -63,8 +65,9 @@ func extract(a args) (sdk.Text, error) {
 		found  seen.Table[marks]
 		kept   [ioc.Kinds]bool
 	)
+	keepsAll := a.Kind != "all" && isSmallFile(a.Path)
 	for kind := range ioc.Kinds {
-		kept[kind] = wanted(a.Kind, kind) || kind == ioc.Ambiguous && a.Kind == "domain"
+		kept[kind] = keepsAll && kind != ioc.Ambiguous || wanted(a.Kind, kind) || kind == ioc.Ambiguous && a.Kind == "domain"
 	}
 	s.Full = func() bool { return found.Bytes > maxHeld }
 	s.Tallies, s.Divisible = []sweep.Tally{&found}, evidence.IsDivisible
@@ -84,9 +87,16 @@ func extract(a args) (sdk.Text, error) {
 	return report(a, &found, s)
 }
 
+// isSmallFile reports whether it costs little to keep the kinds that were not asked for, so as to tell of them.
+func isSmallFile(path string) bool {
+	const small = 1 << 20
+	entry, err := sdk.Stat(path)
+	return err == nil && entry.Kind == sdk.KindFile && entry.Size <= small
+}
+
 func wanted(choice string, kind ioc.Kind) bool {
 	switch choice {
-	case "":
+	case "all":
 		return true
 	case "ip":
 		return kind == ioc.IPv4 || kind == ioc.IPv6
@@ -168,14 +178,22 @@ func report(a args, found *seen.Table[marks], s *sweep.Sweep) (sdk.Text, error) 
 		return -1
 	})
 	t := totals{Kinds: map[string]int{}, Files: s.Files}
+	var others []string
 	for i := range found.All() {
-		if i.Count > 0 && (i.Kind != ioc.Ambiguous || listAmbiguous) {
+		switch {
+		case i.Count == 0, i.Kind == ioc.Ambiguous && !listAmbiguous:
+		case !wanted(a.Kind, i.Kind):
+			others = append(others, i.Text)
+		default:
 			i.Extra.local = scope(i) != ""
 			top.Add(i)
 			t.Kinds[i.Kind.String()]++
 		}
 	}
 	t.Unique = top.Len()
+	if a.Offset == 0 {
+		t.Verdict = sdk.Sentences(tellFirst(top), tellOthers(a.Kind, others))
+	}
 	return s.Result.Table(t, []string{"kind", "value", "count", "first", "scope"}, top.Len(), func(n int) sdk.Row {
 		i := top.At(n)
 		return sdk.Row{i.Kind.String(), i.Text, i.Count, i.First().String(), scope(i)}

@@ -110,3 +110,13 @@ func TestTooManyValuesEndInAPartialResult(t *testing.T) {
 	require.Contains(t, first.Gaps(), "too many distinct values")
 	assert.Equal(t, 45_000, first.Unique+x.Ask("path=a", "kind=url", "resume="+first.Resume).Unique)
 }
+
+func TestTheVerdictNamesTheFirstAndQuotesNoSecret(t *testing.T) {
+	x := tool(t, map[string]string{"a.log": "https://me:hunter2@evil.com/a?key=hunter3\n"})
+	assert.Equal(t, "2 indicators, which need not be malicious: …@evil.com/a (1 time, first in a.log); "+
+		"evil.com (1 time, first in a.log).", x.Ask("kind=all").Verdict)
+	none := x.Ask("kind=ip", "path=a.log")
+	assert.Equal(t, "The file holds these indicators of other kinds than ip: …@evil.com/a; evil.com.", none.Verdict)
+	assert.Zero(t, none.Unique)
+	assert.Empty(t, none.Rows)
+}

@@ -238,9 +238,27 @@ func TestTheVerdictSaysWhatTheFieldsDo(t *testing.T) {
 		summaryOf(t, "a.txt", []byte("hello")).Verdict)
 
 	disguised := summaryOf(t, "a.pdf", specimen.PE(packed)).Verdict
-	assert.Contains(t, disguised, "does not match that type. It looks packed. It has no signature in it.")
+	assert.Contains(t, disguised,
+		"that type. It looks packed (section named as by UPX: UPX0, UPX1). It has no signature in it.")
 
 	usual := summaryOf(t, "a.exe", specimen.PE(plain)).Verdict
 	assert.NotRegexp(t, "packed|does not match", usual)
-	assert.Contains(t, usual, "It imports from KERNEL32.dll, WS2_32.dll, with functions that can inject code.")
+	assert.Contains(t, usual, "KERNEL32.dll, WS2_32.dll, with functions that can inject code (WriteProcessMemory).")
+}
+
+func TestAProgramsSummaryHasTheAddressesInIt(t *testing.T) {
+	holding := func(text string) summaryResult {
+		return summaryOf(t, "a.exe", append(specimen.PE(plain), "\x00"+text+"\x00"...))
+	}
+	s := holding("http://evil.com/gate?key=hunter2 198.51.100.7")
+	assert.Equal(t, []string{"http://evil.com/gate", "198.51.100.7"}, s.Addresses)
+	assert.Contains(t, s.Verdict, "It holds these addresses: http://evil.com/gate; 198.51.100.7.")
+
+	many := holding("a.com b.com c.com d.com e.com f.com g.com h.com i.com")
+	assert.Len(t, many.Addresses, mostAddresses)
+	assert.Contains(t, many.Gaps(), "more addresses than these: call extract_indicators path=a.exe")
+
+	large := holding("evil.com" + strings.Repeat("\x00", maxSearched))
+	assert.Empty(t, large.Addresses)
+	assert.Contains(t, large.Gaps(), "over 2 MiB: call extract_indicators path=a.exe")
 }

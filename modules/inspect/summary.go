@@ -30,7 +30,9 @@ type summary struct {
 	Signs     []string   `json:"signs,omitempty"`
 	Signature *signature `json:"signature,omitempty"`
 	Imports   *imports   `json:"imports,omitempty"`
-	Sections  *int       `json:"sections,omitempty"`
+	// Addresses has the first that are among its strings.
+	Addresses []string `json:"addresses,omitempty"`
+	Sections  *int     `json:"sections,omitempty"`
 }
 
 type imports struct {
@@ -62,6 +64,7 @@ func summarise(result *sdk.Result, f *sdk.File) (sdk.Text, error) {
 	}
 	if p != nil {
 		s.describe(result, p, file)
+		s.findAddresses(result, file)
 	}
 	s.Verdict = s.verdict()
 	if s.Sections == nil {

@@ -11,17 +11,28 @@ import (
 // verdict says in sentences what the fields say. A small model reads little else.
 func (s *summary) verdict() string {
 	what := "Its real type is " + s.Type + ", and its size is " + sdk.Count(s.Bytes, "byte")
-	var disguise, packing, compiled string
+	var disguise, compiled, addresses string
 	if s.Extension == mismatch {
 		disguise = "Its extension does not match that type"
-	}
-	if slices.ContainsFunc(s.Signs, func(sign string) bool { return strings.HasPrefix(sign, "packing:") }) {
-		packing = "It looks packed"
 	}
 	if s.Compiled != "" {
 		compiled = "Its header says that it was compiled at " + s.Compiled
 	}
-	return sdk.Sentences(what, disguise, packing, s.Signature.tell(), compiled, s.Imports.tell())
+	if s.Addresses != nil {
+		addresses = "It holds these addresses: " +
+			sdk.Some(len(s.Addresses), sdk.VerdictRoom()/2, func(i int) string { return s.Addresses[i] })
+	}
+	return sdk.Sentences(what, disguise, s.tellPacking(), s.Signature.tell(), compiled, s.Imports.tell(), addresses)
+}
+
+// tellPacking gives the first sign of it, if there is one.
+func (s *summary) tellPacking() string {
+	for _, sign := range s.Signs {
+		if why, isPacked := strings.CutPrefix(sign, "packing: "); isPacked {
+			return "It looks packed (" + sdk.Clip(why, sdk.VerdictRoom()/4) + ")"
+		}
+	}
+	return ""
 }
 
 func (s *signature) tell() string {
@@ -43,7 +54,10 @@ func (i *imports) tell() string {
 	const few = 4
 	told := "It imports from " + sdk.Clip(sdk.FirstFew(strings.Split(i.Libraries, ", "), few), sdk.VerdictRoom())
 	if len(i.Notable) > 0 {
-		told += ", with functions that can " + strings.Join(slices.Sorted(maps.Keys(i.Notable)), ", ")
+		abilities := slices.Sorted(maps.Keys(i.Notable))
+		told += ", with functions that can " + sdk.Some(len(abilities), sdk.VerdictRoom()/2, func(n int) string {
+			return abilities[n] + " (" + sdk.FirstFew(i.Notable[abilities[n]], 1) + ")"
+		})
 	}
 	return told
 }

@@ -8,7 +8,8 @@ import (
 
 func init() {
 	sdk.Tool("match_threat_intel",
-		"Say if a file is known malware, a log shows suspicious traffic, or a value is in threat intelligence.",
+		"Check threat feeds: say if a file is known malware, a log shows suspicious traffic, "+
+			"or a hash, address or domain is a current indicator.",
 		intel.Match)
 	intel.PrepareInstalled()
 }

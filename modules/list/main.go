@@ -12,7 +12,7 @@ type args struct {
 	Path    string `json:"path,omitempty" default:"." help:". is all files"`
 	Glob    string `json:"glob,omitempty" help:"Only these, e.g. *.log,src/**/*.go"`
 	Exclude string `json:"exclude,omitempty" help:"Globs to skip"`
-	Depth   int    `json:"depth,omitempty" help:"Levels down; default 1, or all with glob or sort"`
+	Depth   int    `json:"depth,omitempty" default:"0" help:"Levels down"`
 	Sort    string `json:"sort" enum:"name,modified,size" default:"name"`
 	Offset  int    `json:"offset,omitempty" paging:"true"`
 }
@@ -72,6 +72,9 @@ func list(a args) (sdk.Text, error) {
 	result.Skip(coverage)
 	if entries.Len() == 0 && a.Glob != "" {
 		result.Note = sdk.GlobAdvice
+		if a.Depth > 0 {
+			result.Note = "the glob chose no file at that depth. To look deeper, make " + sdk.CorrectedCall + " without depth"
+		}
 	}
 	t := totals{Total: entries.Len()}
 	if shallow && a.Exclude == "" && a.Offset == 0 && isEverything(a.Path) {

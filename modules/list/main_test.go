@@ -83,3 +83,8 @@ func TestTheVerdictNamesTheEvidence(t *testing.T) {
 	assert.Regexp(t, `^The evidence is: .*, such as pc/Security\.evtx\.$`, x.Ask().Verdict)
 	assert.Empty(t, x.Ask("path=pc").Verdict)
 }
+
+func TestAGlobThatTheDepthLeftEmptySaysSo(t *testing.T) {
+	x := tabletest.New[tabletest.Table](t, "list_files", map[string]string{"pc/a.log": ""})
+	assert.Contains(t, x.Ask("glob=a.log", "depth=1").Note, "without depth")
+}

@@ -15,7 +15,7 @@ import (
 type args struct {
 	Path      string `json:"path"`
 	StartLine int64  `json:"start_line,omitempty" help:"First line, from 1" paging:"true"`
-	TailLines int    `json:"tail_lines,omitempty" help:"Read the last N lines"`
+	TailLines int    `json:"tail_lines,omitempty" default:"0" help:"Only the last N lines"`
 	Offset    int64  `json:"offset,omitempty" help:"Byte offset, from the previous page" paging:"true"`
 	MaxBytes  int    `json:"max_bytes,omitempty" help:"Page size" paging:"true"`
 	Encoding  string `json:"encoding,omitempty"`

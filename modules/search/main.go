@@ -15,9 +15,9 @@ import (
 )
 
 type args struct {
-	Pattern    string `json:"pattern" help:"Text or regular expression"`
+	Pattern    string `json:"pattern" help:"One word, or a regular expression"`
 	Path       string `json:"path,omitempty" default:"." help:". is all files"`
-	Glob       string `json:"glob,omitempty" help:"Globs of names to keep"`
+	Glob       string `json:"glob,omitempty" default:"none" help:"Globs of names to keep"`
 	Exclude    string `json:"exclude,omitempty" help:"Globs to skip"`
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
 	Literal    bool   `json:"literal,omitempty" help:"Pattern is plain text"`
@@ -25,7 +25,7 @@ type args struct {
 	MaxMatches int    `json:"max_matches,omitempty" paging:"true"`
 	Offset     int    `json:"offset,omitempty" paging:"true"`
 	CountOnly  bool   `json:"count_only,omitempty"`
-	GroupBy    string `json:"group_by,omitempty" help:"Count by match, file, or ( ) group number"`
+	GroupBy    string `json:"group_by,omitempty" default:"none" help:"Count by match, file, or ( ) group number"`
 	Encoding   string `json:"encoding,omitempty"`
 	Resume     string `json:"resume,omitempty" default:"none"`
 }
@@ -98,6 +98,9 @@ func search(a args) (sdk.Text, error) {
 	return q.rows()
 }
 
+// plainWords matches a few words, between which a small model may write underscores.
+var plainWords = regexp.MustCompile(`^[A-Za-z]{2,20}([ _][A-Za-z]{2,20}){1,3}$`)
+
 // likelySlip names the likeliest mistake behind an empty result.
 func (q *query) likelySlip(c sdk.Coverage) string {
 	switch p := q.Pattern; {
@@ -115,6 +118,10 @@ func (q *query) likelySlip(c sdk.Coverage) string {
 		return "the pattern was read as a regular expression: for exact text set literal=true"
 	case strings.ContainsFunc(p, func(r rune) bool { return r >= utf8.RuneSelf }):
 		return "a file in an older encoding spells accented letters differently: try . in their place"
+	case plainWords.MatchString(p):
+		either := strings.NewReplacer(" ", "|", "_", "|").Replace(p)
+		return fmt.Sprintf(`the words were searched for as one phrase. For any of them, make %s: search_text `+
+			`with these arguments: {"pattern": %q, "ignore_case": true}`, sdk.CorrectedCall, either)
 	case strings.Contains(p, " "):
 		return "the words were searched for as one phrase: try a single word, with ignore_case=true"
 	case c.Binary > 0:

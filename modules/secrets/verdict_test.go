@@ -17,6 +17,7 @@ func TestTheVerdictCountsNoFileThatWasNotRead(t *testing.T) {
 	x.Withheld = map[string]bool{"app/.env": true, "other/.env": true}
 	found := x.Ask("path=app")
 	assert.Equal(t, 1, found.Totals.Unrated)
-	assert.Equal(t, "1 likely secret: url password in app/a.py on line 2.", found.Verdict)
+	assert.Equal(t, "1 likely secret: url password in app/a.py on line 2. Not read, and likely to hold more: app/.env.",
+		found.Verdict)
 	assert.Empty(t, x.Ask("path=other").Verdict)
 }

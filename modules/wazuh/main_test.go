@@ -131,15 +131,15 @@ func FuzzAlert(f *testing.F) {
 func TestVerdict(t *testing.T) {
 	x := tool(t, map[string]string{"alerts.json": failures(3) + windowsAlert + "\n"})
 	const severest = `The most severe is: Dropped é "file" ` +
-		`(level 12, rule 92213, agent WIN1, source 198.51.100.9, technique T1105).`
+		`(level 12, rule 92213, time 2026-03-14T13:00:00Z, agent WIN1, source 198.51.100.9, technique T1105).`
 	all := x.Ask().Verdict
 	assert.Contains(t, all, "4 alerts")
 	assert.Contains(t, all, "5760 (sshd: authentication failed.): 3 alerts")
 	assert.Contains(t, all, severest)
 	assert.Equal(t, "1 alert. "+severest, x.Ask("min_level=6").Verdict)
 
-	assert.Contains(t, x.Ask("rule=5760").Verdict, "has 3 alerts in all")
-	assert.NotContains(t, all, "in all")
+	assert.Contains(t, all, "3 alerts; then 92213 (")
+	assert.Contains(t, x.Ask("min_level=1").Verdict, "By level: level 12 has 1 alert; level 5 has 3 alerts.")
 
 	none := x.Ask("agent=db")
 	assert.Zero(t, none.Matched)

@@ -38,32 +38,36 @@ func (a args) verdict(reader *logs.Reader, answer *record.Answer, read logs.Cove
 // sumUp counts the matches, and tells of the gravest and of the largest group.
 func sumUp(reader *logs.Reader, a *record.Answer, read logs.Covered) string {
 	count := sdk.Count(a.Matched, "alert")
+	if levels := totalsOf(a, 0).Levels; len(levels) > 1 && a.Matched < a.Records {
+		count += fmt.Sprintf(" of levels %d to %d", levels[len(levels)-1][0], levels[0][0])
+	}
 	if read.Partial {
 		count += " so far"
 	}
 	groups := a.Groups.All()
+	var severe string
 	switch {
 	case a.Rows.Len() > 0:
-		return sdk.Sentences(count, mostSevere(reader, a.Rows.At(0).Place), asSevere(a))
-	case len(groups) == 0:
-		return sdk.Sentences(count)
+		severe = mostSevere(reader, a.Rows.At(0).Place)
+	case len(groups) > 0:
+		gravest := slices.MaxFunc(groups, func(a, b *record.Group) int { return a.Weight - b.Weight })
+		severe = tellSevere(gravest.Label, fmt.Sprint("level ", gravest.Weight))
+		if a.Records <= logs.Few { // a compressed log is unpacked again up to the alert
+			severe = mostSevere(reader, gravest.Example)
+		}
 	}
-	gravest := slices.MaxFunc(groups, func(a, b *record.Group) int { return a.Weight - b.Weight })
-	largest := slices.MaxFunc(groups, func(a, b *record.Group) int { return a.Count - b.Count })
-	severe := tellSevere(gravest.Label, fmt.Sprint("level ", gravest.Weight))
-	if a.Records <= logs.Few { // a compressed log is unpacked again up to the alert
-		severe = mostSevere(reader, gravest.Example)
+	if a.Matched == 1 {
+		return sdk.Sentences(count, severe)
 	}
-	return sdk.Sentences(count, commonest(a.GroupBy, largest), severe, asSevere(a))
+	return sdk.Sentences(count, commonest(a.GroupBy, groups), severe, byLevel(a))
 }
 
-// asSevere counts the other alerts of the highest level, so that one does not pass for the only one.
-func asSevere(a *record.Answer) string {
+// byLevel counts the alerts of each level, so that the most severe does not pass for the only one.
+func byLevel(a *record.Answer) string {
 	levels := totalsOf(a, 0).Levels
-	if len(levels) == 0 || levels[0][1] == 1 {
-		return ""
-	}
-	return fmt.Sprintf("Level %d has %d alerts in all", levels[0][0], levels[0][1])
+	return "By level: " + sdk.Some(len(levels), sdk.VerdictRoom()/2, func(i int) string {
+		return fmt.Sprintf("level %d has %s", levels[i][0], sdk.Count(levels[i][1], "alert"))
+	})
 }
 
 // mostSevere is empty if the alert cannot be read again.
@@ -73,7 +77,7 @@ func mostSevere(reader *logs.Reader, at record.Place) string {
 		return ""
 	}
 	details := []string{fmt.Sprint("level ", levelOf(r))}
-	for _, f := range []*record.Field{ruleID, agentName, source, user, technique} {
+	for _, f := range []*record.Field{ruleID, record.Named("time"), agentName, agentIP, source, user, technique} {
 		if value := f.Value(r); value != "" {
 			details = append(details, f.Name+" "+sdk.Clip(value, longestTold))
 		}
@@ -87,13 +91,22 @@ func tellSevere(description, details string) string {
 
 const longestTold = 60
 
-func commonest(by []*record.Field, g *record.Group) string {
-	if len(by) > 1 || g.Values()[0] == "" {
+// commonest counts the largest groups, if one field was grouped by.
+func commonest(by []*record.Field, groups []*record.Group) string {
+	groups = slices.DeleteFunc(slices.Clone(groups), func(g *record.Group) bool { return g.Values()[0] == "" })
+	if len(by) != 1 || len(groups) == 0 {
 		return ""
 	}
-	value := sdk.Clip(g.Values()[0], longestTold)
-	if by[0] == ruleID {
-		value += " (" + sdk.Clip(g.Label, maxCell) + ")"
-	}
-	return "The " + by[0].Name + " with the most is " + value + ": " + sdk.Count(g.Count, "alert")
+	slices.SortStableFunc(groups, func(a, b *record.Group) int { return b.Count - a.Count })
+	return "The " + by[0].Name + " with the most is " + sdk.Some(len(groups), sdk.VerdictRoom()/2, func(i int) string {
+		g := groups[i]
+		value := sdk.Clip(g.Values()[0], longestTold)
+		if by[0] == ruleID {
+			value += " (" + sdk.Clip(g.Label, 2*longestTold) + ")"
+		}
+		if i > 0 {
+			value = "then " + value
+		}
+		return value + ": " + sdk.Count(g.Count, "alert")
+	})
 }

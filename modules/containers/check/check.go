@@ -26,8 +26,8 @@ type Report struct {
 	Dockerfiles, Services, Workloads int
 	// AccessObjects counts the Kubernetes roles, bindings and exposed Services.
 	AccessObjects int
-	// Images has each image that is used.
-	Images []string
+	// Facts say what each build or container runs, flawed or not.
+	Facts []Fact
 	// Unchecked says why a part of the file, or all of it, could not be checked.
 	Unchecked error
 }
@@ -35,7 +35,7 @@ type Report struct {
 // Add takes in another file's findings and counts.
 func (r *Report) Add(other Report) {
 	r.Findings = append(r.Findings, other.Findings...)
-	r.Images = append(r.Images, other.Images...)
+	r.Facts = append(r.Facts, other.Facts...)
 	r.Dockerfiles += other.Dockerfiles
 	r.Services += other.Services
 	r.Workloads += other.Workloads
@@ -125,9 +125,7 @@ var (
 // image notes a reference, and flags one that names no version. A version tag can be moved
 // too, but nearly every file uses one, and flagging them all would bury the rest.
 func (s subject) image(reference string, line int) {
-	if reference != "" && len(s.Images) < maxFindings {
-		s.Images = append(s.Images, sdk.Clip(reference, maxText))
-	}
+	s.note("image", reference)
 	if reference == "" || strings.Contains(reference, "@") {
 		return
 	}

@@ -82,7 +82,7 @@ spec:
 
 func TestPodSecurityStandards(t *testing.T) {
 	assert.NoError(t, expect(t, carelessPod, manifest).Unchecked)
-	assert.Equal(t, Report{Workloads: 1, Images: []string{"app:1.2"}},
+	assert.Equal(t, Report{Workloads: 1, Facts: []Fact{{"", "Pod//c", "image", "app:1.2"}}},
 		manifest([]byte(`{"kind": "Pod", "spec": `+hardened+`}`)))
 	// Windows has none of the Linux settings, and in a user namespace root is not the host's.
 	expect(t, "kind: Pod\nspec: {os: {name: windows}, hostUsers: false, containers: [{securityContext: {runAsUser: 0}}]}", manifest)

@@ -85,6 +85,17 @@ func (b *build) follow(in instruction) {
 		b.from(args, in.line)
 	case "USER":
 		b.current.user, b.current.userLine = expand(args[0].text, b.defined), in.line
+		b.note("user", b.current.user)
+	case "WORKDIR":
+		b.note("working directory", expand(args[0].text, b.defined))
+	case "EXPOSE":
+		for _, port := range args {
+			b.note("port", expand(port.text, b.defined))
+		}
+	case "CMD":
+		b.note("command", program(args))
+	case "ENTRYPOINT":
+		b.note("entrypoint", program(args))
 	case "ENV", "ARG":
 		b.define(in.keyword, args)
 	case "ADD":

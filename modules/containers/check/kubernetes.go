@@ -96,6 +96,9 @@ func (p pod) check() {
 	for _, c := range p.containers {
 		image := c.node.Get("image")
 		c.image(image.Text(), image.Line)
+		for port := range c.node.Get("ports").Items() {
+			c.note("port", port.Get("containerPort").Text())
+		}
 		for variable := range c.node.Get("env").Items() {
 			value := variable.Get("value")
 			c.variable(variable.Get("name").Text(), value.Text(), value.Line)

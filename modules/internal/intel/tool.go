@@ -5,10 +5,13 @@ package intel
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"cordon/modules/internal/filekind"
+	"cordon/modules/internal/ioc"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sweep"
 )
@@ -125,14 +128,13 @@ func (m *match) tier() (n int) {
 
 func (c *call) report(s *search, files int) (sdk.Text, error) {
 	t := totals{Feed: c.index.count(c.result.Now()), Files: files, Hashed: s.hashed}
-	matches, err := s.confirm(c.index, c.result.Now())
+	confirmed, err := s.confirm(c.index, c.result.Now())
 	if err != nil {
 		return nil, err
 	}
-	top := sdk.NewTop(c.result,
+	matches := slices.SortedFunc(maps.Values(confirmed),
 		func(a, b *match) int { return cmp.Or(a.tier()-b.tier(), b.Count-a.Count, int(a.Order-b.Order)) })
 	for _, m := range matches {
-		top.Add(m)
 		if m.status.isSetApart() {
 			t.SetApart++
 		} else {
@@ -143,21 +145,33 @@ func (c *call) report(s *search, files int) (sdk.Text, error) {
 				"with day and month one way round; write dates as 2026-03-14")
 		}
 	}
-	if c.result.Offset() == 0 && t.Matched > 0 {
-		t.Verdict = sdk.Sentences("Known threat: " +
-			sdk.Some(t.Matched, 3*sdk.VerdictRoom()/2, func(i int) string { return c.tell(top.At(i)) }))
-	}
-	if c.result.Offset() == 0 && t.Matched == 0 && t.SetApart > 0 {
-		t.Verdict = sdk.Sentences("Listed, but revoked or expired: " +
-			sdk.Some(t.SetApart, sdk.VerdictRoom(), func(i int) string { return top.At(i).indicator }))
+	if c.result.Offset() == 0 {
+		t.Verdict = c.verdict(t, matches)
 	}
 	columns := []string{"status", "indicator", "linked_to", "count", "first", "seen_as"}
 	if c.several {
 		t.Feed.Files = len(c.index.sources)
 		columns = append(columns, "listed_in")
 	}
-	text, err := c.result.Table(t, columns, top.Len(), func(i int) sdk.Row { return c.row(top.At(i))[:len(columns)] })
+	text, err := c.result.Table(t, columns, len(matches),
+		func(i int) sdk.Row { return c.row(matches[i])[:len(columns)] })
 	return text, cmp.Or(c.index.err, err)
+}
+
+// verdict tells of the first matches that are current, and of the first that are not.
+func (c *call) verdict(t totals, ranked []*match) string {
+	var known, setApart string
+	if t.Matched > 0 {
+		known = "Known threat: " +
+			sdk.Some(t.Matched, 3*sdk.VerdictRoom()/2, func(i int) string { return c.tell(ranked[i]) })
+	}
+	if t.SetApart > 0 {
+		setApart = "Listed, but no longer current: " + sdk.Some(t.SetApart, sdk.VerdictRoom()/2, func(i int) string {
+			m := ranked[t.Matched+i]
+			return m.indicator + " (" + string(m.status) + ")"
+		})
+	}
+	return sdk.Sentences(known, setApart)
 }
 
 // tell says what a match is linked to, and where it was seen.
@@ -178,17 +192,14 @@ func (c *call) tell(m *match) string {
 	return told
 }
 
-// quote shows the start of a line, less the parts of a URL that hold secrets: its user and password, and its query.
+// quote shows the start of a line, less the secrets in its URLs.
 func quote(line string) string {
 	words := strings.Fields(line)
 	if len(line) > longestQuote && len(words) > 0 { // a word that was cut may have lost its @
 		words[len(words)-1] = "…"
 	}
 	for i, word := range words {
-		if at := strings.LastIndexByte(word, '@'); at >= 0 && strings.Contains(word[:at], ":") {
-			word = "…" + word[at:]
-		}
-		words[i], _, _ = strings.Cut(word, "?")
+		words[i] = ioc.WithoutSecrets(word)
 	}
 	return strings.Join(words, " ")
 }

@@ -1,0 +1,39 @@
+package check
+
+import (
+	"strings"
+
+	"cordon/modules/sdk"
+)
+
+// A Fact is one setting, such as an image or a port.
+type Fact struct {
+	// Path is left for the caller. Subject is empty in a Dockerfile's unnamed stage.
+	Path, Subject, Setting, Value string
+}
+
+// note leaves out a value that is empty.
+func (s subject) note(setting, value string) {
+	if value != "" && len(s.Facts) < maxFindings {
+		s.Facts = append(s.Facts, Fact{"", sdk.Clip(s.name, maxText), setting, sdk.Clip(value, maxText)})
+	}
+}
+
+// program returns the words of a command that say what runs. Its variables and arguments could be secrets.
+func program(command []word) string {
+	var words []string
+	for _, w := range command {
+		words = append(words, strings.FieldsFunc(w.text, func(r rune) bool { return strings.ContainsRune("[], \t", r) })...)
+	}
+	shown := min(len(words), 1)
+	switch {
+	case shown > 0 && strings.Contains(words[0], "="):
+		shown = 0
+	case len(words) > 2 && words[1] == "-m" && strings.Contains(words[0], "python"):
+		shown = 3
+	}
+	if shown < len(words) {
+		words = append(words[:shown], "…")
+	}
+	return strings.Join(words, " ")
+}

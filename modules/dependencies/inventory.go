@@ -1,0 +1,45 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"cordon/modules/dependencies/osv"
+	"cordon/modules/sdk"
+)
+
+// fewPackages is the most that a project may have, for its verdict to name those with no finding.
+const fewPackages = 12
+
+// noteInventory names a lock file's packages that have no finding, and says whether that means anything.
+func (a *audit) noteInventory(file string, ecosystem osv.Ecosystem, o *outcome) {
+	a.inventoried += len(o.packages)
+	if a.inventoried > fewPackages {
+		return
+	}
+	others := slices.DeleteFunc(o.pinned, func(pinned string) bool {
+		return slices.ContainsFunc(o.findings, func(f osv.Finding) bool {
+			return ecosystem.Canonical(f.Package.Name) == ecosystem.Canonical(pinned[:strings.IndexByte(pinned, ' ')])
+		})
+	})
+	if len(others) == 0 {
+		return
+	}
+	outcome := ", with no known flaw"
+	if a.index.Data(ecosystem).Advisories == 0 {
+		outcome = ", which could not be checked"
+	}
+	a.inventory = append(a.inventory, sdk.Clip(file, 80)+" has "+strings.Join(others, ", ")+outcome)
+}
+
+// tellOthers tells of the packages with no finding: the one that was asked for, or all of a small project.
+func (a *audit) tellOthers(unaffected string) string {
+	switch {
+	case unaffected != "":
+		return "No advisory that was read applies to " + unaffected
+	case a.query.isForOne(), a.inventoried > fewPackages, a.inventory == nil:
+		return ""
+	}
+	slices.Sort(a.inventory)
+	return "Besides: " + sdk.Some(len(a.inventory), sdk.VerdictRoom(), func(i int) string { return a.inventory[i] })
+}
