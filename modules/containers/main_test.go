@@ -23,12 +23,13 @@ func verdictOn(t *testing.T, files map[string]string) string {
 func TestTheVerdictTellsOfProblemsSettingsAndGaps(t *testing.T) {
 	assert.Equal(t, "1 problem, the worst first: high, in compose.yaml (service/db) on line 1: "+
 		"Publishes PostgreSQL's port 5432 beyond this machine. "+
-		"Settings: Dockerfile has image go:1, working directory /srv, port 80, port 443, user app, command serve; "+
+		"Settings: Dockerfile (stage/a) has image go:1; "+
+		"Dockerfile has working directory /srv/bin, port 80 443, user app, command serve; "+
 		"compose.yaml (service/db) has image db:16, port 1:5432. "+
 		"Still unknown: 1 file checked in part or not at all: pod.yaml (a template: check its rendered output).",
 		verdictOn(t, map[string]string{
-			"Dockerfile":   "FROM go:1\nWORKDIR /srv\nEXPOSE 80 443\nUSER app\nCMD [\"serve\"]\n",
-			"compose.yaml": "services: {db: {image: 'db:16', ports: ['1:5432']}}",
+			"Dockerfile":   "FROM go:1 AS a\nWORKDIR /srv\nEXPOSE 80 443\nUSER app\nFROM a\nWORKDIR bin\nCMD [\"serve\"]\n",
+			"compose.yaml": "services: {db: {image: 'db:16', ports: [{published: 1, target: 5432}]}}",
 			"pod.yaml":     "kind: Pod\nmetadata:\n  name: {{ .Name }}-a\n",
 		}))
 }
@@ -37,6 +38,7 @@ func TestTheVerdictQuotesNoArgumentOrVariableOfACommand(t *testing.T) {
 	for command, want := range map[string]string{
 		`["mysql", "-phunter2"]`: "command mysql ….", `["mysql","-phunter2"]`: "command mysql ….",
 		"PIN=hunter2 serve": "command ….", "python -m app hunter2": "command python -m app ….",
+		"hunter2\nENTRYPOINT [\"redis\", \"--requirepass\"]": "entrypoint redis ….", "[\"-phunter2\"]": "image go:1.",
 		`["mysql -phunter2"]`: "command mysql ….",
 	} {
 		verdict := verdictOn(t, map[string]string{"Dockerfile": "FROM go:1\nCMD " + command})

@@ -33,7 +33,7 @@ func (a *audit) noteInventory(file string, ecosystem osv.Ecosystem, o *outcome) 
 }
 
 // tellOthers tells of the packages with no finding: the one that was asked for, or all of a small project.
-func (a *audit) tellOthers(unaffected string) string {
+func (a *audit) tellOthers(unaffected string, findings int) string {
 	switch {
 	case unaffected != "":
 		return "No advisory that was read applies to " + unaffected
@@ -41,5 +41,9 @@ func (a *audit) tellOthers(unaffected string) string {
 		return ""
 	}
 	slices.Sort(a.inventory)
-	return "Besides: " + sdk.Some(len(a.inventory), sdk.VerdictRoom(), func(i int) string { return a.inventory[i] })
+	opening := "Besides: "
+	if findings == 0 {
+		opening = "No package that could be checked is known to be vulnerable: "
+	}
+	return opening + sdk.Some(len(a.inventory), sdk.VerdictRoom(), func(i int) string { return a.inventory[i] })
 }

@@ -106,7 +106,8 @@ func (a *audit) report(request args, least finding.Severity, checked []string) (
 	}
 	slices.SortFunc(all, compareFindings)
 	if request.Offset == 0 {
-		lead.Verdict = sdk.Sentences(tellPackages(byPackage(all)), a.tellOthers(lead.Unaffected), a.tellGaps())
+		lead.Verdict = sdk.Sentences(tellPackages(byPackage(all)), a.tellOthers(lead.Unaffected, len(all)),
+			a.tellGaps())
 	}
 	ranked := slices.DeleteFunc(all, func(m marked) bool { return !m.Severity.Reaches(least) && m.exploited == nil })
 	lead.Totals.BelowMinimum = len(found) - len(ranked)

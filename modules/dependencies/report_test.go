@@ -175,6 +175,9 @@ func TestTheVerdictNamesASmallProjectsOtherPackages(t *testing.T) {
 	assert.Contains(t, x.Ask().Verdict, "Besides: requirements.txt has safe 1, with no known flaw; "+
 		"yarn.lock has left 1.0.1, which could not be checked.")
 
+	x.Files["sound/requirements.txt"] = "safe==1\n"
+	assert.Regexp(t, "^No package that could be checked is known to be vulnerable: ", x.Ask("path=sound").Verdict)
+
 	for i := range fewPackages {
 		x.Files["requirements.txt"] += fmt.Sprintf("p%d==1\n", i)
 	}

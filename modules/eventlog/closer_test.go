@@ -65,7 +65,7 @@ func TestLogonsAreTotalledForEachHost(t *testing.T) {
 
 func TestAnOverviewOpensWithWhatIsGravest(t *testing.T) {
 	verdict := logTool(t, map[string]string{"a.log": guessedAt("a", 6, "ann")}).Ask().Verdict
-	assert.Regexp(t, `^7 records\. Likely break-in on a: .*\. They run from 2\S+ to 2\S+$`, verdict)
+	assert.Regexp(t, `^7 records\. Likely break-in on a: .*\. All these records run from 2\S+ to 2\S+$`, verdict)
 }
 
 func TestTextThatIsInNoRecordMayNameALog(t *testing.T) {
@@ -73,7 +73,7 @@ func TestTextThatIsInNoRecordMayNameALog(t *testing.T) {
 		"a.log": guessedAt("a", 6, "ann"), "Gateway.log": gatewayLog(), "router.py": "pass\n",
 	})
 	r := x.Ask("preset=logons", "contains=gateway traffic")
-	assert.Contains(t, r.Verdict, `the name of Gateway.log has "gateway": 22 matching events`)
+	assert.Contains(t, r.Verdict, `the name of Gateway.log has "gateway". With no other filter: 22 matching events`)
 	assert.Zero(t, r.Matched)
 	assert.NotContains(t, x.Ask("contains=router").Verdict, "router.py", "that is no log")
 }
@@ -108,4 +108,32 @@ func TestCommonFieldsAnswerToTheirUsualNames(t *testing.T) {
 func TestAMistypedPasswordIsToldAsALogon(t *testing.T) {
 	verdict := logTool(t, map[string]string{"a.log": guessedAt("a", 1, "ann")}).Ask("preset=logons").Verdict
 	assert.Contains(t, verdict, "The user ann logged on from 203.0.113.9 on a, after 1 failed logon.")
+}
+
+func TestAnOddLineIsNotCrowdedOutByLinesOfOneShape(t *testing.T) {
+	var log strings.Builder
+	for i := range 20 {
+		fmt.Fprintf(&log, "2026-05-01T10:%02d:00Z DENY %s port %d\n", i, guesser, 990+i)
+	}
+	log.WriteString("2026-05-01T11:00:00Z ALLOW https://me:hunter2@" + guesser + "/a?token=hunter3\n")
+	verdict := logTool(t, map[string]string{"a.log": log.String()}).Ask("contains=" + guesser).Verdict
+	assert.Contains(t, verdict, "ALLOW …@203.0.113.9/a (1 time")
+	assert.NotContains(t, verdict, "hunter")
+}
+
+func TestFailuresAfterTheSuccessAreNotToldAsBeforeIt(t *testing.T) {
+	later := strings.ReplaceAll(guessedAt("b", 8), "T12:", "T15:")
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 2, "ann"), "b.log": later})
+	assert.Contains(t, x.Ask("preset=logons").Verdict, "10 logons for 1 user in all, some of them after it got in as ann")
+}
+
+func TestAnOverviewCountsTheOtherGuessers(t *testing.T) {
+	second := strings.ReplaceAll(guessedAt("a", 6), guesser, "198.51.100.4")
+	r := logTool(t, map[string]string{"a.log": guessedAt("a", 8) + second}).Ask()
+	assert.Contains(t, fmt.Sprint(r.StandsOut), "Password guessing from 1 other source, led by 198.51.100.4")
+}
+
+func TestALocalLogonIsNotToldAsASourceThatNeverFailed(t *testing.T) {
+	x := tool(t, specimen.Logon{Time: minute(0), User: "bob", Type: 2}.Event())
+	assert.Regexp(t, `^Local logons, which include sudo and su: bob on \w+ \(1 time\)`, x.Ask("preset=logons").Verdict)
 }

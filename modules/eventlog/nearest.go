@@ -170,7 +170,8 @@ func (q *query) verdictOnItsOwn(phrase string) string {
 	kept := "the nearest text in them is " + quoted(q.args.Contains)
 	switch {
 	case q.args.inName != "":
-		kept = "the name of " + sdk.Clip(q.formats()[0].Example.Path, 200) + " has " + quoted(q.args.inName)
+		kept = "the name of " + sdk.Clip(q.formats()[0].Example.Path, 200) + " has " + quoted(q.args.inName) +
+			". With no other filter"
 	case q.args.Contains == "":
 		kept = "preset=" + q.args.Preset + " alone finds this"
 	case q.preset != nil:

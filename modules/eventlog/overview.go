@@ -117,8 +117,11 @@ type highlight struct {
 // standsOut also chooses the next call.
 func (q *query) standsOut() (found []highlight) {
 	const most = 4
-	for i, o := range q.logons.outcomes() {
-		if i == most || !o.brokeIn() && (i > 0 || !o.isGuessing()) {
+	guessers := slices.DeleteFunc(q.logons.outcomes(), func(o outcome) bool { return !o.isGuessing() })
+	for i, o := range guessers {
+		if i == most || i > 0 && !o.brokeIn() {
+			rest := "Password guessing from " + sdk.Count(len(guessers)-i, "other source") + ", led by " + o.source
+			found = append(found, highlight{rest, o.failed().count, q.logons.refOf(o)})
 			break
 		}
 		found = append(found, highlight{q.logons.attack(o), o.failed().count, q.logons.refOf(o)})

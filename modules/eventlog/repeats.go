@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"cordon/modules/internal/logs"
+	"cordon/modules/internal/quote"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
 )
@@ -22,8 +25,10 @@ type repeat struct {
 }
 
 func (all repeats) add(e *logs.Entry) {
-	l := line{e.Place.Path, e.Deed(nil)}
+	text := e.Untimed()
+	l := line{e.Place.Path, text[:min(len(text), quote.LineBytes+1)]}
 	if all[l] == nil {
+		l.text = strings.Clone(l.text)
 		all[l] = &repeat{line: l}
 	}
 	all[l].count++
@@ -41,7 +46,7 @@ func (all repeats) tellCount() string {
 	return sdk.Count(count, "line") + " of " + sdk.Clip(sdk.FirstFew(slices.Compact(paths), namedFiles), 200)
 }
 
-// tell gives the commonest line, the rarest, and then the others from the commonest down.
+// tell gives the commonest line, the rarest, and then the others from the commonest down, one of each shape first.
 func (all repeats) tell() string {
 	ranked := slices.SortedFunc(maps.Values(all), func(a, b *repeat) int {
 		return cmp.Or(b.count-a.count, a.span.First.Compare(b.span.First), cmp.Compare(a.text, b.text),
@@ -50,10 +55,29 @@ func (all repeats) tell() string {
 	if last := len(ranked) - 1; ranked[last].count < ranked[0].count {
 		ranked = slices.Insert(ranked[:last], 1, ranked[last])
 	}
+	ranked = oneOfEachShapeFirst(ranked)
 	return sdk.Some(len(ranked), sdk.VerdictRoom(), func(i int) string {
 		r := ranked[i]
-		return beside(r.text, sdk.Count(r.count, "time")+tellSpan(r.span))
+		return beside(quote.Line(r.text, longestLine), sdk.Count(r.count, "time")+tellSpan(r.span))
 	})
+}
+
+const longestLine = 120
+
+// oneOfEachShapeFirst puts those lines last that differ from an earlier one only in their numbers, such as a port.
+func oneOfEachShapeFirst(ranked []*repeat) []*repeat {
+	var first, alike []*repeat
+	shapes := map[string]bool{}
+	for _, r := range ranked {
+		shape := strings.Join(strings.FieldsFunc(r.text, unicode.IsDigit), "0")
+		if shapes[shape] {
+			alike = append(alike, r)
+		} else {
+			first = append(first, r)
+		}
+		shapes[shape] = true
+	}
+	return append(first, alike...)
 }
 
 func tellSpan(s record.Span) string {

@@ -62,7 +62,7 @@ func (q *query) tellPeriod() string {
 	if q.Matched <= shortList || q.Span.First.IsZero() || q.aboutLines != "" && len(q.formats()) == 1 && !q.overview {
 		return ""
 	}
-	return "They run from " + sdk.Stamp(q.Span.First) + " to " + sdk.Stamp(q.Span.Last)
+	return "All these records run from " + sdk.Stamp(q.Span.First) + " to " + sdk.Stamp(q.Span.Last)
 }
 
 // tellGravest is an overview's first reason to look closer.

@@ -23,7 +23,11 @@ func (l *logons) story(o outcome) string {
 	if o.isTimeless {
 		return failed + ", and got in as " + l.texts[o.success.user] + ", before or after: the times cannot be read"
 	}
-	return failed + ", then got in as " + l.texts[o.success.user] + " at " + o.success.stamp() +
+	order := ", then got in as "
+	if o.span.Last.UnixNano() > o.success.time {
+		order = " in all, some of them after it got in as "
+	}
+	return failed + order + l.texts[o.success.user] + " at " + o.success.stamp() +
 		when(o.success.byRemoteDesktop, " by remote desktop (logon type 10)")
 }
 
@@ -71,7 +75,7 @@ func (l *logons) namesTried(o outcome) string {
 
 // verdict tells of the sources that guessed, then of those that failed a little, and then of the others.
 func (l *logons) verdict(sources []outcome) string {
-	var guessed, failed, retried, others []outcome
+	var guessed, failed, retried, others, local []outcome
 	for _, o := range sources {
 		switch {
 		case o.brokeIn() || o.isGuessing() && len(guessed) == 0:
@@ -80,6 +84,8 @@ func (l *logons) verdict(sources []outcome) string {
 			retried = append(retried, o)
 		case o.failed().count > 0:
 			failed = append(failed, o)
+		case strings.HasPrefix(o.source, localSource):
+			local = append(local, o)
 		default:
 			others = append(others, o)
 		}
@@ -101,6 +107,9 @@ func (l *logons) verdict(sources []outcome) string {
 		}),
 		list("Logons from sources that never failed: ", others, room/2, func(o outcome) string {
 			return beside(l.usersOf(o)+" from "+o.source+l.where(o), sdk.Count(o.successes, "time"))
+		}),
+		list("Local logons, which include sudo and su: ", local, room/4, func(o outcome) string {
+			return beside(strings.TrimPrefix(o.source, localSource), sdk.Count(o.successes, "time"))
 		}))
 }
 

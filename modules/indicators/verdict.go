@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"cordon/modules/internal/ioc"
+	"cordon/modules/internal/quote"
 	"cordon/modules/sdk"
 )
 
@@ -14,7 +14,7 @@ func tellFirst(top *sdk.Top[*indicator]) string {
 	}
 	told := sdk.Some(top.Len(), sdk.VerdictRoom(), func(n int) string {
 		i := top.At(n)
-		return fmt.Sprintf("%s (%s, first in %s)", ioc.WithoutSecrets(i.Text), sdk.Count(i.Count, "time"), i.First().Path)
+		return fmt.Sprintf("%s (%s, first in %s)", quote.Word(i.Text), sdk.Count(i.Count, "time"), i.First().Path)
 	})
 	return sdk.Count(top.Len(), "indicator") + ", which need not be malicious: " + told
 }
@@ -25,5 +25,5 @@ func tellOthers(kind string, others []string) string {
 		return ""
 	}
 	return "The file holds these indicators of other kinds than " + kind + ": " +
-		sdk.Some(len(others), sdk.VerdictRoom()/2, func(i int) string { return ioc.WithoutSecrets(others[i]) })
+		sdk.Some(len(others), sdk.VerdictRoom()/2, func(i int) string { return quote.Word(others[i]) })
 }

@@ -7,6 +7,7 @@ import (
 
 	"cordon/modules/internal/ioc"
 	"cordon/modules/internal/printable"
+	"cordon/modules/internal/quote"
 	"cordon/modules/sdk"
 )
 
@@ -26,11 +27,14 @@ func (s *summary) findAddresses(result *sdk.Result, file io.ReaderAt) {
 	var finder ioc.Finder
 	hasMore := false
 	visit := func(run printable.Run) {
+		if run.Text[0] == '.' { // a section's name, such as .data.rel.ro
+			return
+		}
 		for _, hit := range finder.Find(run.Text) {
 			if !slices.Contains([]ioc.Kind{ioc.URL, ioc.Domain, ioc.IPv4, ioc.IPv6}, hit.Kind) {
 				continue
 			}
-			address := sdk.Clip(ioc.WithoutSecrets(string(hit.Value)), 100)
+			address := sdk.Clip(quote.Word(string(hit.Value)), 100)
 			isTold := func(told string) bool { return told == address || strings.Contains(told, "//"+address+"/") }
 			switch {
 			case slices.ContainsFunc(s.Addresses, isTold):

@@ -250,7 +250,7 @@ func TestAProgramsSummaryHasTheAddressesInIt(t *testing.T) {
 	holding := func(text string) summaryResult {
 		return summaryOf(t, "a.exe", append(specimen.PE(plain), "\x00"+text+"\x00"...))
 	}
-	s := holding("http://evil.com/gate?key=hunter2 198.51.100.7")
+	s := holding("http://evil.com/gate?key=hunter2 198.51.100.7\x00.data.rel.ro")
 	assert.Equal(t, []string{"http://evil.com/gate", "198.51.100.7"}, s.Addresses)
 	assert.Contains(t, s.Verdict, "It holds these addresses: http://evil.com/gate; 198.51.100.7.")
 

@@ -28,7 +28,7 @@ type limits struct {
 }
 
 func init() {
-	sdk.Tool("get_security_policy", "Show Cordon's own settings.", policy)
+	sdk.Tool("get_security_policy", "Show Cordon's own policy.", policy)
 	sdk.Warm[result]()
 }
 

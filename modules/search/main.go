@@ -98,9 +98,6 @@ func search(a args) (sdk.Text, error) {
 	return q.rows()
 }
 
-// plainWords matches a few words, between which a small model may write underscores.
-var plainWords = regexp.MustCompile(`^[A-Za-z]{2,20}([ _][A-Za-z]{2,20}){1,3}$`)
-
 // likelySlip names the likeliest mistake behind an empty result.
 func (q *query) likelySlip(c sdk.Coverage) string {
 	switch p := q.Pattern; {
@@ -118,10 +115,6 @@ func (q *query) likelySlip(c sdk.Coverage) string {
 		return "the pattern was read as a regular expression: for exact text set literal=true"
 	case strings.ContainsFunc(p, func(r rune) bool { return r >= utf8.RuneSelf }):
 		return "a file in an older encoding spells accented letters differently: try . in their place"
-	case plainWords.MatchString(p):
-		either := strings.NewReplacer(" ", "|", "_", "|").Replace(p)
-		return fmt.Sprintf(`the words were searched for as one phrase. For any of them, make %s: search_text `+
-			`with these arguments: {"pattern": %q, "ignore_case": true}`, sdk.CorrectedCall, either)
 	case strings.Contains(p, " "):
 		return "the words were searched for as one phrase: try a single word, with ignore_case=true"
 	case c.Binary > 0:

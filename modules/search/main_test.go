@@ -52,7 +52,6 @@ func TestAnEmptyResultNamesTheLikelySlip(t *testing.T) {
 	for arguments, want := range map[string]string{
 		`"pattern":"sshd","glob":".log","count_only":true`: "NOTHING WAS SEARCHED: the glob chose no file",
 		`"pattern":"sshd[12]"`:                             "literal=true", `"pattern":"Failed\\|Accepted"`: "write a|b", `"pattern":"/failed/i"`: "slashes",
-		`"pattern":"failed_logon"`:           `{"pattern": "failed|logon", "ignore_case": true}`,
 		`"pattern":"josé","group_by":"file"`: "older encoding", `"pattern":"(?P<id>\\d+)","group_by":"id"`: "1 | 12 |",
 	} {
 		got, err := host.Call("search_text", "{"+arguments+"}")

@@ -56,6 +56,9 @@ func (e examiner) ask(ctx context.Context, q question, forced bool) (chat, error
 		if err != nil {
 			return c, err
 		}
+		if toolChoice == "required" { // made to call, a model may go on calling until its tokens run out
+			reply.ToolCalls = reply.ToolCalls[:min(len(reply.ToolCalls), 1)]
+		}
 		c.Messages = append(c.Messages, reply)
 		c.Tokens.Prompt = used.Prompt // the chat at its longest, which is the context that it needs
 		c.Tokens.Completion += used.Completion

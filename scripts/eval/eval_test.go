@@ -108,3 +108,16 @@ func TestAnEndpointThatRefusesAtOnceGivesNoScore(t *testing.T) {
 	_, err = chosen("tuning,nonsense")
 	assert.ErrorContains(t, err, `"nonsense"`)
 }
+
+func TestAForcedTurnIsOneCall(t *testing.T) {
+	out, err := runWith(t, "beacon", func(request completionRequest, q question) message {
+		if request.ToolChoice != "required" {
+			return answer(last(request).Content)
+		}
+		reply := callOf(t, q.solution)
+		reply.ToolCalls = slices.Repeat(reply.ToolCalls, 3)
+		return reply
+	})
+	require.NoError(t, err)
+	assert.Contains(t, out, "forced: right, calls: 1")
+}

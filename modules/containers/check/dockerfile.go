@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/modules/sdk"
 	"cordon/modules/sdk/finding"
 )
 
@@ -30,6 +31,8 @@ func IsDockerfile(file string) bool {
 type stage struct {
 	user     string
 	userLine int
+	// These are only told of.
+	folder, ports, command, entrypoint string
 }
 
 // build follows a Dockerfile from top to bottom.
@@ -59,6 +62,7 @@ func Dockerfile(text []byte) Report {
 	for _, in := range instructions {
 		b.follow(in)
 	}
+	b.noteSettings()
 	// Only the last stage runs; the others may well build as root.
 	switch user := b.current.user; {
 	case user == "":
@@ -85,17 +89,16 @@ func (b *build) follow(in instruction) {
 		b.from(args, in.line)
 	case "USER":
 		b.current.user, b.current.userLine = expand(args[0].text, b.defined), in.line
-		b.note("user", b.current.user)
 	case "WORKDIR":
-		b.note("working directory", expand(args[0].text, b.defined))
+		b.current.enter(expand(args[0].text, b.defined))
 	case "EXPOSE":
 		for _, port := range args {
-			b.note("port", expand(port.text, b.defined))
+			b.current.ports = sdk.Clip(strings.TrimSpace(b.current.ports+" "+expand(port.text, b.defined)), maxText)
 		}
 	case "CMD":
-		b.note("command", program(args))
+		b.current.command = program(args)
 	case "ENTRYPOINT":
-		b.note("entrypoint", program(args))
+		b.current.entrypoint = program(args)
 	case "ENV", "ARG":
 		b.define(in.keyword, args)
 	case "ADD":

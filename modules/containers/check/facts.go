@@ -1,6 +1,7 @@
 package check
 
 import (
+	"path"
 	"strings"
 
 	"cordon/modules/sdk"
@@ -17,6 +18,26 @@ func (s subject) note(setting, value string) {
 	if value != "" && len(s.Facts) < maxFindings {
 		s.Facts = append(s.Facts, Fact{"", sdk.Clip(s.name, maxText), setting, sdk.Clip(value, maxText)})
 	}
+}
+
+// noteSettings tells of the stage that runs. Beside an entrypoint, which may be the base image's, CMD is its arguments.
+func (b *build) noteSettings() {
+	last := b.current
+	b.note("working directory", last.folder)
+	b.note("port", last.ports)
+	b.note("user", last.user)
+	b.note("entrypoint", last.entrypoint)
+	if last.entrypoint == "" && !strings.HasPrefix(last.command, "-") {
+		b.note("command", last.command)
+	}
+}
+
+// enter follows WORKDIR.
+func (s *stage) enter(folder string) {
+	if !path.IsAbs(folder) {
+		folder = path.Join(s.folder, folder)
+	}
+	s.folder = sdk.Clip(folder, maxText)
 }
 
 // program returns the words of a command that say what runs. Its variables and arguments could be secrets.

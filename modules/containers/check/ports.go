@@ -26,7 +26,8 @@ func (s subject) publishedPorts(ports yamltree.Node) {
 		short, _, _ := strings.Cut(setting(port), "/")
 		target := cmp.Or(setting(port.Get("target")), short[strings.LastIndexByte(short, ':')+1:])
 		address := cmp.Or(setting(port.Get("host_ip")), short)
-		s.note("port", cmp.Or(setting(port), target))
+		long := setting(port.Get("host_ip")) + ":" + setting(port.Get("published")) + ":" + target
+		s.note("port", cmp.Or(setting(port), strings.TrimLeft(long, ":")))
 		isLocal := strings.HasPrefix(address, "127.") || strings.HasPrefix(strings.TrimPrefix(address, "["), "::1")
 		if name := databases[target]; name != "" && !isLocal {
 			s.flag(publishedDatabase, port.Line, "Publishes %s's port %s beyond this machine", name, target)

@@ -6,11 +6,11 @@ import (
 	"net/netip"
 	"path"
 	"time"
-	"unicode/utf8"
 
 	"cordon/modules/internal/evidence"
 	"cordon/modules/internal/ioc"
 	"cordon/modules/internal/ioc/seen"
+	"cordon/modules/internal/quote"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sweep"
 	"cordon/modules/sdk/wire"
@@ -187,7 +187,7 @@ func (s *search) see(key []byte) *sighting {
 const longestQuote = 120
 
 func (s *search) setFirst(found *sighting, as, in []byte) {
-	found.Extra.as, found.Extra.in = found.Text, string(in[:min(len(in), longestQuote+utf8.UTFMax)])
+	found.Extra.as, found.Extra.in = found.Text, string(in[:min(len(in), quote.LineBytes+1)])
 	s.sightings.Bytes += len(found.Extra.in)
 	if string(as) != found.Text {
 		found.Extra.as = string(as)

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"cordon/modules/internal/filekind"
-	"cordon/modules/internal/ioc"
+	"cordon/modules/internal/quote"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/sweep"
 )
@@ -186,22 +186,10 @@ func (c *call) tell(m *match) string {
 	if first.Unit != "" && !m.Extra.file {
 		told += ", seen " + sdk.Count(m.Count, "time") + ", first at " + first.String()
 		if first.IsLine() && filekind.Of(first.Path).IsLog {
-			told += " (" + quote(m.Extra.in) + ")"
+			told += " (" + quote.Line(m.Extra.in, longestQuote) + ")"
 		}
 	}
 	return told
-}
-
-// quote shows the start of a line, less the secrets in its URLs.
-func quote(line string) string {
-	words := strings.Fields(line)
-	if len(line) > longestQuote && len(words) > 0 { // a word that was cut may have lost its @
-		words[len(words)-1] = "…"
-	}
-	for i, word := range words {
-		words[i] = ioc.WithoutSecrets(word)
-	}
-	return strings.Join(words, " ")
 }
 
 func (c *call) row(m *match) sdk.Row {

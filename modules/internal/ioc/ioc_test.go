@@ -59,6 +59,7 @@ var (
 		"postgres://me:Secret@db.evil.com/x":       "domain:db.evil.com",
 		"ftp://me:pw@evil.com a:b@evil.org":        "url:ftp://me:pw@evil.com domain:evil.com email:b@evil.org domain:evil.org",
 		"http://evil.com:80/?to=b@evil.org":        "url:http://evil.com:80/?to=b@evil.org domain:evil.com email:b@evil.org domain:evil.org",
+		"redis://me:Se/cret@db.evil.com":           "domain:db.evil.com",
 		"poc-cve-2021-44228.txt CVE-2021-1":        "cve:CVE-2021-44228",
 
 		"MD5=" + strings.ToUpper(md5Like) + " " + md5Like + md5Like + ".bin":                      "md5:" + md5Like + " sha256:" + md5Like + md5Like,

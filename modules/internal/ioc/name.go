@@ -201,5 +201,8 @@ func endsInLogin(text []byte) bool {
 	const longest = 256
 	text = text[max(0, len(text)-longest):]
 	_, login, isURL := bytes.Cut(text[bytes.LastIndexAny(text, " \t\"'<>")+1:], []byte("://"))
-	return isURL && bytes.ContainsRune(login, ':') && !bytes.ContainsAny(login, "/?")
+	user, password, hasPassword := bytes.Cut(login, []byte(":"))
+	port, _, _ := bytes.Cut(password, []byte("/"))
+	isPort := len(port) < len(password) && span(port, digit) == len(port)
+	return isURL && hasPassword && !isPort && !bytes.ContainsAny(user, "/?")
 }

@@ -1,9 +1,6 @@
 package ioc
 
-import (
-	"bytes"
-	"strings"
-)
+import "bytes"
 
 // schemes maps those that name a remote host to their plain spelling.
 var schemes = map[string]string{
@@ -93,13 +90,4 @@ scan:
 		return n
 	}
 	return len(bytes.TrimRight(b[:n], ".,;:!?*"))
-}
-
-// WithoutSecrets returns a word less the parts of a URL that hold secrets: its user and password, and its query.
-func WithoutSecrets(word string) string {
-	if at := strings.LastIndexByte(word, '@'); at >= 0 && strings.Contains(word[:at], ":") {
-		word = "…" + word[at:]
-	}
-	word, _, _ = strings.Cut(word, "?")
-	return word
 }

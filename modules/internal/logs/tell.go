@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"cordon/modules/internal/quote"
 	"cordon/modules/sdk"
 	"cordon/modules/sdk/record"
 )
@@ -63,13 +64,16 @@ const Few = 50_000
 // IsDatedLine reports whether the entry is a line of no known format that opens with a time.
 func (e *Entry) IsDatedLine() bool { return e.Format == Text && !e.when.IsZero() }
 
+// Untimed returns a dated line less its time.
+func (e *Entry) Untimed() string { return strings.TrimLeft(e.untimed, "] \t") }
+
 // Deed is Tell without the time and the host.
 func (e *Entry) Deed(explain func(field, value string) string) string {
 	if e.IsDatedLine() {
-		return sdk.Clip(strings.TrimLeft(e.untimed, "] \t"), longestTold)
+		return quote.Line(e.Untimed(), longestTold)
 	}
 	if e.Windows == nil {
-		return cmp.Or(sdk.Clip(record.Named("message").Value(e), longestTold), e.firstFields())
+		return cmp.Or(quote.Line(record.Named("message").Value(e), longestTold), e.firstFields())
 	}
 	telling := tellings[e.Windows.Provider][e.Windows.ID]
 	if telling == "" {
@@ -80,7 +84,7 @@ func (e *Entry) Deed(explain func(field, value string) string) string {
 		words, field := parts[1], parts[2]+parts[3]
 		switch value := record.Named(field).Value(e); {
 		case value != "" && value != "-":
-			return words + sdk.Clip(explain(field, value), longestTold)
+			return words + quote.Line(explain(field, value), longestTold)
 		case words == "":
 			return "(not recorded)"
 		}

@@ -17,6 +17,7 @@ var passwordFlags = []struct{ command, flag string }{
 	{"docker login", " -p "}, {"podman login", " -p "}, {"registry login", " -p "},
 	{"ldapsearch ", " -w "}, {"ldapadd ", " -w "}, {"ldapmodify ", " -w "}, {"ldapwhoami ", " -w "},
 	{"az login", " -p "}, {"oc login", " -p "}, {"--password ", "--password "},
+	{"--requirepass ", "--requirepass "}, {`"--password",`, `"--password",`},
 }
 
 // keyCalls has the calls that take a signing key, and how many arguments come before it.
@@ -63,7 +64,7 @@ func commandPassword(text string, at int, command, flag string) (Secret, bool) {
 		// A later -p is ssh's port.
 		found = strings.TrimSpace(before) == "sshpass"
 		after = strings.TrimLeft(after, " ")
-	case "sqlcmd ":
+	case "sqlcmd ", `"--password",`:
 		after = strings.TrimLeft(after, " ")
 	case "mysql", "mariadb":
 		// After a space comes the database, since the client then asks for the password.
@@ -81,7 +82,7 @@ func commandPassword(text string, at int, command, flag string) (Secret, bool) {
 		isAttached := start > 0 && text[start-1] != ' '
 		found = found && (!isWords || isAttached) && !strings.HasPrefix(password, "-") && !isPortPair(password)
 	}
-	masked := strings.TrimSpace(command) + " " + Mask(password)
+	masked := strings.Trim(command, ` ",`) + " " + Mask(password)
 	s := Secret{"command-password", high, finding.MediumConfidence, masked, start, start + len(password)}
 	return s, found && isLiteralPassword(password)
 }

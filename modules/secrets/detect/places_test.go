@@ -27,6 +27,7 @@ func TestFindsDefaultsAndArguments(t *testing.T) {
 		"command-password": {
 			`mysql -uroot -p«a10» db`, `mysqldump -u a -p'«a10»' db`, `sshpass -p "«a9»" ssh -p 2222 a`,
 			`docker login -u a --password «a10»`, `docker login -u a -p «a10» host`, `redis-cli -a «a10» ping`,
+			`CMD ["app", "--password", "«a10»"]`, `redis-server --requirepass «a10»`,
 			`RUN echo 'root:«a10»' | chpasswd`, `echo app:«a10»|sudo /usr/sbin/chpasswd`, `ldapsearch -x -w «a10» uid`,
 		},
 		"sql-password": {
