@@ -28,7 +28,8 @@ func TestTheVerdictTellsOfProblemsSettingsAndGaps(t *testing.T) {
 		"compose.yaml (service/db) has image db:16, port 1:5432. "+
 		"Still unknown: 1 file checked in part or not at all: pod.yaml (a template: check its rendered output).",
 		verdictOn(t, map[string]string{
-			"Dockerfile":   "FROM go:1 AS a\nWORKDIR /srv\nEXPOSE 80 443\nUSER app\nFROM a\nWORKDIR bin\nCMD [\"serve\"]\n",
+			"Dockerfile": "FROM go:1 AS a\nWORKDIR /srv\nEXPOSE 80 443\nUSER app\n" +
+				"FROM a\nWORKDIR bin\nCMD [\"serve\"]\n",
 			"compose.yaml": "services: {db: {image: 'db:16', ports: [{published: 1, target: 5432}]}}",
 			"pod.yaml":     "kind: Pod\nmetadata:\n  name: {{ .Name }}-a\n",
 		}))

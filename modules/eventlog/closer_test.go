@@ -124,7 +124,8 @@ func TestAnOddLineIsNotCrowdedOutByLinesOfOneShape(t *testing.T) {
 func TestFailuresAfterTheSuccessAreNotToldAsBeforeIt(t *testing.T) {
 	later := strings.ReplaceAll(guessedAt("b", 8), "T12:", "T15:")
 	x := logTool(t, map[string]string{"a.log": guessedAt("a", 2, "ann"), "b.log": later})
-	assert.Contains(t, x.Ask("preset=logons").Verdict, "10 logons for 1 user in all, some of them after it got in as ann")
+	assert.Contains(t, x.Ask("preset=logons").Verdict,
+		"10 logons for 1 user in all, some of them after it got in as ann")
 }
 
 func TestAnOverviewCountsTheOtherGuessers(t *testing.T) {

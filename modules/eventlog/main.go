@@ -62,8 +62,9 @@ func queryEvents(a args) (sdk.Text, error) {
 		}
 	}
 	if sdk.CodeOf(err) == sdk.NotFound && a.Contains == "" && isAddress(a.Path) {
-		return nil, sdk.Errorf(sdk.NotFound, `no log has the path %s. To find that address, make %s with "contains": %[1]q `+
-			"and no path", a.Path, sdk.CorrectedCall)
+		return nil, sdk.Errorf(sdk.NotFound,
+			`no log has the path %s. To find that address, make %s with "contains": %[1]q and no path`,
+			a.Path, sdk.CorrectedCall)
 	}
 	if err != nil {
 		return nil, err

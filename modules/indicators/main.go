@@ -67,8 +67,9 @@ func extract(a args) (sdk.Text, error) {
 	)
 	keepsAll := a.Kind != "all" && isSmallFile(a.Path)
 	for kind := range ioc.Kinds {
-		kept[kind] = keepsAll && kind != ioc.Ambiguous || wanted(a.Kind, kind) || kind == ioc.Ambiguous && a.Kind == "domain"
+		kept[kind] = keepsAll || wanted(a.Kind, kind)
 	}
+	kept[ioc.Ambiguous] = wanted(a.Kind, ioc.Ambiguous) || a.Kind == "domain"
 	s.Full = func() bool { return found.Bytes > maxHeld }
 	s.Tallies, s.Divisible = []sweep.Tally{&found}, evidence.IsDivisible
 	err = s.Run(nil, func() error {

@@ -73,7 +73,8 @@ func list(a args) (sdk.Text, error) {
 	if entries.Len() == 0 && a.Glob != "" {
 		result.Note = sdk.GlobAdvice
 		if a.Depth > 0 {
-			result.Note = "the glob chose no file at that depth. To look deeper, make " + sdk.CorrectedCall + " without depth"
+			result.Note = "the glob chose no file at that depth. To look deeper, make " +
+				sdk.CorrectedCall + " without depth"
 		}
 	}
 	t := totals{Total: entries.Len()}

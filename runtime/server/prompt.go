@@ -11,7 +11,8 @@ import (
 // The prompt's wording is chosen by score: docs/models.md says how.
 const (
 	promptOpening = `You are a defensive security analyst with tools that read the user's logs and files.
-Reply to a new question with one function call, in the format that you were given (such as <tool_call> tags), and write nothing before it.
+Reply to a new question with one function call, in the format that you were given (such as <tool_call> tags), ` +
+		`and write nothing before it.
 Give as few arguments as you can: one is best. Never give since, until or path unless the user wrote one.
 `
 	promptClosing = `After an error, make ` + abi.CorrectedCall + ` in the same way.

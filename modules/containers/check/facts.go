@@ -42,9 +42,10 @@ func (s *stage) enter(folder string) {
 
 // program returns the words of a command that say what runs. Its variables and arguments could be secrets.
 func program(command []word) string {
+	isSeparator := func(r rune) bool { return strings.ContainsRune("[], \t", r) }
 	var words []string
 	for _, w := range command {
-		words = append(words, strings.FieldsFunc(w.text, func(r rune) bool { return strings.ContainsRune("[], \t", r) })...)
+		words = append(words, strings.FieldsFunc(w.text, isSeparator)...)
 	}
 	shown := min(len(words), 1)
 	switch {

@@ -244,5 +244,6 @@ func TestTheVerdictQuotesNoPasswordOrQueryOfAURL(t *testing.T) {
 
 func TestTheVerdictTellsOfAnExpiredMatch(t *testing.T) {
 	x := tool(t, map[string]string{"feed.json": testBundle})
-	assert.Equal(t, "Listed, but no longer current: 6.6.0.0/16 (expired).", x.Ask("feed=feed.json", "value=6.6.1.2").Verdict)
+	assert.Equal(t, "Listed, but no longer current: 6.6.0.0/16 (expired).",
+		x.Ask("feed=feed.json", "value=6.6.1.2").Verdict)
 }

@@ -57,9 +57,9 @@ var (
 		"<First.Do+x@Evil.com> b[at]evil[.]org":    "email:first.do+x@evil.com domain:evil.com email:b@evil.org domain:evil.org",
 		"jörg@evil.com root@1.2.3.4":               "email:jörg@evil.com domain:evil.com ipv4:1.2.3.4",
 		"postgres://me:Secret@db.evil.com/x":       "domain:db.evil.com",
-		"ftp://me:pw@evil.com a:b@evil.org":        "url:ftp://me:pw@evil.com domain:evil.com email:b@evil.org domain:evil.org",
-		"http://evil.com:80/?to=b@evil.org":        "url:http://evil.com:80/?to=b@evil.org domain:evil.com email:b@evil.org domain:evil.org",
 		"redis://me:Se/cret@db.evil.com":           "domain:db.evil.com",
+		"ftp://me:pw@a.com a:b@c.org":              "url:ftp://me:pw@a.com domain:a.com email:b@c.org domain:c.org",
+		"ws://a.com:80/b@c.org":                    "url:ws://a.com:80/b@c.org domain:a.com email:b@c.org domain:c.org",
 		"poc-cve-2021-44228.txt CVE-2021-1":        "cve:CVE-2021-44228",
 
 		"MD5=" + strings.ToUpper(md5Like) + " " + md5Like + md5Like + ".bin":                      "md5:" + md5Like + " sha256:" + md5Like + md5Like,
