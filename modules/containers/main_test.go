@@ -47,3 +47,8 @@ func TestTheVerdictQuotesNoArgumentOrVariableOfACommand(t *testing.T) {
 		assert.NotContains(t, verdict, "hunter2")
 	}
 }
+
+func TestAPortInTheLongFormIsToldInTheShort(t *testing.T) {
+	const compose = "services: {a: {build: ., ports: [{host_ip: '::1', published: 1, target: 53, protocol: udp}]}}"
+	assert.Contains(t, verdictOn(t, map[string]string{"compose.yaml": compose}), "port [::1]:1:53/udp.")
+}

@@ -113,7 +113,7 @@ func TestAMistypedPasswordIsToldAsALogon(t *testing.T) {
 func TestAnOddLineIsNotCrowdedOutByLinesOfOneShape(t *testing.T) {
 	var log strings.Builder
 	for i := range 20 {
-		fmt.Fprintf(&log, "2026-05-01T10:%02d:00Z DENY %s port %d\n", i, guesser, 990+i)
+		fmt.Fprintf(&log, "2026-05-01T10:%02d:00Z DENY %s port %d id=1%x\n", i, guesser, 990+i, 0xbad+i*977)
 	}
 	log.WriteString("2026-05-01T11:00:00Z ALLOW https://me:hunter2@" + guesser + "/a?token=hunter3\n")
 	verdict := logTool(t, map[string]string{"a.log": log.String()}).Ask("contains=" + guesser).Verdict
@@ -137,4 +137,10 @@ func TestAnOverviewCountsTheOtherGuessers(t *testing.T) {
 func TestALocalLogonIsNotToldAsASourceThatNeverFailed(t *testing.T) {
 	x := tool(t, specimen.Logon{Time: minute(0), User: "bob", Type: 2}.Event())
 	assert.Regexp(t, `^Local logons, which include sudo and su: bob on \w+ \(1 time\)`, x.Ask("preset=logons").Verdict)
+}
+
+func TestASuccessBeforeAFewFailuresIsTold(t *testing.T) {
+	later := strings.ReplaceAll(guessedAt("a", 2), "T12:", "T15:")
+	x := logTool(t, map[string]string{"a.log": guessedAt("a", 0, "ann") + later})
+	assert.Contains(t, x.Ask("preset=logons").Verdict, "(2 on a as root, after 1 successful logon)")
 }

@@ -69,7 +69,7 @@ func oneOfEachShapeFirst(ranked []*repeat) []*repeat {
 	var first, alike []*repeat
 	shapes := map[string]bool{}
 	for _, r := range ranked {
-		shape := strings.Join(strings.FieldsFunc(r.text, unicode.IsDigit), "0")
+		shape := shapeOf(r.text)
 		if shapes[shape] {
 			alike = append(alike, r)
 		} else {
@@ -78,6 +78,13 @@ func oneOfEachShapeFirst(ranked []*repeat) []*repeat {
 		shapes[shape] = true
 	}
 	return append(first, alike...)
+}
+
+// shapeOf keeps the words of a line that have no digit, and so drops its numbers and ids.
+func shapeOf(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	hasDigit := func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
+	return strings.Join(slices.DeleteFunc(words, hasDigit), " ")
 }
 
 func tellSpan(s record.Span) string {

@@ -99,7 +99,8 @@ func (l *logons) verdict(sources []outcome) string {
 		list("User names: ", guessed, room/2, l.namesTried),
 		list("Failed logons"+when(len(guessed) > 0, " also")+" came from ", failed, room/2, func(o outcome) string {
 			return beside(o.source, strconv.Itoa(o.failed().count)+l.where(o)+
-				when(len(o.failed().users) == 1, " as "+sdk.Clip(l.texts[o.example().user], 30)))
+				when(len(o.failed().users) == 1, " as "+sdk.Clip(l.texts[o.example().user], 30))+
+				when(o.successes > 0, ", after "+sdk.Count(o.successes, "successful logon")))
 		}),
 		list("", retried, room/2, func(o outcome) string {
 			return "The user " + l.texts[o.success.user] + " logged on from " + o.source + l.where(o) +

@@ -26,13 +26,22 @@ func (s subject) publishedPorts(ports yamltree.Node) {
 		short, _, _ := strings.Cut(setting(port), "/")
 		target := cmp.Or(setting(port.Get("target")), short[strings.LastIndexByte(short, ':')+1:])
 		address := cmp.Or(setting(port.Get("host_ip")), short)
-		long := setting(port.Get("host_ip")) + ":" + setting(port.Get("published")) + ":" + target
-		s.note("port", cmp.Or(setting(port), strings.TrimLeft(long, ":")))
+		s.note("port", cmp.Or(setting(port), inShortForm(port)))
 		isLocal := strings.HasPrefix(address, "127.") || strings.HasPrefix(strings.TrimPrefix(address, "["), "::1")
 		if name := databases[target]; name != "" && !isLocal {
 			s.flag(publishedDatabase, port.Line, "Publishes %s's port %s beyond this machine", name, target)
 		}
 	}
+}
+
+// inShortForm writes a port that is a mapping.
+func inShortForm(port yamltree.Node) string {
+	address := setting(port.Get("host_ip"))
+	if strings.Contains(address, ":") {
+		address = "[" + strings.Trim(address, "[]") + "]"
+	}
+	short := strings.TrimLeft(address+":"+setting(port.Get("published"))+":"+setting(port.Get("target")), ":")
+	return strings.TrimSuffix(short+"/"+setting(port.Get("protocol")), "/")
 }
 
 // exposedService checks a Kubernetes Service that can be reached from outside the cluster.

@@ -18,25 +18,53 @@ func Line(line string, n int) string {
 	if len(line) > LineBytes && len(words) > 1 { // a word that was cut may have lost its @
 		words[len(words)-1] = "…"
 	}
-	for i, word := range slices.Backward(words) {
+	var shown []string
+	for i := 0; i < len(words); i++ {
 		before := ""
 		if i > 0 {
 			before = words[i-1]
 		}
-		name, _, isAssigned := strings.Cut(word, "=")
-		user, _, isLogin := strings.Cut(word, ":")
-		switch {
-		case strings.HasPrefix(before, "-") && namesSecret(before):
-			words[i] = "…"
-		case isLogin && (before == "-u" || before == "--user"):
-			words[i] = user + ":…"
-		case isAssigned && namesSecret(name) && !strings.Contains(name, "/"):
-			words[i] = name + "=…"
-		default:
-			words[i] = Word(word)
+		opening, isSecret := beforeSecret(before, words[i])
+		if !isSecret {
+			shown = append(shown, Word(words[i]))
+			continue
 		}
+		shown = append(shown, opening+"…")
+		i += restOfQuoted(words[i:])
 	}
-	return sdk.Clip(strings.Join(words, " "), n)
+	return sdk.Clip(strings.Join(shown, " "), n)
+}
+
+// beforeSecret returns what may be shown of a word that ends in a secret. The word before it may say that it does.
+func beforeSecret(before, word string) (opening string, isSecret bool) {
+	name, _, isAssigned := strings.Cut(word, "=")
+	user, rest, isLogin := strings.Cut(word, ":")
+	followsUser := isOption(before) && (strings.HasSuffix(before, "user") || strings.HasSuffix(before, "u"))
+	joinsUser := isOption(user) && strings.Contains(user, "u")
+	switch {
+	case isOption(before) && namesSecret(before):
+		return "", true
+	case isLogin && !strings.HasPrefix(rest, "//") && (followsUser || joinsUser):
+		return user + ":", true
+	case isAssigned && namesSecret(name) && !strings.Contains(name, "/"):
+		return name + "=", true
+	}
+	return "", false
+}
+
+func isOption(word string) bool { return strings.HasPrefix(word, "-") }
+
+// restOfQuoted counts the further words of a quotation that the first word leaves open.
+func restOfQuoted(words []string) int {
+	at := strings.IndexAny(words[0], `"'`)
+	if at < 0 || strings.Count(words[0], words[0][at:at+1])%2 == 0 {
+		return 0
+	}
+	closes := func(word string) bool { return strings.Contains(word, words[0][at:at+1]) }
+	if last := slices.IndexFunc(words[1:], closes); last >= 0 {
+		return last + 1
+	}
+	return len(words) - 1
 }
 
 var secretEndings = strings.Fields("password passwd pass token secret")

@@ -17,7 +17,8 @@ var passwordFlags = []struct{ command, flag string }{
 	{"docker login", " -p "}, {"podman login", " -p "}, {"registry login", " -p "},
 	{"ldapsearch ", " -w "}, {"ldapadd ", " -w "}, {"ldapmodify ", " -w "}, {"ldapwhoami ", " -w "},
 	{"az login", " -p "}, {"oc login", " -p "}, {"--password ", "--password "},
-	{"--requirepass ", "--requirepass "}, {`"--password",`, `"--password",`},
+	{"--requirepass ", "--requirepass "},
+	{`"--password",`, `"--password",`}, {`"--requirepass",`, `"--requirepass",`},
 }
 
 // keyCalls has the calls that take a signing key, and how many arguments come before it.
@@ -64,8 +65,11 @@ func commandPassword(text string, at int, command, flag string) (Secret, bool) {
 		// A later -p is ssh's port.
 		found = strings.TrimSpace(before) == "sshpass"
 		after = strings.TrimLeft(after, " ")
-	case "sqlcmd ", `"--password",`:
+	case "sqlcmd ":
 		after = strings.TrimLeft(after, " ")
+	case `"--password",`, `"--requirepass",`:
+		after = strings.TrimLeft(after, " ")
+		found = !strings.HasPrefix(after, `"-`) // the next option
 	case "mysql", "mariadb":
 		// After a space comes the database, since the client then asks for the password.
 		found = !strings.HasPrefix(after, " ") && isMySQLClient(before)

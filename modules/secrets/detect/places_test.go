@@ -28,6 +28,7 @@ func TestFindsDefaultsAndArguments(t *testing.T) {
 			`mysql -uroot -p«a10» db`, `mysqldump -u a -p'«a10»' db`, `sshpass -p "«a9»" ssh -p 2222 a`,
 			`docker login -u a --password «a10»`, `docker login -u a -p «a10» host`, `redis-cli -a «a10» ping`,
 			`CMD ["app", "--password", "«a10»"]`, `redis-server --requirepass «a10»`,
+			`command: ["redis-server","--requirepass","«a10»"]`,
 			`RUN echo 'root:«a10»' | chpasswd`, `echo app:«a10»|sudo /usr/sbin/chpasswd`, `ldapsearch -x -w «a10» uid`,
 		},
 		"sql-password": {
@@ -79,6 +80,7 @@ func TestIgnoresDefaultsAndArgumentsThatAreNoSecret(t *testing.T) {
 		sshpass -e ssh -p 2222 host
 		echo "root:$ROOT_PASSWORD" | chpasswd
 		docker login --password-stdin
+		CMD ["app","--password","--port8080"]
 		use the --password option
 		CREATE USER a PASSWORD '%s'
 		"CREATE USER a PASSWORD '" + typed + "'"
