@@ -124,8 +124,7 @@ func TestAnOddLineIsNotCrowdedOutByLinesOfOneShape(t *testing.T) {
 func TestFailuresAfterTheSuccessAreNotToldAsBeforeIt(t *testing.T) {
 	later := strings.ReplaceAll(guessedAt("b", 8), "T12:", "T15:")
 	x := logTool(t, map[string]string{"a.log": guessedAt("a", 2, "ann"), "b.log": later})
-	assert.Contains(t, x.Ask("preset=logons").Verdict,
-		"10 logons for 1 user in all, some of them after it got in as ann")
+	assert.Regexp(t, `got in as ann at \S+ though some of those failures came later`, x.Ask("preset=logons").Verdict)
 }
 
 func TestAnOverviewCountsTheOtherGuessers(t *testing.T) {

@@ -23,12 +23,9 @@ func (l *logons) story(o outcome) string {
 	if o.isTimeless {
 		return failed + ", and got in as " + l.texts[o.success.user] + ", before or after: the times cannot be read"
 	}
-	order := ", then got in as "
-	if o.span.Last.UnixNano() > o.success.time {
-		order = " in all, some of them after it got in as "
-	}
-	return failed + order + l.texts[o.success.user] + " at " + o.success.stamp() +
-		when(o.success.byRemoteDesktop, " by remote desktop (logon type 10)")
+	return failed + ", then got in as " + l.texts[o.success.user] + " at " + o.success.stamp() +
+		when(o.success.byRemoteDesktop, " by remote desktop (logon type 10)") +
+		when(o.span.Last.UnixNano() > o.success.time, ", though some of those failures came later")
 }
 
 // attack is story, with where and when the guessing began.
