@@ -18,9 +18,9 @@ func (a *audit) noteInventory(file string, ecosystem osv.Ecosystem, o *outcome) 
 		return
 	}
 	others := slices.DeleteFunc(o.pinned, func(pinned string) bool {
-		return slices.ContainsFunc(o.findings, func(f osv.Finding) bool {
-			return ecosystem.Canonical(f.Package.Name) == ecosystem.Canonical(pinned[:strings.IndexByte(pinned, ' ')])
-		})
+		name := ecosystem.Canonical(pinned[:strings.LastIndexByte(pinned, ' ')])
+		isAbout := func(f osv.Finding) bool { return ecosystem.Canonical(f.Package.Name) == name }
+		return slices.ContainsFunc(o.findings, isAbout)
 	})
 	if len(others) == 0 {
 		return
@@ -29,7 +29,8 @@ func (a *audit) noteInventory(file string, ecosystem osv.Ecosystem, o *outcome) 
 	if a.index.Data(ecosystem).Advisories == 0 {
 		outcome = ", which could not be checked"
 	}
-	a.inventory = append(a.inventory, sdk.Clip(file, 80)+" has "+strings.Join(others, ", ")+outcome)
+	names := sdk.Clip(strings.Join(others, ", "), sdk.VerdictRoom()/2) // the outcome must not be cut off
+	a.inventory = append(a.inventory, sdk.Clip(file, 80)+" has "+names+outcome)
 }
 
 // tellOthers tells of the packages with no finding: the one that was asked for, or all of a small project.

@@ -51,7 +51,7 @@ func auditPackages(
 			isChecked = true
 		}
 		if isChecked && len(o.pinned) < fewPackages {
-			o.pinned = append(o.pinned, sdk.Clip(p.Name+" "+p.Version, 100))
+			o.pinned = append(o.pinned, p.Name+" "+p.Version)
 		}
 		if q.fits(ecosystem, p.Name, p.Version) {
 			o.seen.add(p.Name, p.Version, isChecked)

@@ -183,3 +183,12 @@ func TestTheVerdictNamesASmallProjectsOtherPackages(t *testing.T) {
 	}
 	assert.NotContains(t, x.Ask().Verdict, "Besides", "a part of the list would pass for all of it")
 }
+
+func TestAVulnerablePackageWithALongNameIsNotToldAsSound(t *testing.T) {
+	name := strings.Repeat("a", 120)
+	x := tabletest.New[page](t, tool, map[string]string{"requirements.txt": name + "==1\n"})
+	x.Data["0.yaml"] = advisory("GHSA-1", "PyPI", name, "HIGH", "2", "")
+	verdict := x.Ask().Verdict
+	assert.Contains(t, verdict, "1 vulnerable package")
+	assert.NotContains(t, verdict, "no known flaw")
+}
